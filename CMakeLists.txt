@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(Heddle VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A cycle-level SystemC model of a GPU that runs unmodified CUDA programs")
+
+option(HEDDLE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HEDDLE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/rooms.cmake)
+
+add_subdirectory(isa)
+add_subdirectory(firmware)
+add_subdirectory(configs)
+add_subdirectory(tlm)
+add_subdirectory(host)
+
+if(HEDDLE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+# Shows the folder ROOM, and no other part of the tree, to TARGET and to whatever links it.
+# Includes are spelled from the root ("isa/exec/warp.h"), so one in the wrong direction does not compile.
+function(heddle_expose_room target room)
+  set(view ${PROJECT_BINARY_DIR}/rooms/${room})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${room} ${view}/${room} SYMBOLIC)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${view}>)
+endfunction()
+
+# heddle_library(NAME ROOM room FOLDERS folder... [USES target...])
+# A static library of the .cpp files under FOLDERS, which are relative to the current folder.
+function(heddle_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ROOM" "FOLDERS;USES")
+  list(TRANSFORM arg_FOLDERS APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  if(NOT sources)
+    set(sources ${PROJECT_BINARY_DIR}/empty.cpp)
+    file(CONFIGURE OUTPUT ${sources} CONTENT "")
+  endif()
+  add_library(${name} STATIC ${sources})
+  heddle_expose_room(${name} ${arg_ROOM})
+  target_link_libraries(${name} PUBLIC ${arg_USES})
+endfunction()

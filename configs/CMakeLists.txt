@@ -1,0 +1,1 @@
+heddle_library(heddle_configs ROOM configs FOLDERS . USES fmt::fmt)

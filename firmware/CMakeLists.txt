@@ -1,0 +1,1 @@
+heddle_library(heddle_firmware ROOM firmware FOLDERS .)

@@ -1,0 +1,71 @@
+// From PTX text to lowered kernels.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/machine/program.h"
+
+namespace heddle::isa {
+
+/// What lowering needs to know of the GPU.
+struct Target {
+  unsigned compute_capability = 90;  ///< Major * 10 + minor. A newer instruction still lowers, with a warning.
+  unsigned max_registers_per_thread = 255;
+  bool uniform_datapath = true;  ///< May use Pipeline::kUniform.
+  bool optimize = true;          ///< False runs only the passes needed to execute; results are the same.
+};
+
+struct PtxSource {
+  std::string name;  ///< For messages.
+  std::string text;
+};
+
+/// A __device__, __managed__ or __constant__ variable.
+struct Variable {
+  std::string name;
+  Space space = Space::kGlobal;  ///< kGlobal or kConstant.
+  bool managed = false;
+  uint64_t bytes = 0;
+  uint64_t alignment = 1;
+  uint64_t constant_offset = 0;  ///< In constant memory, for kConstant.
+};
+
+/// Where the caller put a module's data.
+struct Placement {
+  std::vector<uint64_t> addresses;  ///< Global address of each of variables(), constant ones too.
+  uint64_t constant_address = 0;    ///< Of constant memory's first byte.
+};
+
+struct LoweredKernel {
+  Program program;
+  std::vector<std::string> warnings;
+};
+
+/// One or more PTX files, parsed and linked. Support is checked per kernel, when it is lowered.
+class Module {
+ public:
+  /// Throws Error for malformed PTX.
+  explicit Module(std::vector<PtxSource> sources);
+  Module(Module&&) noexcept;
+  Module& operator=(Module&&) noexcept;
+  ~Module();
+
+  [[nodiscard]] std::vector<std::string> kernel_names() const;
+  [[nodiscard]] const std::vector<Variable>& variables() const;
+  [[nodiscard]] uint32_t constant_bytes() const;
+  /// The first bytes of a variable, with the addresses in them filled in. The rest is zero.
+  [[nodiscard]] std::vector<std::byte> initial_value(size_t variable, const Placement& placement) const;
+  /// Throws Error, naming the kernel, line and instruction, for anything unsupported.
+  [[nodiscard]] LoweredKernel lower(std::string_view kernel, const Placement& placement, const Target& target) const;
+
+ private:
+  struct Linked;
+  std::unique_ptr<Linked> linked_;
+};
+
+}  // namespace heddle::isa

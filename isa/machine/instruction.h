@@ -1,0 +1,143 @@
+// The fixed-size machine instruction: all that the executor and the timing model see of a kernel's code.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace heddle::isa {
+
+inline constexpr unsigned kWarpSize = 32;
+using LaneMask = uint32_t;
+inline constexpr LaneMask kAllLanes = ~LaneMask{0};
+
+enum class Opcode : uint8_t {
+#define HEDDLE_OPCODE(enumerator, mnemonic) enumerator,
+#include "isa/machine/opcodes.def"
+#undef HEDDLE_OPCODE
+};
+
+/// A value narrower than a register is extended to 32 bits as its type says; readers ignore the upper bits.
+// clang-format off
+enum class Type : uint8_t {
+  kNone, kPred,
+  kB8, kB16, kB32, kB64, kB128,
+  kU2, kU4, kU8, kU16, kU32, kU64, kU16x2,
+  kS2, kS4, kS8, kS16, kS32, kS64, kS16x2,
+  kF16, kF16x2, kBf16, kBf16x2, kTf32, kF32, kF64, kE4m3x2, kE5m2x2,
+};
+// clang-format on
+
+/// The kind of unit an instruction needs. The configuration says how many there are and how long they take.
+enum class Pipeline : uint8_t {
+  kFloat,            ///< FP32 add, multiply and fused multiply-add.
+  kInteger,          ///< Integer add, logic, shifts, moves, comparisons, selections, minimum and maximum.
+  kIntegerMultiply,  ///< Integer multiply-add.
+  kHalf,
+  kDouble,
+  kSpecial,  ///< Approximate functions, conversions and bit counts.
+  kTensor,
+  kUniform,          ///< Runs once for the whole warp.
+  kSpecialRegister,  ///< Reads a thread's or block's index.
+  kBranch,           ///< Also exits, calls, fences and whatever else needs no data path.
+  kBarrier,
+  kShuffle,
+  kMemory,  ///< Exactly the opcodes from kLoad to kTexture.
+};
+
+enum class Rounding : uint8_t { kNearestEven, kZero, kDown, kUp, kNearestAway };
+enum class Space : uint8_t { kGeneric, kGlobal, kShared, kLocal, kConstant, kParameter };
+enum class Scope : uint8_t { kBlock, kDevice, kSystem };
+enum class Combine : uint8_t { kNone, kAnd, kOr, kXor };
+
+// clang-format off
+enum class Comparison : uint8_t { kEq, kNe, kLt, kLe, kGt, kGe, kEqu, kNeu, kLtu, kLeu, kGtu, kGeu, kNum, kNan };
+enum class FloatClass : uint8_t { kFinite, kInfinite, kNumber, kNotANumber, kNormal, kSubnormal };
+enum class PermuteMode : uint8_t { kDefault, kF4e, kB4e, kRc8, kEcl, kEcr, kRc16 };
+enum class AtomicOp : uint8_t { kAdd, kMin, kMax, kAnd, kOr, kXor, kInc, kDec, kExch, kCas };
+enum class ShuffleMode : uint8_t { kUp, kDown, kButterfly, kIndex };
+enum class VoteMode : uint8_t { kAll, kAny, kUniform, kBallot };
+enum class BarrierMode : uint8_t { kSync, kArrive, kCount, kAnd, kOr };
+enum class MmaShape : uint8_t { kM8N8K4, kM8N8K16, kM16N8K4, kM16N8K8, kM16N8K16, kM16N8K32 };
+enum class TextureGeometry : uint8_t { k1d, k2d, k3d, kLayered1d, kLayered2d };
+/// Library calls that the device provides: vprintf(format, arguments), __assertfail(message, file, line, function),
+/// malloc(bytes) and free(pointer). Pointers are generic.
+enum class Service : uint8_t { kPrintf, kAssertFail, kMalloc, kFree };
+enum class SpecialRegister : uint8_t {
+  kTidX, kTidY, kTidZ, kCtaidX, kCtaidY, kCtaidZ, kLaneId, kWarpId, kSmId,
+  kLaneMaskEq, kLaneMaskLt, kLaneMaskLe, kLaneMaskGt, kLaneMaskGe, kClock, kGlobalTimer,
+};
+// clang-format on
+
+/// Bits of Instruction::flags, named after PTX's suffixes.
+enum Flag : uint32_t {
+  kFtz = 1U << 0,
+  kSat = 1U << 1,
+  kRelu = 1U << 2,
+  kSatFinite = 1U << 3,
+  kApprox = 1U << 4,
+  kFull = 1U << 5,
+  kHigh = 1U << 6,
+  kWide = 1U << 7,
+  kWrap = 1U << 8,
+  kShiftAmount = 1U << 9,
+  kPropagateNan = 1U << 10,
+  kXorSignAbs = 1U << 11,
+  kToIntegral = 1U << 12,  ///< cvt's .rni, .rzi, .rmi and .rpi.
+  kTranspose = 1U << 13,
+  kStrong = 1U << 14,    ///< A volatile, relaxed, acquire or release access. Every atomic has it.
+  kBypassL1 = 1U << 15,  ///< .cg and .cv.
+  kReadOnly = 1U << 16,  ///< .nc.
+  kAcquire = 1U << 17,
+};
+
+struct Operand {
+  enum class Kind : uint8_t { kNone, kRegister, kPredicate, kConstant };
+
+  uint16_t index = 0;  ///< Of the first register, the predicate, or the first row of Program::constants.
+  Kind kind = Kind::kNone;
+  uint8_t words = 0;  ///< Consecutive 32-bit registers or rows, low word first.
+  /// Allowed on any predicate source; on the sources of f32 and f64 kAdd, kMul, kFma, kMin, kMax, kSetp and the
+  /// approximate functions; and (`negate` only) on those of integer kAdd, kAdd3 and kShiftAdd and on kMad's addend.
+  bool negate = false;
+  bool absolute = false;  ///< Applied before `negate`.
+
+  [[nodiscard]] constexpr bool present() const { return kind != Kind::kNone; }
+};
+
+/// Always true, and never written. Predicate constants are this or its negation.
+inline constexpr uint16_t kTruePredicate = 0;
+/// A branch's `join` when its paths meet only by returning or exiting.
+inline constexpr uint32_t kNoJoin = ~uint32_t{0};
+
+/// A destination may be absent (PTX's `_`), and may overlap any source.
+struct Instruction {
+  Opcode opcode = Opcode::kTimingOnly;
+  Pipeline pipeline = Pipeline::kInteger;
+  uint8_t passes = 1;  ///< It holds its pipeline this many times as long as the plainest instruction does.
+  Type type = Type::kNone;
+  Type source_type = Type::kNone;
+  Type second_source_type = Type::kNone;
+  Rounding rounding = Rounding::kNearestEven;
+  Space space = Space::kGeneric;
+  Scope scope = Scope::kDevice;
+  Combine combine = Combine::kNone;
+  uint8_t mode = 0;  ///< See opcodes.def.
+  uint32_t flags = 0;
+  Operand guard{kTruePredicate, Operand::Kind::kPredicate, 1};
+  std::array<Operand, 2> dst{};
+  std::array<Operand, 4> src{};
+  int32_t offset = 0;
+  uint32_t target = 0;
+  uint32_t join = kNoJoin;
+  uint32_t ptx_line = 0;
+  uint32_t source_file = 0;  ///< Index into Program::source_files.
+  uint32_t source_line = 0;  ///< 0 if unknown.
+
+  [[nodiscard]] constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
+  template <class Mode>
+  [[nodiscard]] constexpr Mode mode_as() const {
+    return static_cast<Mode>(mode);
+  }
+};
+
+}  // namespace heddle::isa
