@@ -1,4 +1,4 @@
-foreach(part report runtime cli)
+foreach(part session include report runtime sweep cli)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

@@ -1,0 +1,41 @@
+// What `heddle run` and the simulated process tell each other.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "configs/config.h"
+#include "tlm/core/cycle.h"
+
+namespace heddle::session {
+
+/// Heddle's own exit statuses. They take the place of the program's.
+enum class Verdict : uint8_t {
+  kNone = 0,
+  kBadInput = 64,  ///< Such as malformed PTX, an unsupported instruction or an executable with no PTX.
+  kDeviceFault = 65,
+  kHang = 66,  ///< A deadlock, or --max-cycles.
+  kRtlMismatch = 67,
+  kRegression = 68,
+};
+
+/// The options of `heddle run` that the simulation obeys. A new field also gets a line in wire.h.
+struct RunOptions {
+  bool functional = false;
+  bool cold_caches = false;
+  uint64_t max_cycles = 0;  ///< 0 for no limit.
+};
+
+struct Request {
+  RunOptions options;
+  Config config;
+};
+
+struct Progress {
+  model::Cycle cycle = 0;
+  std::string kernel;  ///< The oldest one running.
+  uint64_t finished_blocks = 0;
+  uint64_t blocks = 0;
+};
+
+}  // namespace heddle::session
