@@ -1,1 +1,2 @@
-heddle_library(heddle_firmware ROOM firmware FOLDERS .)
+heddle_library(heddle_firmware ROOM firmware FOLDERS interface loader)
+target_compile_options(heddle_firmware PRIVATE -fno-exceptions -fno-rtti)
