@@ -1,6 +1,7 @@
 // The counting behind a block's named barriers. Whoever runs the block owns one, and adds time if it has any.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace heddle::isa {
@@ -25,11 +26,27 @@ struct BarrierRelease {
 class BarrierSet {
  public:
   void reset(unsigned warps);
+  /// A warp that does not wait is in the release that its own arrival returns.
   [[nodiscard]] BarrierRelease arrive(unsigned warp, const BarrierArrival& arrival);
   /// Barriers do not wait for exited warps, so an exit may open one.
   [[nodiscard]] BarrierRelease exit();
   /// Warps are left, and all of them wait.
-  [[nodiscard]] bool deadlocked() const;
+  [[nodiscard]] bool deadlocked() const { return live_ != 0 && waiting_ == live_; }
+
+ private:
+  struct Barrier {
+    BarrierRelease pending;
+    uint8_t arrived = 0;
+    uint8_t expected = 0;
+  };
+
+  void open_if_complete(unsigned index, BarrierRelease& release);
+
+  uint8_t live_ = 0;
+  uint8_t exited_ = 0;
+  uint8_t waiting_ = 0;
+  uint16_t in_use_ = 0;  ///< The other entries of `barriers_` are stale.
+  std::array<Barrier, kBarriersPerBlock> barriers_{};
 };
 
 }  // namespace heddle::isa

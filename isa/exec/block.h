@@ -1,11 +1,14 @@
 // One thread block's architectural state.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "isa/exec/grid.h"
 #include "isa/exec/warp.h"
+#include "isa/exec/zeroed_buffer.h"
 
 namespace heddle::isa {
 
@@ -17,14 +20,29 @@ struct BlockSite {
 };
 
 /// Reusable: start() allocates only when a block needs more room than any before it.
+/// As on a GPU, registers and shared and local memory start with whatever the last block left in them.
 class Block {
  public:
   /// `index` counts blocks with x fastest. The grid must outlive the block's run.
   void start(Grid& grid, uint64_t index, const BlockSite& site);
   /// Stays at the same address until the next start().
-  [[nodiscard]] Warp& warp(unsigned index);
+  [[nodiscard]] Warp& warp(unsigned index) { return warps_[index]; }
   /// The kernel, the block and a line for each warp that has not exited: the body of a hang's message.
   [[nodiscard]] std::string describe() const;
+
+  /// %ctaid.x, %ctaid.y and %ctaid.z.
+  [[nodiscard]] const std::array<uint32_t, 3>& position() const { return position_; }
+  [[nodiscard]] const BlockSite& site() const { return site_; }
+  /// `kernel matmul, block (1,0,0)`.
+  [[nodiscard]] std::string name() const;
+
+ private:
+  Grid* grid_ = nullptr;
+  std::array<uint32_t, 3> position_{};
+  BlockSite site_;
+  std::vector<Warp> warps_;
+  ZeroedBuffer storage_;  ///< Registers, then shared memory.
+  ZeroedBuffer local_;
 };
 
 }  // namespace heddle::isa

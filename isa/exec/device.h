@@ -6,6 +6,7 @@
 #include <functional>
 #include <string_view>
 
+#include "isa/exec/device_heap.h"
 #include "isa/exec/global_memory.h"
 
 namespace heddle::isa {
@@ -36,6 +37,7 @@ struct Device {
   uint32_t warp_slots = 64;  ///< Per SM.
   uint32_t clock_mhz = 1000;
   bool independent_threads = true;  ///< A blocked or spinning path yields to the others of its warp.
+  DeviceHeap heap;
 };
 
 }  // namespace heddle::isa

@@ -1,9 +1,14 @@
 // The sparse backing store of global memory: the one place where its data lives.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <vector>
+
+#include "isa/exec/zeroed_buffer.h"
 
 namespace heddle::isa {
 
@@ -16,6 +21,10 @@ struct Region {
   uint64_t bytes = 0;
   uint64_t physical = 0;      ///< What caches index.
   std::byte* data = nullptr;  ///< Null asks GlobalMemory::map for zeroed storage that costs only once touched.
+
+  [[nodiscard]] constexpr bool holds(uint64_t first, uint64_t count) const {
+    return first - address < bytes && count <= bytes - (first - address);
+  }
 };
 
 class GlobalMemory {
@@ -26,8 +35,27 @@ class GlobalMemory {
   bool unmap(uint64_t address);
   /// The region that holds all of [address, address + bytes), or null.
   [[nodiscard]] const Region* find(uint64_t address, uint64_t bytes) const;
+  /// The same, but quick when it finds what the last call with this `hint` did.
+  [[nodiscard]] const Region* find(uint64_t address, uint64_t bytes, uint32_t hint) {
+    const Region*& recent = recent_[hint % recent_.size()];
+    if (recent == nullptr || !recent->holds(address, bytes)) recent = find(address, bytes);
+    return recent;
+  }
   /// Explains a bad address by the nearest live or freed allocation.
   [[nodiscard]] std::string explain(uint64_t address, uint64_t bytes) const;
+
+ private:
+  struct Allocation {
+    Region region;
+    ZeroedBuffer storage;
+  };
+
+  /// The index of the first allocation that starts above `address`.
+  [[nodiscard]] size_t first_above(uint64_t address) const;
+
+  std::array<const Region*, 64> recent_{};
+  std::vector<std::unique_ptr<Allocation>> live_;  ///< By address.
+  std::vector<Region> freed_;                      ///< The latest few, oldest first.
 };
 
 }  // namespace heddle::isa

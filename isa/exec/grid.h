@@ -5,22 +5,37 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "isa/exec/device.h"
+#include "isa/exec/memory_access.h"
+#include "isa/exec/op.h"
 #include "isa/machine/program.h"
 
 namespace heddle::isa {
 
-/// An instruction with its handler and operands resolved. `Executable::op(pc)` is the one for `Program::code[pc]`.
-struct Op;
+/// Which build of the handlers to use. Both give the same results.
+enum class HostCode : uint8_t { kPortable, kAvx2 };
+[[nodiscard]] HostCode best_host_code();
 
 /// Made once, when a kernel image is loaded.
 class Executable {
  public:
   /// Throws Error if an instruction has no handler.
-  explicit Executable(Program program);
-  [[nodiscard]] const Program& program() const;
-  [[nodiscard]] const Op& op(uint32_t pc) const;
+  explicit Executable(Program program, HostCode host_code = best_host_code());
+  Executable(const Executable&) = delete;
+  Executable& operator=(const Executable&) = delete;
+
+  [[nodiscard]] const Program& program() const { return program_; }
+  /// The one for `Program::code[pc]`. They lie in one array.
+  [[nodiscard]] const Op& op(uint32_t pc) const { return ops_[pc]; }
+  /// The program's, and room for discarded results.
+  [[nodiscard]] uint32_t rows_per_warp() const { return rows_per_warp_; }
+
+ private:
+  Program program_;
+  std::vector<Op> ops_;
+  uint32_t rows_per_warp_ = 0;
 };
 
 struct Dim3 {
@@ -44,9 +59,38 @@ class Grid {
  public:
   Grid(std::shared_ptr<const Executable> executable, const LaunchShape& shape, std::span<const std::byte> parameters,
        Device& device);
-  [[nodiscard]] const Executable& executable() const;
-  [[nodiscard]] const LaunchShape& shape() const;
-  [[nodiscard]] uint32_t warps_per_block() const;
+  [[nodiscard]] const Executable& executable() const { return *executable_; }
+  [[nodiscard]] const Program& program() const { return executable_->program(); }
+  [[nodiscard]] const LaunchShape& shape() const { return shape_; }
+  [[nodiscard]] uint32_t warps_per_block() const { return warps_per_block_; }
+  [[nodiscard]] Device& device() const { return *device_; }
+  /// Per block, static and dynamic.
+  [[nodiscard]] uint32_t shared_bytes() const { return shared_bytes_; }
+  /// Per thread, the stack included.
+  [[nodiscard]] uint32_t local_bytes() const { return local_bytes_; }
+
+  /// Program::constants in every lane, then the rows that op.h names.
+  [[nodiscard]] Row* constant_rows() { return constant_rows_.data(); }
+  [[nodiscard]] std::span<std::byte> constant_memory() const { return constant_memory_; }
+  [[nodiscard]] std::span<std::byte> parameters() { return parameters_; }
+  /// %tid.x, %tid.y or %tid.z.
+  [[nodiscard]] const Row& thread_index(unsigned warp, unsigned axis) const { return thread_indices_[warp * 3 + axis]; }
+
+ private:
+  [[nodiscard]] uint32_t value_of(const Constant& constant) const;
+  [[nodiscard]] uint32_t value_of(LaunchValue value) const;
+  void number_threads();
+
+  Device* device_;
+  uint32_t shared_bytes_;
+  uint32_t local_bytes_;
+  uint32_t warps_per_block_;
+  std::shared_ptr<const Executable> executable_;
+  LaunchShape shape_;
+  std::vector<std::byte> parameters_;
+  std::span<std::byte> constant_memory_;
+  std::vector<Row> constant_rows_;
+  std::vector<Row> thread_indices_;
 };
 
 }  // namespace heddle::isa

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "isa/machine/instruction.h"
@@ -10,6 +11,13 @@ namespace heddle::isa {
 
 /// One register of a warp.
 struct alignas(32) Row : std::array<uint32_t, kWarpSize> {};
+
+/// What is known of an access's addresses. Only an access by all 32 lanes is found to be regular.
+enum class AccessPattern : uint8_t {
+  kIrregular,
+  kUniformOctets,     ///< Lanes 8n to 8n + 7 have the same address.
+  kContiguousOctets,  ///< Lanes 8n to 8n + 7 have consecutive elements.
+};
 
 /// Which lanes touch which checked addresses. Entries of other lanes hold anything.
 struct MemoryAccess {
@@ -21,6 +29,13 @@ struct MemoryAccess {
   /// ldmatrix and stmatrix have the lanes that give a row's address, with 16 bytes each.
   LaneMask shared = 0, global = 0, local = 0, constant = 0;
   uint32_t bytes = 0;  ///< Per lane.
+  AccessPattern pattern = AccessPattern::kIrregular;
+
+  /// Where the host keeps a lane's data: at `base` + its `offset`, or without a base at its entry of `host`.
+  std::byte* base = nullptr;
+  std::array<std::byte*, kWarpSize> host;
+
+  [[nodiscard]] LaneMask lanes() const { return shared | global | local | constant; }
 };
 
 /// A memory instruction whose data moves later than it issued, or somewhere else: in an L2 slice or an RTL twin.
@@ -29,9 +44,12 @@ struct Transfer {
   const Instruction* instruction = nullptr;
   std::array<Row, 4> data;     ///< What each lane stores or adds, low word first; afterwards, what it loaded.
   std::array<Row, 4> compare;  ///< What atom.cas expects.
+  LaneMask deferred = 0;       ///< The lanes that capture left undone.
 };
 
 /// Performs a load, store or atomic on some of its global lanes, lowest first.
 void apply_global(Transfer& transfer, LaneMask lanes);
+/// Performs one lane of a captured shared atomic on `cell`, a copy of the bytes it addresses.
+void apply_atomic(Transfer& transfer, unsigned lane, std::byte* cell);
 
 }  // namespace heddle::isa

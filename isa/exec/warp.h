@@ -1,14 +1,22 @@
 // One warp's architectural state, stepped an instruction at a time. Any step may throw Fault.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "isa/exec/barriers.h"
+#include "isa/exec/fault.h"
 #include "isa/exec/grid.h"
 #include "isa/exec/memory_access.h"
+#include "isa/exec/op.h"
+#include "isa/exec/paths.h"
 
 namespace heddle::isa {
+
+class Block;
 
 enum class WarpState : uint8_t {
   kReady,
@@ -16,36 +24,140 @@ enum class WarpState : uint8_t {
   kExited,
 };
 
-class Warp {
+/// What a step needs, down to the first predicates, lies in the first cache line.
+class alignas(64) Warp {
  public:
   /// May change with any step.
-  [[nodiscard]] WarpState state() const;
-  [[nodiscard]] uint32_t pc() const;
+  [[nodiscard]] WarpState state() const { return state_; }
+  [[nodiscard]] uint32_t pc() const { return path_.pc; }
   /// The lanes on the current path, before any guard.
-  [[nodiscard]] LaneMask active_lanes() const;
+  [[nodiscard]] LaneMask active_lanes() const { return path_.lanes; }
+  /// Those of them for which the guard of the instruction at pc() holds.
+  [[nodiscard]] LaneMask guarded_lanes(const Op& op) const {
+    return path_.lanes & (predicates_[op.guard] ^ (0U - static_cast<LaneMask>(op.guard_negated)));
+  }
   /// False if the current path stops to wait for others after the instruction at pc().
-  [[nodiscard]] bool path_continues() const;
+  [[nodiscard]] bool path_continues() const { return path_.pc + 1 != path_.join; }
 
-  /// Runs the instruction at pc(), which is not of Pipeline::kMemory, and moves on.
-  void execute(const Op& op);
+  /// Runs the instruction at pc() and moves on. A memory instruction is issued and performed at once.
+  void execute(const Op& op) {
+    const LaneMask lanes = guarded_lanes(op);
+    ++path_.pc;
+    op.execute(*this, op, lanes);
+    if (path_.pc == path_.join) [[unlikely]]
+      settle();
+  }
 
   /// Works out and checks the addresses of the memory instruction at pc(), and moves on. No data has moved yet:
   /// follow with perform() or capture() before the warp's next step.
-  void issue(const Op& op, MemoryAccess& access);
+  void issue(const Op& op, MemoryAccess& access) {
+    const LaneMask lanes = guarded_lanes(op);
+    ++path_.pc;
+    op.issue(*this, op, lanes, access);
+    if (path_.pc == path_.join) [[unlikely]]
+      settle();
+  }
   /// Moves the data at once.
-  void perform(const Op& op, const MemoryAccess& access);
+  void perform(const Op& op, const MemoryAccess& access) { op.perform(*this, op, access); }
   /// Reads the data operands for `transfer.access`, and performs the lanes that are not global.
   void capture(const Op& op, Transfer& transfer);
+  /// Reads the data operands, and performs the lanes that are not shared: for banks that own their data.
+  /// To them cp.async and stmatrix are stores of `transfer.data`, and ldmatrix is a load.
+  void capture_shared(const Op& op, Transfer& transfer);
   /// Writes what a captured instruction loaded. The warp may have moved on.
   void complete(const Op& op, const Transfer& transfer);
 
-  [[nodiscard]] const BarrierArrival& arrival() const;
+  // For a data path outside the executor: read the sources and guarded_lanes(), skip(), and write the result later.
+  /// One word of a register or constant operand, without its `negate` and `absolute`.
+  [[nodiscard]] const Row& read(const Operand& operand, unsigned word = 0) const {
+    return reinterpret_cast<const Row*>(banks_[operand.kind == Operand::Kind::kConstant ? 1 : 0])[operand.index + word];
+  }
+  /// With its `negate`.
+  [[nodiscard]] LaneMask read_predicate(const Operand& operand) const {
+    return operand.negate ? ~predicates_[operand.index] : predicates_[operand.index];
+  }
+  /// Moves past an arithmetic instruction without running it.
+  void skip() {
+    if (++path_.pc == path_.join) settle();
+  }
+  /// These two do nothing for an absent operand.
+  void write(const Operand& operand, unsigned word, const Row& values, LaneMask lanes);
+  void write_predicate(const Operand& operand, LaneMask values, LaneMask lanes);
+
+  [[nodiscard]] const BarrierArrival& arrival() const { return arrival_; }
   void leave_barrier(const BarrierRelease& release);
   /// The duration asked for by the last kSleep.
-  [[nodiscard]] uint32_t sleep_nanoseconds() const;
+  [[nodiscard]] uint32_t sleep_nanoseconds() const { return sleep_nanoseconds_; }
 
   /// One line on where it stands and what it waits for.
   [[nodiscard]] std::string describe() const;
+
+  // The rest is for Block and the handlers.
+  struct Storage {
+    std::byte* registers;
+    std::byte* shared;
+    std::byte* local;
+  };
+  void start(Grid& grid, const Block& block, unsigned index, const Storage& storage);
+
+  [[nodiscard]] const Row* source(const Op& op, unsigned index) const {
+    const uint32_t source = op.sources[index];
+    return reinterpret_cast<const Row*>(banks_[source & kConstantSource] + (source & ~kConstantSource));
+  }
+  [[nodiscard]] LaneMask predicate_source(const Op& op, unsigned index) const {
+    return predicates_[op.sources[index]] ^ (0U - (op.negated >> index & 1U));
+  }
+  [[nodiscard]] Row* destination(const Op& op) { return reinterpret_cast<Row*>(banks_[0]) + op.destination; }
+  void set_predicate(const Op& op, unsigned index, LaneMask values, LaneMask lanes) {
+    LaneMask& predicate = predicates_[op.predicate_destinations[index]];
+    predicate ^= (predicate ^ values) & lanes;
+  }
+
+  [[nodiscard]] Grid& grid() const { return *grid_; }
+  [[nodiscard]] const Block& block() const { return *block_; }
+  [[nodiscard]] unsigned index() const { return index_; }
+  [[nodiscard]] std::byte* shared_memory() const { return shared_; }
+  /// Lanes are interleaved by word: row n holds bytes 4n to 4n + 3 of each thread.
+  [[nodiscard]] Row* local_memory() const { return reinterpret_cast<Row*>(local_); }
+  void note_polling(bool polls) { polled_ |= polls; }
+  void sleep(uint32_t nanoseconds) { sleep_nanoseconds_ = nanoseconds; }
+
+  [[nodiscard]] Path& path() { return path_; }
+  [[nodiscard]] Paths& paths() { return paths_; }
+  /// Finds a path that can run, if the current one is empty or at its join; failing that, changes state().
+  void settle();
+  /// The current path, which is not the whole warp, has jumped backwards.
+  void loop();
+  void reach_barrier(const Op& op, LaneMask lanes);
+  /// For an instruction that needs the whole warp: the lanes to run it for, which are none until the last one comes.
+  [[nodiscard]] LaneMask converge(const Op& op, LaneMask lanes);
+
+  [[nodiscard]] uint32_t pc_of(const Op& op) const { return static_cast<uint32_t>(&op - &grid_->executable().op(0)); }
+  /// Adds the kernel, block, thread and source line to `cause`.
+  [[noreturn]] void fail(FaultKind kind, const Op& op, unsigned lane, std::string_view cause) const;
+
+ private:
+  void add_to_arrival(const Op& op, LaneMask lanes, bool first);
+  [[nodiscard]] bool all_paths_at_barrier();
+  void write_barrier_result(const Op& op, LaneMask lanes, const BarrierRelease& release);
+  [[noreturn]] void deadlock(std::string_view cause) const;
+
+  std::array<std::byte*, 2> banks_{};  ///< Registers, and the grid's constant rows.
+  std::byte* shared_ = nullptr;
+  Grid* grid_ = nullptr;
+  Path path_;
+  WarpState state_ = WarpState::kExited;
+  bool polled_ = false;  ///< Since the last loop().
+  uint8_t index_ = 0;
+  std::array<LaneMask, kMaxPredicates + 1> predicates_{kAllLanes};
+
+  uint32_t sleep_nanoseconds_ = 0;
+  std::byte* local_ = nullptr;
+  const Block* block_ = nullptr;
+  const Op* barrier_ = nullptr;  ///< What the current path waits at; null if several paths wait, all parked.
+  LaneMask barrier_lanes_ = 0;
+  BarrierArrival arrival_;
+  Paths paths_;
 };
 
 }  // namespace heddle::isa

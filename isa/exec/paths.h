@@ -1,0 +1,90 @@
+// Where the lanes of a diverged warp are, and where they will meet again.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "isa/machine/instruction.h"
+
+namespace heddle::isa {
+
+/// The lanes that run now.
+struct Path {
+  uint32_t pc = 0;
+  LaneMask lanes = 0;
+  uint32_t join = kNoJoin;  ///< Where they stop to wait for others.
+};
+
+/// Every live lane is on the running path, on a parked one, or waiting at a frame. A frame is a branch's join or a
+/// call's return address; frames form a tree, so each lane has a call stack of its own.
+class Paths {
+ public:
+  enum class Wait : uint8_t { kTurn, kBarrier, kCollective };
+  struct Parked {
+    uint32_t pc = 0;  ///< A blocked path stays at the instruction that blocks it.
+    LaneMask lanes = 0;
+    uint32_t frame = 0;
+    LaneMask needs = 0;  ///< The lanes it waits for.
+    Wait wait = Wait::kTurn;
+  };
+  struct Frame {
+    uint32_t pc = 0;
+    LaneMask lanes = 0;  ///< That are to come here; none if the entry is free.
+    LaneMask arrived = 0;
+    uint32_t parent = 0;
+    uint32_t depth = 0;
+    bool is_call = false;
+  };
+
+  void reset(LaneMask live);
+  [[nodiscard]] LaneMask live() const { return live_; }
+  [[nodiscard]] std::span<const Parked> parked() const { return parked_; }
+  [[nodiscard]] std::span<const Frame> frames() const { return frames_; }
+  /// Frames around the running path.
+  [[nodiscard]] uint32_t depth() const { return frame_ == kNoFrame ? 0 : frames_[frame_].depth; }
+  /// Path::join of the running path.
+  [[nodiscard]] uint32_t join() const {
+    return frame_ == kNoFrame || frames_[frame_].is_call ? kNoJoin : frames_[frame_].pc;
+  }
+
+  /// The running lanes will meet again at `pc`.
+  void open_join(Path& running, uint32_t pc);
+  /// The running lanes will meet again at their present pc, by returning.
+  void open_call(Path& running);
+
+  // Each of these takes `lanes` off the running path.
+  void fork(Path& running, LaneMask lanes, uint32_t pc);
+  void block(Path& running, LaneMask lanes, uint32_t pc, Wait wait, LaneMask needs);
+  void reach_join(Path& running, LaneMask lanes);
+  /// Returns from the innermost call, or exits if there is none.
+  void leave_call(Path& running, LaneMask lanes);
+  void exit(Path& running, LaneMask lanes);
+
+  /// Lets blocked lanes go on, past the instruction that blocked them.
+  void unblock(LaneMask lanes);
+  /// Makes the latest ready path the running one, which must be empty. False if none is ready.
+  [[nodiscard]] bool resume(Path& running);
+  /// Lets the lanes at one frame go on without the rest, as a blocked path needs them. False if there are none.
+  [[nodiscard]] bool release_needed();
+  /// Counts a loop iteration of a path that others wait for, and empties the path when it is their turn.
+  void spin(Path& running, bool polled);
+
+ private:
+  static constexpr uint32_t kNoFrame = ~uint32_t{0};
+
+  void open(Path& running, uint32_t pc, bool is_call);
+  void make_ready(uint32_t pc, LaneMask lanes, uint32_t frame);
+  void release(uint32_t frame);
+  void abandon(LaneMask lanes, uint32_t outermost_kept);
+
+  LaneMask live_ = 0;
+  uint32_t frame_ = kNoFrame;  ///< The innermost around the running path.
+  uint32_t spin_ = 0;
+  uint32_t yields_ = 0;
+  std::vector<Parked> parked_;
+  std::vector<Frame> frames_;
+  std::vector<uint32_t> free_frames_;
+};
+
+}  // namespace heddle::isa
