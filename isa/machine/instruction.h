@@ -36,7 +36,7 @@ enum class Pipeline : uint8_t {
   kDouble,
   kSpecial,  ///< Approximate functions, conversions and bit counts.
   kTensor,
-  kUniform,          ///< Runs once for the whole warp.
+  kUniform,          ///< Takes the time of one lane. It still reads and writes every active lane's registers.
   kSpecialRegister,  ///< Reads a thread's or block's index.
   kBranch,           ///< Also exits, calls, fences and whatever else needs no data path.
   kBarrier,
@@ -109,7 +109,10 @@ inline constexpr uint16_t kTruePredicate = 0;
 /// A branch's `join` when its paths meet only by returning or exiting.
 inline constexpr uint32_t kNoJoin = ~uint32_t{0};
 
-/// A destination may be absent (PTX's `_`), and may overlap any source.
+/// A destination may be absent (PTX's `_`), and may overlap any source. Any source may be a constant.
+/// `pipeline` and `passes` say only how long it takes; an opcode may appear on any pipeline but kMemory.
+/// Where an opcode has no use for src[3], a register there only makes the instruction wait for it. That is how the
+/// last instruction of an expansion, which writes the exact result, follows the kTimingOnly ones before it.
 struct Instruction {
   Opcode opcode = Opcode::kTimingOnly;
   Pipeline pipeline = Pipeline::kInteger;
