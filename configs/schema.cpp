@@ -1,0 +1,146 @@
+#include "configs/schema.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "configs/load.h"
+#include "configs/text.h"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kLongestText = 255;  // cudaDeviceProp::name holds no more.
+
+/// A row of parameters.def, cheap to compile a hundred times over.
+struct Declaration {
+  std::string_view key;
+  ParameterSpec::Member member;
+  std::string_view meaning;
+  std::string_view unit{};
+  double least = 0;
+  double most = 0;
+  std::string_view choices{};
+};
+
+constexpr Declaration kDeclarations[] = {
+    // NOLINT(*-avoid-c-arrays): its length is that of the file.
+#define HEDDLE_INTEGER(member, key, unit, least, most, meaning) {key, &Config::member, meaning, unit, least, most},
+#define HEDDLE_REAL HEDDLE_INTEGER
+#define HEDDLE_LIST HEDDLE_INTEGER
+#define HEDDLE_FLAG(member, key, meaning) {key, &Config::member, meaning},
+#define HEDDLE_TEXT HEDDLE_FLAG
+#define HEDDLE_CHOICE(member, key, choices, meaning) {key, &Config::member, meaning, "", 0, 0, choices},
+#include "configs/parameters.def"
+};
+
+std::vector<ParameterSpec>& specs() {
+  static std::vector<ParameterSpec> all = [] {
+    std::vector<ParameterSpec> made;
+    for (const Declaration& row : kDeclarations) {
+      made.push_back({row.key, row.member, row.meaning, row.unit, row.least, row.most, split(row.choices, ' ')});
+    }
+    return made;
+  }();
+  return all;
+}
+
+[[noreturn]] void reject(const ParameterSpec& parameter, std::string_view text, std::string_view advice = "") {
+  throw ConfigError(
+      fmt::format("{} must be {}, not '{:.80}'{}", parameter.key, describe_values(parameter), text, advice));
+}
+
+void parse(const ParameterSpec& parameter, std::string_view text, double& value) {
+  const std::optional<double> number = parse_quantity(text, parameter.unit);
+  if (!number || *number < parameter.least || *number > parameter.most) reject(parameter, text);
+  value = *number;
+}
+
+void parse(const ParameterSpec& parameter, std::string_view text, uint32_t& value) {
+  double number = 0;
+  parse(parameter, text, number);
+  if (number != std::floor(number)) reject(parameter, text);
+  value = static_cast<uint32_t>(number);
+}
+
+void parse(const ParameterSpec& parameter, std::string_view text, bool& value) {
+  const std::string word = lower_case(text);
+  value = word == "true" || word == "on" || word == "yes" || word == "1";
+  if (!value && word != "false" && word != "off" && word != "no" && word != "0") reject(parameter, text);
+}
+
+void parse(const ParameterSpec& parameter, std::string_view text, std::string& value) {
+  if (parameter.choices.empty()) {
+    const auto is_control = [](unsigned char letter) { return letter < ' ' || letter == 0x7f; };
+    if (text.empty() || text.size() > kLongestText || std::ranges::any_of(text, is_control)) reject(parameter, text);
+    value = text;
+    return;
+  }
+  std::string name = lower_case(text);
+  std::ranges::replace(name, '-', '_');
+  std::ranges::replace(name, ' ', '_');
+  if (std::ranges::find(parameter.choices, name) == parameter.choices.end()) {
+    reject(parameter, text, fmt::format("; did you mean '{}'?", nearest_name(name, parameter.choices)));
+  }
+  value = name;
+}
+
+void parse(const ParameterSpec& parameter, std::string_view text, std::vector<uint32_t>& values) {
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  values.clear();
+  for (const std::string& element : split(text, ',')) parse(parameter, element, values.emplace_back());
+}
+
+std::string to_toml(const std::string& text) {
+  std::string quoted = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') quoted += '\\';
+    quoted += letter;
+  }
+  return quoted + '"';
+}
+std::string to_toml(const std::vector<uint32_t>& values) { return fmt::format("[{}]", fmt::join(values, ", ")); }
+std::string to_toml(const auto& value) { return fmt::format("{}", value); }
+
+}  // namespace
+
+std::span<const ParameterSpec> parameter_specs() { return specs(); }
+
+size_t parameter_index(std::string_view key) {
+  const auto found = std::ranges::find(specs(), key, &ParameterSpec::key);
+  if (found != specs().end()) return found - specs().begin();
+  std::vector<std::string> keys;
+  for (const ParameterSpec& parameter : specs()) keys.emplace_back(parameter.key);
+  keys.emplace_back("extends");
+  throw ConfigError(fmt::format("unknown key '{:.80}'; did you mean '{}'?", key, nearest_name(key, keys)));
+}
+
+void add_choice(std::string_view key, std::string_view name) {
+  std::vector<std::string>& choices = specs()[parameter_index(key)].choices;
+  if (choices.empty()) throw ConfigError(fmt::format("{} does not choose among names", key));
+  if (std::ranges::find(choices, name) == choices.end()) choices.emplace_back(name);
+}
+
+std::string describe_values(const ParameterSpec& parameter) {
+  if (!parameter.choices.empty()) return fmt::format("one of {}", fmt::join(parameter.choices, ", "));
+  if (std::holds_alternative<bool Config::*>(parameter.member)) return "true or false";
+  if (std::holds_alternative<std::string Config::*>(parameter.member)) {
+    return fmt::format("a line of 1 to {} bytes", kLongestText);
+  }
+  std::string_view kind = "a list of integers";
+  if (std::holds_alternative<uint32_t Config::*>(parameter.member)) kind = "an integer";
+  if (std::holds_alternative<double Config::*>(parameter.member)) kind = "a number";
+  return fmt::format("{} from {} to {}{}{}", kind, parameter.least, parameter.most, parameter.unit.empty() ? "" : " ",
+                     parameter.unit);
+}
+
+void assign(Config& config, const ParameterSpec& parameter, std::string_view text) {
+  std::visit([&](auto member) { parse(parameter, trimmed(text), config.*member); }, parameter.member);
+}
+
+std::string format_value(const Config& config, const ParameterSpec& parameter) {
+  return std::visit([&](auto member) { return to_toml(config.*member); }, parameter.member);
+}
+
+}  // namespace heddle

@@ -1,0 +1,1 @@
+heddle_test(configs_test USES heddle_configs)
