@@ -26,6 +26,53 @@ struct Counters {
   std::array<uint64_t, kStallReasons> stalls{};
 };
 
+/// What one machine instruction, or all those of one source line, did in a launch.
+struct Activity {
+  uint64_t warp_instructions = 0;
+  uint64_t thread_instructions = 0;
+  std::array<uint64_t, kStallReasons> stalls{};  ///< Warp-cycles spent waiting to issue it.
+  uint64_t divergent_branches = 0;
+  uint64_t shared_requests = 0;
+  uint64_t shared_wavefronts = 0;
+  uint64_t shared_bank_conflicts = 0;
+  uint64_t global_requests = 0;
+  uint64_t global_sectors = 0;
+};
+
+struct CodeRecord {
+  std::string file;       ///< Empty if the PTX has no line table.
+  uint32_t line = 0;      ///< In `file`, or 0.
+  uint32_t ptx_line = 0;  ///< The first, where a record sums several instructions.
+  std::string text;       ///< Disassembly, for a single instruction.
+  Activity activity;
+};
+
+/// The shared-memory access that lost most passes to conflicts.
+struct ConflictRecord {
+  uint32_t wavefronts = 0;
+  uint32_t conflicts = 0;  ///< 0 if the launch had none.
+  std::string file;
+  uint32_t line = 0;
+  uint32_t ptx_line = 0;
+  uint32_t lanes = 0;
+  uint32_t bytes = 0;  ///< Per lane.
+  std::array<uint32_t, 32> addresses{};
+};
+
+struct BlockRecord {
+  uint64_t index = 0;
+  uint32_t sm = 0;
+  Cycle start_cycle = 0;
+  Cycle end_cycle = 0;
+};
+
+/// Cycles that a kind of pipe was held, summed over its pipes in all SMs.
+struct PipeRecord {
+  std::string name;
+  uint32_t pipes_per_sm = 0;
+  uint64_t busy_cycles = 0;
+};
+
 /// One launch.
 struct KernelRecord {
   // From the command processor.
@@ -46,7 +93,15 @@ struct KernelRecord {
   Cycle active_cycles = 0;  ///< The most cycles that any SM held a warp.
   std::vector<uint32_t> blocks_by_sm;
   Counters counters;
+  std::vector<PipeRecord> pipes;
+  std::vector<CodeRecord> lines;  ///< Each source line that ran; with no line table, each PTX line.
+  ConflictRecord worst_conflict;
+
+  // Only if Launch::detailed.
+  std::vector<CodeRecord> instructions;  ///< In program order.
+  std::vector<BlockRecord> blocks;       ///< By index, up to kMaxBlockRecords.
 };
+inline constexpr uint64_t kMaxBlockRecords = 100'000;
 
 /// One of the program's copies.
 struct CopyRecord {
