@@ -87,6 +87,8 @@ struct Box {
   uint64_t planes = 1;
 };
 
+[[nodiscard]] constexpr uint64_t volume(const Box& box) { return box.row_bytes * box.rows * box.planes; }
+
 /// Where a Box lies.
 struct Surface {
   uint64_t address = 0;

@@ -1,0 +1,107 @@
+// The kernel loader: the only way into the device. It has MMIO, memory that the device can reach, and an interrupt.
+#pragma once
+
+#include "firmware/interface/launch_check.h"
+#include "firmware/loader/memory_manager.h"
+
+namespace heddle::firmware {
+
+/// A ring of commands, run in order. Its commands count from 1: the nth is done once completed() reaches n.
+class Queue {
+ public:
+  [[nodiscard]] uint32_t number() const { return number_; }
+  [[nodiscard]] uint64_t submitted() const { return submitted_; }
+  [[nodiscard]] uint64_t completed() const { return state_->completed; }
+  [[nodiscard]] bool idle() const { return completed() == submitted_; }
+  /// It stands at a pause command, and has not been resumed.
+  [[nodiscard]] bool paused() const { return state_->paused > resumed_; }
+
+ private:
+  friend class Loader;
+  volatile QueueState* state_ = nullptr;
+  uint8_t* ring_ = nullptr;
+  uint32_t number_ = 0;
+  uint64_t submitted_ = 0;
+  uint64_t resumed_ = 0;
+};
+
+struct RunningKernel {
+  uint32_t handle = 0;  ///< 0 if none runs.
+  uint32_t blocks = 0;
+  uint32_t finished_blocks = 0;
+};
+
+/// Calls must not overlap. No call waits without a bound, and those that submit do not wait at all.
+class Loader {
+ public:
+  /// Holds about 1,500 launches with a few arguments each, or 7 with the most there can be.
+  static constexpr uint32_t kRingBytes = 1U << 18;
+  /// How long the device may take over a control block.
+  static constexpr uint32_t kControlCycles = 1U << 24;
+
+  explicit Loader(Platform& platform) : platform_(platform), memory_(platform) {}
+
+  /// Identifies the device, reads its capabilities and enables its interrupts.
+  Status start();
+  /// Drops every allocation, kernel and queue, and any fault. The device must be idle or faulted.
+  Status reset();
+  [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
+
+  Status allocate(uint64_t bytes, uint64_t& address);
+  /// Lets kernels reach host memory, with its bus address as their address.
+  Status map(uint64_t bus_address, uint64_t bytes, MemoryKind kind);
+  /// Undoes either of the above. Nothing that is queued may still need the memory.
+  Status release(uint64_t address);
+  /// Fills memory that nothing uses yet, at once.
+  Status write(uint64_t address, const void* data, size_t bytes);
+  [[nodiscard]] const MemoryManager& memory() const { return memory_; }
+
+  Status load(const void* image, size_t bytes, Kernel& kernel);
+
+  Status open(Queue& queue);
+  /// Frees the ring of an idle queue, or of any after a fault. No command of another queue may still wait for it.
+  void close(Queue& queue);
+  /// `parameters` has as many bytes as the kernel's image says. kRefused fills in `refusal`.
+  Status launch(Queue& queue, const Kernel& kernel, LaunchCommand command, const void* parameters, Refusal& refusal);
+  Status copy(Queue& queue, const CopyCommand& command);
+  Status fill(Queue& queue, const FillCommand& command);
+  /// Holds the rest of `queue` until `other` has completed `count` commands, which must have been submitted.
+  Status follow(Queue& queue, const Queue& other, uint64_t count);
+  Status timestamp(Queue& queue, uint64_t& cycle);
+  Status pause(Queue& queue);
+  void resume(Queue& queue);
+
+  /// Waits for one interrupt and handles it. kTimeout if there was none within `cycles`.
+  Status service(uint32_t cycles);
+  /// Waits, for `cycles` at most, until the queue has completed `count` commands.
+  Status wait(const Queue& queue, uint64_t count, uint64_t cycles);
+
+  [[nodiscard]] FaultCode fault() const { return fault_; }
+  [[nodiscard]] uint64_t cycle();
+  void set_cycle_limit(uint64_t cycle);
+  [[nodiscard]] RunningKernel running_kernel();
+
+ private:
+  template <class Command>
+  Status submit(Queue& queue, const Command& command, const void* extra = nullptr, uint32_t extra_bytes = 0) {
+    return submit(queue, Command::kOpcode, &command, sizeof command, extra, extra_bytes);
+  }
+  Status submit(Queue& queue, Opcode opcode, const void* body, uint32_t body_bytes, const void* extra,
+                uint32_t extra_bytes);
+  Status control(ControlBlock& block, Status if_rejected);
+  Status map_allocation(const Allocation& allocation);
+  [[nodiscard]] bool holds(const Surface& surface, const Box& box) const;
+  uint32_t acknowledge_interrupts();
+  Status read_text();
+
+  Platform& platform_;
+  MemoryManager memory_;
+  Capabilities capabilities_;
+  FaultCode fault_ = FaultCode::kNone;
+  bool text_waiting_ = false;
+  uint64_t tickets_ = 0;
+  uint64_t launches_ = 0;
+  ControlBlock control_;  // Not on the stack: after a timeout the device may still write to it.
+};
+
+}  // namespace heddle::firmware

@@ -1,0 +1,230 @@
+#include "tlm/frontend/command_processor.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "tlm/frontend/capabilities.h"
+
+namespace heddle::model {
+namespace {
+
+using firmware::FaultCode;
+using firmware::LaunchCommand;
+
+FaultCode fault_code(isa::FaultKind kind) {
+  switch (kind) {
+    case isa::FaultKind::kIllegalAddress:
+      return FaultCode::kIllegalAddress;
+    case isa::FaultKind::kMisalignedAddress:
+      return FaultCode::kMisalignedAddress;
+    case isa::FaultKind::kStackOverflow:
+      return FaultCode::kStackOverflow;
+    case isa::FaultKind::kInvalidPc:
+      return FaultCode::kInvalidPc;
+    case isa::FaultKind::kIllegalInstruction:
+      return FaultCode::kIllegalInstruction;
+    case isa::FaultKind::kTrap:
+      return FaultCode::kTrap;
+    case isa::FaultKind::kAssertion:
+      return FaultCode::kAssertion;
+    case isa::FaultKind::kDeadlock:
+      return FaultCode::kDeadlock;
+    case isa::FaultKind::kCycleLimit:
+      return FaultCode::kCycleLimit;
+  }
+  return FaultCode::kBadCommand;
+}
+
+std::pair<int32_t, uint64_t> rank(const Command& command) {
+  const auto* launch = std::get_if<LaunchCommand>(&command.body);
+  return {launch != nullptr ? launch->priority : 0, command.header.ticket};
+}
+
+}  // namespace
+
+CommandProcessor::CommandProcessor(const Config& config, DmaPort& dma, EnginePort& engine, Observer* observer)
+    : config_(config),
+      dma_(dma),
+      engine_(engine),
+      observer_(observer),
+      capabilities_(capabilities_of(config)),
+      copies_(config, dma) {
+  reset();
+}
+
+void CommandProcessor::launch_returned(const Launch& launch) {
+  returned_.push_back(&launch);
+  needs_tick_ = true;
+}
+
+Cycle CommandProcessor::tick(Cycle now) {
+  needs_tick_ = false;
+  try {
+    retire_launches();
+    if (fault_ == FaultCode::kNone) {
+      take_doorbells();
+      retire_transfers(now);
+      start_commands(now);
+    }
+  } catch (const CommandError& error) {
+    stop(FaultCode::kBadCommand, error.what());
+  } catch (const isa::Fault& fault) {
+    stop(fault_code(fault.kind()), fault.what());
+  }
+  // After the queues, so that a control block cannot overtake a command that was submitted before it.
+  if (std::exchange(control_waiting_, false)) run_control_block();
+  const Cycle limit = enforce_cycle_limit(now);
+  return std::min(limit, copies_.next_end());
+}
+
+CommandQueue& CommandProcessor::queue(uint64_t number) {
+  if (number >= queues_.size()) throw CommandError("there is no queue " + std::to_string(number));
+  return queues_[number];
+}
+
+void CommandProcessor::take_doorbells() {
+  for (const uint32_t number : std::exchange(doorbells_, {})) {
+    queue(number).read_tail();
+    if (std::ranges::find(active_queues_, number) == active_queues_.end()) active_queues_.push_back(number);
+  }
+  for (const uint32_t number : std::exchange(resumes_, {})) {
+    if (!queue(number).paused()) throw CommandError("queue " + std::to_string(number) + " is resumed but not paused");
+    complete(number);
+  }
+}
+
+void CommandProcessor::retire_launches() {
+  while (!returned_.empty()) {
+    const Launch* launch = returned_.front();
+    returned_.erase(returned_.begin());
+    std::list<Running> retired;
+    retired.splice(retired.end(), running_,
+                   std::ranges::find(running_, launch, [](const Running& running) { return &running.launch; }));
+    if (launch->fault) {
+      stop(fault_code(launch->fault->kind()), launch->fault->what());
+    } else {
+      if (observer_ != nullptr) observer_->kernel_finished(retired.front().index, launch->record);
+      complete(retired.front().queue);
+    }
+  }
+}
+
+void CommandProcessor::retire_transfers(Cycle now) {
+  while (const std::optional<CopyEngines::Transfer> done = copies_.finish(now, device_->memory)) {
+    if (observer_ != nullptr && !done->fill) {
+      observer_->copy_finished({.start_cycle = done->start_cycle,
+                                .end_cycle = done->end_cycle,
+                                .bytes = volume(done->copy.box),
+                                .stream = done->copy.stream,
+                                .direction = done->direction()});
+    }
+    complete(done->queue);
+  }
+}
+
+void CommandProcessor::start_commands(Cycle now) {
+  // One queue's instant command may release another's wait.
+  for (bool moved = true; moved;) {
+    moved = false;
+    for (const uint32_t number : active_queues_) {
+      while (run_if_instant(number, now)) moved = true;
+    }
+  }
+  std::erase_if(active_queues_, [&](uint32_t number) { return queues_[number].empty(); });
+  std::ranges::sort(active_queues_, {}, [&](uint32_t number) { return rank(queues_[number].front()); });
+  for (const uint32_t number : active_queues_) {
+    if (!queues_[number].busy()) try_start(number, now);
+  }
+}
+
+bool CommandProcessor::run_if_instant(uint32_t number, Cycle now) {
+  CommandQueue& current = queues_[number];
+  if (current.empty() || current.busy()) return false;
+  const Command& command = current.front();
+  if (const auto* wait = std::get_if<firmware::WaitCommand>(&command.body)) {
+    if (queue(wait->queue).completed() < wait->completed) return false;
+  } else if (const auto* timestamp = std::get_if<firmware::TimestampCommand>(&command.body)) {
+    dma_.write(timestamp->bus_address, &now, sizeof now);
+  } else {
+    return false;
+  }
+  complete(number);
+  return true;
+}
+
+void CommandProcessor::try_start(uint32_t number, Cycle now) {
+  CommandQueue& current = queues_[number];
+  const Command& command = current.front();
+  CopyEngines::Transfer transfer;
+  transfer.queue = number;
+  switch (command.header.opcode) {
+    case firmware::Opcode::kLaunch: {
+      const auto& launch = std::get<LaunchCommand>(command.body);
+      if (!may_launch(launch)) return;
+      running_.push_back(
+          {kernels_.prepare(launch, command.parameters, capabilities_, *device_), number, launch.kernel, launch.index});
+      current.begin();
+      engine_.start(running_.back().launch);
+      return;
+    }
+    case firmware::Opcode::kPause:
+      current.pause();
+      interrupt_status_ |= firmware::interrupts::kCompletion;
+      return;
+    case firmware::Opcode::kCopy:
+      transfer.copy = std::get<firmware::CopyCommand>(command.body);
+      break;
+    case firmware::Opcode::kFill: {
+      const auto& fill = std::get<firmware::FillCommand>(command.body);
+      transfer.copy.destination = fill.destination;
+      transfer.copy.box = fill.box;
+      transfer.fill = static_cast<std::byte>(fill.value);
+      break;
+    }
+    default:
+      return;
+  }
+  if (config_.copy_engines == 0 && !running_.empty()) return;
+  if (copies_.try_start(transfer, now)) current.begin();
+}
+
+bool CommandProcessor::may_launch(const LaunchCommand& command) const {
+  if (config_.copy_engines == 0 && !copies_.idle()) return false;
+  if (running_.empty()) return true;
+  const bool isolated = (command.flags & LaunchCommand::kIsolated) != 0 || running_.front().launch.flush_caches;
+  // Two cooperative grids could each hold part of the GPU and wait for the rest.
+  const bool both_cooperative =
+      command.workspace_address != 0 && std::ranges::any_of(running_, [](const Running& running) {
+        return running.launch.grid->shape().workspace_address != 0;
+      });
+  return !isolated && !both_cooperative && running_.size() < config_.concurrent_kernels;
+}
+
+void CommandProcessor::complete(uint32_t number) {
+  queues_[number].complete();
+  interrupt_status_ |= firmware::interrupts::kCompletion;
+}
+
+void CommandProcessor::stop(FaultCode code, const std::string& message) {
+  if (fault_ != FaultCode::kNone) return;
+  fault_ = code;
+  interrupt_status_ |= firmware::interrupts::kFault;
+  print(firmware::TextChannel::kDiagnostic, message);
+  copies_.cancel();
+  if (running_.size() > returned_.size()) engine_.halt(isa::FaultKind::kIllegalInstruction, message);
+}
+
+Cycle CommandProcessor::enforce_cycle_limit(Cycle now) {
+  if (cycle_limit_ == 0 || fault_ != FaultCode::kNone || (running_.empty() && copies_.idle())) return kNever;
+  if (now < cycle_limit_) return cycle_limit_;
+  const std::string reason = "stopped at the limit of " + std::to_string(cycle_limit_) + " cycles";
+  if (running_.empty()) {
+    stop(FaultCode::kCycleLimit, reason + ", during a copy");
+  } else if (running_.size() > returned_.size()) {
+    engine_.halt(isa::FaultKind::kCycleLimit, reason);
+  }
+  return kNever;
+}
+
+}  // namespace heddle::model

@@ -1,0 +1,41 @@
+// The whole GPU, as a platform sees it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <systemc>
+#include <tlm>
+
+#include "configs/config.h"
+#include "tlm/frontend/observer.h"
+
+namespace heddle::model {
+
+enum class Fidelity : uint8_t {
+  kTimed,
+  kFunctional,  ///< The same results, sooner, with only nominal times.
+};
+
+/// Its registers and commands are those of firmware/interface, and firmware::Loader drives it.
+class Gpu final : public sc_core::sc_module {
+ public:
+  /// The registers, from offset 0: aligned 4-byte accesses, which never wait. Debug transport reads them too.
+  tlm::tlm_target_socket<> registers{"registers"};
+  /// To the host's memory, by blocking transport from a thread. The GPU times its own link, so it ignores annotated
+  /// delays. Memory that kernels use in place must grant DMI, and stay where it is while it is mapped.
+  tlm::tlm_initiator_socket<> dma{"dma"};
+  /// High while an enabled bit of interrupt_status is set.
+  sc_core::sc_out<bool> interrupt{"interrupt"};
+
+  /// The observer, if any, must outlive the GPU.
+  Gpu(const sc_core::sc_module_name& name, const Config& config, Fidelity fidelity, Observer* observer = nullptr);
+  ~Gpu() override;
+
+ private:
+  class Parts;
+  void run();
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace heddle::model

@@ -1,0 +1,42 @@
+// What the command processor is wired to. The Gpu module joins these to its sockets, and tests to fakes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+#include "tlm/engine/launch.h"
+
+namespace heddle::model {
+
+/// A command or control block that cannot be carried out.
+class CommandError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The host's memory. Each call throws CommandError if the bus refuses.
+class DmaPort {
+ public:
+  virtual void read(uint64_t bus_address, void* data, uint64_t bytes) = 0;
+  virtual void write(uint64_t bus_address, const void* data, uint64_t bytes) = 0;
+  /// For memory that kernels use in place.
+  [[nodiscard]] virtual std::byte* direct_pointer(uint64_t bus_address, uint64_t bytes) = 0;
+
+ protected:
+  ~DmaPort() = default;
+};
+
+/// See Engine.
+class EnginePort {
+ public:
+  virtual void start(Launch& launch) = 0;
+  virtual void halt(isa::FaultKind kind, const std::string& reason) = 0;
+  virtual void reset() = 0;
+
+ protected:
+  ~EnginePort() = default;
+};
+
+}  // namespace heddle::model
