@@ -129,6 +129,7 @@ void fit_caches(Config& c, Rules& rules) {
     rules.at_most(c.l2_partitions, 1, {&c.dram_channels}, "an odd number of dram.channels cannot be halved");
   }
   rules.require(c.dram_burst_bytes, std::has_single_bit(c.dram_burst_bytes), "must be 32, 64 or 128");
+  rules.require(c.interleave_bytes, std::has_single_bit(c.interleave_bytes), "must be a power of two");
   rules.require(c.dram_row_bytes, std::has_single_bit(c.dram_row_bytes), "must be a power of two");
 }
 

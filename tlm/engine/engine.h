@@ -28,8 +28,11 @@ class Engine : public sc_core::sc_module {
   explicit Engine(const sc_core::sc_module_name& name) : sc_core::sc_module(name) {}
 };
 
-/// `config` must outlive the engine.
-[[nodiscard]] std::unique_ptr<Engine> make_timed_engine(const char* name, const Config& config);
+class UnitFactory;
+
+/// `config` must outlive the engine. `units` may put something else in the place of the plain models.
+[[nodiscard]] std::unique_ptr<Engine> make_timed_engine(const char* name, const Config& config,
+                                                        UnitFactory* units = nullptr);
 [[nodiscard]] std::unique_ptr<Engine> make_functional_engine(const char* name, const Config& config);
 
 }  // namespace heddle::model

@@ -1,0 +1,79 @@
+// Which of a process's many units have work in each of the coming cycles.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "tlm/core/bits.h"
+#include "tlm/core/cycle.h"
+
+namespace heddle::model {
+
+/// A timing wheel of bit sets. A unit may be ticked when it has nothing to do, and then just says when it will.
+class Agenda {
+ public:
+  /// Longer than two links of the greatest latency, so whatever an SM sends lands within it.
+  static constexpr unsigned kCycles = 2048;
+
+  explicit Agenda(unsigned units) : words_(divide_up(units, 64)), due_(size_t{kCycles} * words_) {}
+
+  /// `at` is after the cycle being run, or kNever.
+  void wake(unsigned unit, Cycle at) {
+    if (at == kNever) return;
+    const unsigned slot = std::min(at, present_ + kCycles - 1) % kCycles;
+    due_[size_t{slot} * words_ + unit / 64] |= bit(unit % 64);
+    filled_[slot / 64] |= bit(slot % 64);
+  }
+
+  [[nodiscard]] bool reaches(Cycle at) const { return at < present_ + kCycles; }
+  /// Nothing may be due before `now`.
+  void skip_to(Cycle now) { present_ = std::max(present_, now); }
+
+  [[nodiscard]] Cycle next() const {
+    for (Cycle cycle = present_; cycle < present_ + kCycles; cycle = (cycle | 63) + 1) {
+      const uint64_t ahead = filled_[cycle % kCycles / 64] >> cycle % 64;
+      if (ahead != 0) return cycle + lowest(ahead);
+    }
+    return kNever;
+  }
+
+  /// Calls `tick(unit)` for each unit due, from the lowest, and wakes it again at the cycle that returns.
+  template <class Tick>
+  void run(Cycle now, Tick tick) {
+    present_ = now;
+    const unsigned slot = now % kCycles;
+    filled_[slot / 64] &= ~bit(slot % 64);
+    for (unsigned word = 0; word < words_; ++word) {
+      for (const unsigned index : Members(std::exchange(due_[size_t{slot} * words_ + word], 0))) {
+        wake(word * 64 + index, tick(word * 64 + index));
+      }
+    }
+  }
+
+  void clear() {
+    std::ranges::fill(due_, 0);
+    filled_ = {};
+  }
+
+ private:
+  Cycle present_ = 0;
+  unsigned words_;
+  std::array<uint64_t, kCycles / 64> filled_{};
+  std::vector<uint64_t> due_;
+};
+
+/// One unit's entry in an agenda.
+class Reminder {
+ public:
+  Reminder(Agenda& agenda, unsigned unit) : agenda_(&agenda), unit_(unit) {}
+  void wake_at(Cycle at) const { agenda_->wake(unit_, at); }
+
+ private:
+  Agenda* agenda_;
+  unsigned unit_;
+};
+
+}  // namespace heddle::model

@@ -1,0 +1,131 @@
+#include "tlm/engine/kernel_run.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace heddle::model {
+namespace {
+
+void add(Activity& sum, const Activity& part) {
+  sum.warp_instructions += part.warp_instructions;
+  sum.thread_instructions += part.thread_instructions;
+  for (size_t reason = 0; reason < kStallReasons; ++reason) sum.stalls[reason] += part.stalls[reason];
+  sum.divergent_branches += part.divergent_branches;
+  sum.shared_requests += part.shared_requests;
+  sum.shared_wavefronts += part.shared_wavefronts;
+  sum.shared_bank_conflicts += part.shared_bank_conflicts;
+  sum.global_requests += part.global_requests;
+  sum.global_sectors += part.global_sectors;
+}
+
+CodeRecord origin_of(const isa::Program& program, uint32_t pc) {
+  const isa::Instruction& instruction = program.code[pc];
+  CodeRecord record;
+  record.ptx_line = instruction.ptx_line;
+  if (instruction.source_line != 0 && instruction.source_file < program.source_files.size()) {
+    record.file = program.source_files[instruction.source_file];
+    record.line = instruction.source_line;
+  }
+  return record;
+}
+
+std::vector<CodeRecord> sum_by_line(const isa::Program& program, const std::vector<Activity>& activity) {
+  std::map<std::tuple<bool, uint32_t, uint32_t>, CodeRecord> by_line;
+  for (uint32_t pc = 0; pc < activity.size(); ++pc) {
+    if (activity[pc].warp_instructions == 0) continue;
+    const isa::Instruction& instruction = program.code[pc];
+    const auto key = instruction.source_line != 0 ? std::tuple(false, instruction.source_file, instruction.source_line)
+                                                  : std::tuple(true, 0U, instruction.ptx_line);
+    const auto [entry, added] = by_line.try_emplace(key);
+    if (added) entry->second = origin_of(program, pc);
+    add(entry->second.activity, activity[pc]);
+  }
+  std::vector<CodeRecord> lines;
+  lines.reserve(by_line.size());
+  for (auto& [key, line] : by_line) lines.push_back(std::move(line));
+  return lines;
+}
+
+std::vector<PipeRecord> sum_by_pipe(const KernelTiming& timing, const std::vector<Activity>& activity,
+                                    const Config& config) {
+  std::array<uint64_t, kResources> busy{};
+  for (const InstructionTiming& instruction : timing.code) {
+    busy[index_of(pipe_kind(instruction.resource))] += activity[instruction.pc].warp_instructions * instruction.hold;
+  }
+  const PipeLayout layout = lay_out_pipes(config);
+  std::vector<PipeRecord> pipes;
+  for (unsigned kind = 0; kind < kPipeKinds; ++kind) {
+    if (layout[kind].pipes != 0) pipes.push_back({std::string(kPipeNames[kind]), layout[kind].pipes, busy[kind]});
+  }
+  return pipes;
+}
+
+}  // namespace
+
+KernelRun::KernelRun(Launch& launched, const Config& config)
+    : launch(launched),
+      counters(launched.record.counters),
+      timing(launched.grid->executable(), config),
+      activity(timing.code.size()),
+      shares(config.sms),
+      blocks(launched.grid->shape().grid.volume()) {
+  if (launch.detailed) launch.record.blocks.resize(std::min(blocks, kMaxBlockRecords));
+}
+
+void KernelRun::note_conflict(const BankAccess& access, const Passes& passes, uint32_t pc, Cycle now, unsigned sm) {
+  ConflictRecord& worst = launch.record.worst_conflict;
+  const unsigned conflicts = passes.total - passes.conflict_free;
+  if (conflicts < worst.conflicts || (conflicts == worst.conflicts && std::pair(now, sm) >= conflict_origin_)) return;
+  conflict_pc_ = pc;
+  conflict_origin_ = {now, sm};
+  worst.wavefronts = passes.total;
+  worst.conflicts = conflicts;
+  worst.lanes = access.lanes;
+  worst.bytes = access.bytes;
+  for (unsigned lane = 0; lane < isa::kWarpSize; ++lane) {
+    worst.addresses[lane] = (access.lanes >> lane & 1U) != 0 ? access.address[lane] : 0;
+  }
+}
+
+void KernelRun::close(Cycle end, const Config& config) {
+  KernelRecord& record = launch.record;
+  const isa::Program& program = launch.grid->executable().program();
+  record.end_cycle = end;
+
+  record.blocks_by_sm.clear();
+  for (const Share& share : shares) {
+    record.blocks_by_sm.push_back(share.started_blocks);
+    record.active_cycles = std::max(record.active_cycles, share.active_cycles);
+    counters.sm_active_cycles += share.active_cycles;
+  }
+
+  Activity total;
+  for (uint32_t pc = 0; pc < activity.size(); ++pc) {
+    add(total, activity[pc]);
+    const isa::Opcode opcode = program.code[pc].opcode;
+    if (opcode == isa::Opcode::kBranch || opcode == isa::Opcode::kBranchTable) {
+      counters.branches += activity[pc].warp_instructions;
+    }
+    if (!launch.detailed) continue;
+    CodeRecord& instruction = record.instructions.emplace_back(origin_of(program, pc));
+    instruction.text = isa::disassemble(program, pc);
+    instruction.activity = activity[pc];
+  }
+  counters.warp_instructions = total.warp_instructions;
+  counters.thread_instructions = total.thread_instructions;
+  counters.issue_cycles = total.warp_instructions - counters.dual_issues;
+  counters.divergent_branches = total.divergent_branches;
+  counters.shared_bank_conflicts = total.shared_bank_conflicts;
+  counters.stalls = total.stalls;
+  record.lines = sum_by_line(program, activity);
+  record.pipes = sum_by_pipe(timing, activity, config);
+
+  if (record.worst_conflict.conflicts == 0) return;
+  const CodeRecord origin = origin_of(program, conflict_pc_);
+  record.worst_conflict.file = origin.file;
+  record.worst_conflict.line = origin.line;
+  record.worst_conflict.ptx_line = origin.ptx_line;
+}
+
+}  // namespace heddle::model

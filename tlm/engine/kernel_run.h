@@ -1,0 +1,72 @@
+// A launch while the timed engine runs it, and what the dispatcher and the SMs say to each other about it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "configs/config.h"
+#include "tlm/engine/launch.h"
+#include "tlm/sm/bank_rule.h"
+#include "tlm/sm/kernel_timing.h"
+
+namespace heddle::model {
+
+struct KernelRun {
+  /// The launch's part in one SM, which alone touches it.
+  struct Share {
+    uint32_t resident_blocks = 0;
+    uint32_t started_blocks = 0;
+    uint32_t unreported_blocks = 0;   ///< Ended, but with global accesses perhaps still in flight.
+    uint32_t accesses_in_flight = 0;  ///< Global and local instructions.
+    Cycle settled_at = 0;             ///< When the last of those ended.
+    Cycle warm_at = 0;                ///< When the SM has the kernel's code.
+    Cycle active_since = 0;
+    Cycle active_cycles = 0;
+  };
+
+  KernelRun(Launch& launched, const Config& config);
+
+  /// Keeps the access if it is the worst so far. Among equals the earliest wins, whichever SM ran first on the host.
+  void note_conflict(const BankAccess& access, const Passes& passes, uint32_t pc, Cycle now, unsigned sm);
+  /// Sums everything up into the launch's record.
+  void close(Cycle end, const Config& config);
+
+  Launch& launch;
+  Counters& counters;
+  KernelTiming timing;
+  std::vector<Activity> activity;  ///< By pc.
+  std::vector<Share> shares;       ///< By SM.
+  uint64_t blocks;
+  uint64_t placed_blocks = 0;
+  uint64_t reported_blocks = 0;
+  Cycle dispatch_from = 0;
+
+ private:
+  uint32_t conflict_pc_ = 0;
+  std::pair<Cycle, unsigned> conflict_origin_{};
+};
+
+struct BlockStart {
+  Cycle arrival = 0;
+  KernelRun* run = nullptr;
+  uint64_t index = 0;
+};
+
+struct SmReport {
+  enum class Kind : uint8_t {
+    kBlockEnded,  ///< Its share of the SM is free.
+    kSettled,     ///< The SM has no block of the launch left, and all that `blocks` of them wrote has arrived.
+    kFault,
+  };
+
+  Cycle arrival = 0;
+  unsigned sm = 0;
+  Kind kind = Kind::kBlockEnded;
+  KernelRun* run = nullptr;
+  uint32_t blocks = 0;
+  const isa::Fault* fault = nullptr;  ///< Kept by the SM until it is reset.
+};
+
+}  // namespace heddle::model

@@ -1,0 +1,90 @@
+// The dispatcher, the SMs and the memory system, joined up.
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "tlm/engine/engine.h"
+#include "tlm/engine/unit_factory.h"
+#include "tlm/frontend/block_dispatcher.h"
+#include "tlm/memory/memory_system.h"
+#include "tlm/sm/sm.h"
+
+namespace heddle::model {
+namespace {
+
+constexpr size_t kListedBlocks = 8;  // In a hang's message.
+
+class TimedEngine final : public Engine {
+ public:
+  TimedEngine(const sc_core::sc_module_name& name, const Config& config, UnitFactory& units)
+      : Engine(name), config_(config), dispatcher_("dispatcher", config, units), memory_("memory", config) {
+    for (unsigned i = 0; i < config.sms; ++i) {
+      Sm& sm = *sms_.emplace_back(std::make_unique<Sm>(("sm_" + std::to_string(i)).c_str(), config, i, units));
+      dispatcher_.to_sms[i].bind(sm.from_dispatcher);
+      sm.to_dispatcher().bind(dispatcher_.from_sms);
+      sm.l1().to_crossbar.bind(memory_.from_sms);
+      memory_.to_sm(i).bind(sm.l1().from_crossbar);
+      memory_.credits_to_sm(i).bind(sm.l1().credits);
+    }
+    flush_.bind(memory_.flush);
+    dispatcher_.finished.bind(ended_);
+    dispatcher_.faulted.bind(faulted_);
+    start.deliver_to<&TimedEngine::begin>(this);
+    ended_.deliver_to<&TimedEngine::end>(this);
+    faulted_.deliver_to<&TimedEngine::fail>(this);
+  }
+
+  void halt(isa::FaultKind kind, const std::string& reason) override {
+    std::vector<std::string> blocks;
+    size_t resident = 0;
+    for (const auto& sm : sms_) resident += sm->describe_blocks(blocks, kListedBlocks);
+    std::string message = reason;
+    for (const std::string& block : blocks) message += "\n" + block;
+    if (resident > blocks.size()) message += "\n(and " + std::to_string(resident - blocks.size()) + " more blocks)";
+    abandon(isa::Fault(kind, message), nullptr);
+  }
+
+  void reset() override { fault_.reset(); }
+
+ private:
+  void begin(Launch& launch) {
+    if (fault_) {
+      launch.fault = fault_;
+      finished.send(launch);
+      return;
+    }
+    const Cycle now = dispatcher_.start(launch);
+    if (launch.flush_caches) flush_.send({now + config_.link_latency});
+  }
+
+  void end(Launch& launch) { finished.send(launch); }
+  void fail(SmReport& report) { abandon(*report.fault, &report.run->launch); }
+
+  void abandon(const isa::Fault& fault, const Launch* guilty) {
+    fault_ = fault;
+    std::vector<Launch*> launches = dispatcher_.abandon();
+    memory_.reset();
+    for (const auto& sm : sms_) sm->reset();
+    std::ranges::stable_partition(launches, [&](const Launch* launch) { return launch == guilty; });
+    for (Launch* launch : launches) launch->fault = fault_;
+    for (Launch* launch : launches) finished.send(*launch);
+  }
+
+  const Config& config_;
+  std::optional<isa::Fault> fault_;
+  OutSocket<CacheFlush> flush_{"flush"};
+  InSocket<Launch> ended_{"ended"};
+  InSocket<SmReport> faulted_{"faulted"};
+  BlockDispatcher dispatcher_;
+  MemorySystem memory_;
+  std::vector<std::unique_ptr<Sm>> sms_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_timed_engine(const char* name, const Config& config, UnitFactory* units) {
+  UnitFactory plain;
+  return std::make_unique<TimedEngine>(name, config, units != nullptr ? *units : plain);
+}
+
+}  // namespace heddle::model

@@ -1,0 +1,151 @@
+#include "tlm/frontend/block_dispatcher.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "tlm/engine/unit_factory.h"
+
+namespace heddle::model {
+namespace {
+
+Demand demand_of(const Launch& launch) {
+  const BlockNeeds& needs = launch.needs;
+  return {needs.warps, needs.registers, needs.shared_bytes, needs.block_slots, launch.record.shared_carveout_bytes};
+}
+
+}  // namespace
+
+LedgerUnit::LedgerUnit(const sc_core::sc_module_name& name, const Config& config)
+    : sc_core::sc_module(name), config_(config), ledger_(config) {
+  request.deliver_to<&LedgerUnit::place>(this);
+  release.deliver_to<&BlockLedger::release>(&ledger_);
+}
+
+bool BlockDispatcher::Arriving::operator>(const Arriving& other) const {
+  return std::tie(report.arrival, report.sm, sequence) >
+         std::tie(other.report.arrival, other.report.sm, other.sequence);
+}
+
+BlockDispatcher::BlockDispatcher(const sc_core::sc_module_name& name, const Config& config, UnitFactory& units)
+    : sc_core::sc_module(name),
+      to_sms("to_sms", config.sms),
+      config_(config),
+      alarm_(config.clock_mhz),
+      ledger_(units.make_ledger("ledger", {config, 0, clocked_})),
+      pace_(config.dispatch_interval) {
+  to_ledger_.bind(ledger_->request);
+  releases_to_ledger_.bind(ledger_->release);
+  ledger_->response.bind(from_ledger_);
+  from_ledger_.deliver_to<&BlockDispatcher::receive_placement>(this);
+  from_sms.deliver_to<&BlockDispatcher::receive_report>(this);
+
+  SC_METHOD(run);
+  sensitive << alarm_.event();
+  dont_initialize();
+}
+
+Cycle BlockDispatcher::start(Launch& launch) {
+  const Cycle now = alarm_.now();
+  launch.record.start_cycle = now;
+  KernelRun& started = *runs_.emplace_back(std::make_unique<KernelRun>(launch, config_));
+  started.dispatch_from = now + std::max(config_.launch_overhead, 1U);
+  alarm_.wake_at(started.dispatch_from);
+  return now;
+}
+
+std::vector<Launch*> BlockDispatcher::abandon() {
+  std::vector<Launch*> launches;
+  for (const auto& unfinished : runs_) {
+    unfinished->close(alarm_.now(), config_);
+    launches.push_back(&unfinished->launch);
+  }
+  runs_.clear();
+  reports_ = {};
+  releases_.clear();
+  placing_ = nullptr;
+  full_ = nullptr;
+  ledger_->reset();
+  alarm_.cancel();
+  return launches;
+}
+
+void BlockDispatcher::receive_report(SmReport& report) {
+  reports_.push({report, demand_of(report.run->launch), reports_received_++});
+  alarm_.wake_at(report.arrival);
+}
+
+void BlockDispatcher::run() {
+  const Cycle now = alarm_.woke();
+  clocked_.begin_cycle(now);
+  while (!reports_.empty() && reports_.top().report.arrival <= now) {
+    Arriving arriving = reports_.top();
+    reports_.pop();
+    if (arriving.report.kind == SmReport::Kind::kFault) {
+      faulted.send(arriving.report);
+      return;
+    }
+    if (arriving.report.kind == SmReport::Kind::kSettled) {
+      settle(arriving.report, now);
+    } else {
+      ++arriving.report.run->launch.finished_blocks;
+      releases_.push({now, arriving.report.sm, arriving.demand});
+    }
+  }
+  place_block(now);
+  if (!releases_.empty()) {
+    BlockRelease release = releases_.pop();
+    release.now = last_release_ = now;
+    releases_to_ledger_.send(release);
+    full_ = nullptr;
+  }
+
+  const Cycle next = std::min({clocked_.end_cycle(now), next_placement(now), releases_.empty() ? kNever : now,
+                               reports_.empty() ? kNever : reports_.top().report.arrival});
+  alarm_.wake_at(std::max(next, now + 1));
+}
+
+void BlockDispatcher::settle(const SmReport& report, Cycle now) {
+  KernelRun& settled = *report.run;
+  settled.reported_blocks += report.blocks;
+  if (settled.reported_blocks < settled.blocks) return;
+  Launch& launch = settled.launch;
+  settled.close(now, config_);
+  std::erase_if(runs_, [&](const auto& other) { return other.get() == &settled; });
+  finished.send(launch);
+}
+
+void BlockDispatcher::place_block(Cycle now) {
+  if (placing_ != nullptr || pace_.free_at() > now) return;
+  KernelRun* first = nullptr;
+  for (const auto& candidate : runs_) {
+    if (candidate->placed_blocks == candidate->blocks || candidate->dispatch_from > now) continue;
+    if (first == nullptr || candidate->launch.priority < first->launch.priority) first = candidate.get();
+  }
+  if (first == nullptr || first == full_) return;
+  placing_ = first;
+  last_request_ = now;
+  to_ledger_.send({now, demand_of(first->launch)});
+}
+
+void BlockDispatcher::receive_placement(PlacementResponse& placement) {
+  KernelRun* const placed = std::exchange(placing_, nullptr);
+  if (!placement.sm) {
+    if (last_release_ < last_request_) full_ = placed;
+    return;
+  }
+  full_ = nullptr;
+  pace_.occupy(last_request_, 1);
+  to_sms[*placement.sm].send({placement.at + config_.link_latency, placed, placed->placed_blocks++});
+}
+
+Cycle BlockDispatcher::next_placement(Cycle now) const {
+  Cycle next = kNever;
+  for (const auto& candidate : runs_) {
+    // While the first launch finds no room, only one that has yet to join can change that.
+    const bool behind = full_ != nullptr && candidate->dispatch_from <= now;
+    if (candidate->placed_blocks < candidate->blocks && !behind) next = std::min(next, candidate->dispatch_from);
+  }
+  return std::max(next, pace_.free_at());
+}
+
+}  // namespace heddle::model

@@ -1,0 +1,92 @@
+// Hands each launch's blocks out to the SMs, and sees it to its end.
+#pragma once
+
+#include <memory>
+#include <queue>
+#include <vector>
+
+#include "configs/config.h"
+#include "tlm/core/alarm.h"
+#include "tlm/core/clocked.h"
+#include "tlm/core/pacer.h"
+#include "tlm/core/ring.h"
+#include "tlm/core/socket.h"
+#include "tlm/engine/kernel_run.h"
+#include "tlm/frontend/block_ledger.h"
+
+namespace heddle::model {
+
+class UnitFactory;
+
+/// The ledger behind its sockets. A twin derives from it.
+class LedgerUnit : public sc_core::sc_module {
+ public:
+  InSocket<PlacementRequest> request{"request"};
+  InSocket<BlockRelease> release{"release"};
+  OutSocket<PlacementResponse> response{"response"};
+
+  LedgerUnit(const sc_core::sc_module_name& name, const Config& config);
+  virtual void reset() { ledger_ = BlockLedger(config_); }
+
+ protected:
+  const Config& config_;
+  BlockLedger ledger_;
+
+ private:
+  void place(PlacementRequest& placement) { response.send(ledger_.place(placement)); }
+};
+
+/// Timing contract. gpu.launch_overhead after its start, a launch joins those that want SMs. Only the first of these by
+/// priority and then by age places blocks, one in gpu.dispatch_interval cycles. Ended blocks are released one a cycle,
+/// in the order of their reports' arrival and then of their SMs. A launch ends when every block has settled.
+class BlockDispatcher : public sc_core::sc_module {
+ public:
+  OutSocket<Launch> finished{"finished"};
+  OutSocket<SmReport> faulted{"faulted"};
+  sc_core::sc_vector<OutSocket<BlockStart>> to_sms;
+  InSocket<SmReport> from_sms{"from_sms"};
+
+  SC_HAS_PROCESS(BlockDispatcher);
+  BlockDispatcher(const sc_core::sc_module_name& name, const Config& config, UnitFactory& units);
+
+  /// Returns the present cycle, which is the launch's first.
+  Cycle start(Launch& launch);
+  /// Closes the records of the launches under way, returns those, and is left as new.
+  [[nodiscard]] std::vector<Launch*> abandon();
+
+ private:
+  struct Arriving {
+    SmReport report;
+    Demand demand;  ///< By value: a release may wait until after its launch has ended.
+    uint64_t sequence = 0;
+
+    bool operator>(const Arriving& other) const;
+  };
+
+  void receive_report(SmReport& report);
+  void receive_placement(PlacementResponse& placement);
+  void run();
+  void settle(const SmReport& report, Cycle now);
+  void place_block(Cycle now);
+  [[nodiscard]] Cycle next_placement(Cycle now) const;
+
+  const Config& config_;
+  Alarm alarm_;
+  ClockDomain clocked_;
+  std::unique_ptr<LedgerUnit> ledger_;
+  OutSocket<PlacementRequest> to_ledger_{"to_ledger"};
+  OutSocket<BlockRelease> releases_to_ledger_{"releases_to_ledger"};
+  InSocket<PlacementResponse> from_ledger_{"from_ledger"};
+
+  std::vector<std::unique_ptr<KernelRun>> runs_;  ///< Oldest first.
+  std::priority_queue<Arriving, std::vector<Arriving>, std::greater<>> reports_;
+  uint64_t reports_received_ = 0;
+  Ring<BlockRelease> releases_;
+  Pacer pace_;
+  Cycle last_request_ = kNever;
+  Cycle last_release_ = 0;
+  KernelRun* placing_ = nullptr;     ///< Whose request the ledger has yet to answer.
+  const KernelRun* full_ = nullptr;  ///< Found no room, and nothing has been released since.
+};
+
+}  // namespace heddle::model

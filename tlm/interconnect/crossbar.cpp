@@ -1,0 +1,104 @@
+#include "tlm/interconnect/crossbar.h"
+
+#include <algorithm>
+
+namespace heddle::model {
+namespace {
+
+unsigned clusters_of(const Config& config) { return std::min(config.clusters, config.sms); }
+
+}  // namespace
+
+unsigned Crossbar::ports(const Config& config) {
+  return std::min(config.sms, clusters_of(config) * config.ports_per_cluster);
+}
+
+Crossbar::Crossbar(const sc_core::sc_module_name& name, const Config& config, Agenda& agenda,
+                   unsigned first_response_unit)
+    : sc_core::sc_module(name),
+      to_sms("to_sms", config.sms),
+      credits_to_sms("credits_to_sms", config.sms),
+      to_slices("to_slices", AddressMap(config).slices()),
+      config_(config),
+      agenda_(agenda),
+      map_(config),
+      ports_(ports(config)),
+      first_response_unit_(first_response_unit) {
+  for (unsigned sm = 0; sm < config.sms; ++sm) {
+    attachments_.push_back({static_cast<uint16_t>(sm % clusters_of(config)), static_cast<uint16_t>(sm % ports_),
+                            static_cast<uint16_t>(sm / ports_)});
+  }
+  from_slices.deliver_to<&Crossbar::receive_response>(this);
+  reset();
+}
+
+void Crossbar::reset() {
+  request_ports_.assign(ports_, CrossbarPort(divide_up(config_.sms, ports_), link_credits(config_)));
+  slice_ports_.assign(map_.slices(), CrossbarPort(ports_, config_.queue_depth));
+  response_ports_.assign(ports_, CrossbarPort(map_.slices(), config_.queue_depth));
+}
+
+void Crossbar::receive_request(Packet& packet) {
+  const Attachment& attachment = attachments_[packet.sm];
+  packet.slice = static_cast<uint16_t>(map_.entry_of(packet.line, attachment.cluster));
+  request_ports_[attachment.port].push(attachment.input, packet);
+  agenda_.wake(attachment.port, packet.arrival);
+}
+
+// Within a cycle a sender acts before its receiver, so a place that is freed is seen in the next.
+Cycle Crossbar::tick(unsigned unit, Cycle now) {
+  if (unit < ports_) return forward_request(unit, now);
+  if (unit < request_units()) return deliver_request(unit - ports_, now);
+  return deliver_response(unit - first_response_unit_, now);
+}
+
+Cycle Crossbar::forward_request(unsigned port, Cycle now) {
+  CrossbarPort& from = request_ports_[port];
+  if (Packet* packet = from.output(now)) {
+    CrossbarPort& to = slice_ports_[packet->slice];
+    if (!to.has_room(port)) return kNever;
+    from.take(now);
+    credits_to_sms[packet->sm].send({now + config_.link_latency, packet->flits});
+    packet->arrival = now + 1;
+    to.push(port, *packet);
+    agenda_.wake(ports_ + packet->slice, packet->arrival);
+  }
+  return from.next_cycle(now);
+}
+
+Cycle Crossbar::deliver_request(unsigned slice, Cycle now) {
+  CrossbarPort& from = slice_ports_[slice];
+  if (Packet* packet = from.output(now)) {
+    Handoff handoff{.now = now, .packet = packet};
+    to_slices[slice].send(handoff);
+    if (!handoff.taken()) return handoff.taken_at;
+    if (!from.has_room(from.granted_input())) agenda_.wake(from.granted_input(), now + 1);
+    from.take(now);
+  }
+  return from.next_cycle(now);
+}
+
+void Crossbar::receive_response(Handoff& handoff) {
+  Packet& packet = *handoff.packet;
+  const unsigned port = attachments_[packet.sm].port;
+  CrossbarPort& to = response_ports_[port];
+  handoff.taken_at = handoff.now + 1;
+  if (!to.has_room(packet.slice)) return;
+  handoff.taken_at = handoff.now;
+  packet.arrival = handoff.now + 1;
+  packet.flits = flits_for(packet.response_bytes(), config_.response_width);
+  to.push(packet.slice, packet);
+  agenda_.wake(first_response_unit_ + port, packet.arrival);
+}
+
+Cycle Crossbar::deliver_response(unsigned port, Cycle now) {
+  CrossbarPort& from = response_ports_[port];
+  if (Packet* packet = from.output(now)) {
+    from.take(now);
+    packet->arrival = now + packet->flits - 1 + config_.link_latency;
+    to_sms[packet->sm].send(*packet);
+  }
+  return from.next_cycle(now);
+}
+
+}  // namespace heddle::model

@@ -1,0 +1,62 @@
+// Joins the SMs to the L2 slices.
+#pragma once
+
+#include <vector>
+
+#include "configs/config.h"
+#include "tlm/core/agenda.h"
+#include "tlm/core/socket.h"
+#include "tlm/interconnect/crossbar_port.h"
+#include "tlm/memory/address_map.h"
+
+namespace heddle::model {
+
+/// Flits that an SM may have on its link or in its port's queue: enough for a credit's round trip.
+[[nodiscard]] inline unsigned link_credits(const Config& config) {
+  return 2 * config.link_latency + config.queue_depth;
+}
+
+/// A cluster's SMs share its ports. A request passes the arbiter of its cluster's port and then that of its slice; a
+/// response passes the arbiter of the cluster's port again. An SM always takes its responses, having kept room for
+/// them.
+class Crossbar : public sc_core::sc_module {
+ public:
+  sc_core::sc_vector<OutSocket<Packet>> to_sms;
+  sc_core::sc_vector<OutSocket<LinkCredit>> credits_to_sms;
+  sc_core::sc_vector<OutSocket<Handoff>> to_slices;
+  InSocket<Handoff> from_slices{"from_slices"};
+
+  /// In the agenda, its request side is the first request_units() units, and its response side ports(config) more.
+  Crossbar(const sc_core::sc_module_name& name, const Config& config, Agenda& agenda, unsigned first_response_unit);
+  [[nodiscard]] static unsigned ports(const Config& config);
+  [[nodiscard]] unsigned request_units() const { return ports_ + map_.slices(); }
+
+  /// Takes an SM's request at the far end of its link.
+  void receive_request(Packet& packet);
+  [[nodiscard]] Cycle tick(unsigned unit, Cycle now);
+  void reset();
+
+ private:
+  struct Attachment {
+    uint16_t cluster;
+    uint16_t port;
+    uint16_t input;
+  };
+
+  void receive_response(Handoff& handoff);
+  Cycle forward_request(unsigned port, Cycle now);
+  Cycle deliver_request(unsigned slice, Cycle now);
+  Cycle deliver_response(unsigned port, Cycle now);
+
+  const Config& config_;
+  Agenda& agenda_;
+  AddressMap map_;
+  unsigned ports_;
+  unsigned first_response_unit_;
+  std::vector<Attachment> attachments_;  ///< By SM.
+  std::vector<CrossbarPort> request_ports_;
+  std::vector<CrossbarPort> slice_ports_;
+  std::vector<CrossbarPort> response_ports_;
+};
+
+}  // namespace heddle::model

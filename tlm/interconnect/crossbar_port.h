@@ -1,0 +1,69 @@
+// One output of the crossbar, with a queue for each input.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tlm/core/ring.h"
+#include "tlm/interconnect/packet.h"
+
+namespace heddle::model {
+
+/// Timing contract. A packet can be granted from its `arrival` cycle, which is after the cycle it is pushed in. When
+/// the port is free and holds no grant, it grants the first input after the last granted one whose oldest packet has
+/// arrived. That packet is its output until it is taken, in the same cycle or later. It then leaves its queue, whose
+/// place is free from the next cycle, and holds the port for its `flits` cycles.
+class CrossbarPort {
+ public:
+  CrossbarPort(unsigned inputs, unsigned depth);
+
+  [[nodiscard]] bool has_room(unsigned input) const { return queues_[input].size < depth_; }
+  void push(unsigned input, Packet& packet) {
+    Queue& queue = queues_[input];
+    queue.packets.push(packet);
+    ++queue.size;
+    ++held_;
+    occupied_[input / 64] |= bit(input % 64);
+  }
+
+  /// Null if there is none in this cycle.
+  [[nodiscard]] Packet* output(Cycle now) {
+    if (granted_ == nullptr && held_ != 0 && free_at_ <= now) arbitrate(now);
+    return granted_;
+  }
+  [[nodiscard]] unsigned granted_input() const { return last_; }
+  /// Does not touch the packet, which its receiver may have passed on already.
+  void take(Cycle now) {
+    Queue& queue = queues_[last_];
+    free_at_ = now + granted_flits_;
+    if (--queue.size == 0) occupied_[last_ / 64] &= ~bit(last_ % 64);
+    --held_;
+    granted_ = nullptr;
+  }
+
+  /// With no grant waiting: the next cycle that may have one.
+  [[nodiscard]] Cycle next_cycle(Cycle now) const {
+    if (held_ == 0) return kNever;
+    return free_at_ > now ? free_at_ : first_arrival_;
+  }
+
+ private:
+  struct Queue {
+    Chain<Packet> packets;
+    unsigned size = 0;  ///< With a granted packet, which keeps its place until it is taken.
+  };
+
+  void arbitrate(Cycle now);
+
+  Packet* granted_ = nullptr;
+  Cycle free_at_ = 0;
+  Cycle first_arrival_ = kNever;  ///< As of the last arbitration that found nothing.
+  unsigned held_ = 0;
+  unsigned granted_flits_ = 0;
+  unsigned last_;
+  unsigned depth_;
+  std::vector<uint64_t> occupied_;
+  std::vector<Queue> queues_;
+};
+
+}  // namespace heddle::model

@@ -1,0 +1,82 @@
+// One DRAM channel: its controller, banks and data bus.
+#pragma once
+
+#include <vector>
+
+#include "configs/config.h"
+#include "tlm/core/agenda.h"
+#include "tlm/core/pacer.h"
+#include "tlm/core/pool.h"
+#include "tlm/core/socket.h"
+#include "tlm/core/spread.h"
+#include "tlm/interconnect/packet.h"
+
+namespace heddle::model {
+
+struct DramAccess {
+  uint64_t slice_line = 0;  ///< Counting only its slice's lines.
+  uint64_t line = 0;        ///< Of a fill.
+  uint16_t slice = 0;
+  SectorMask sectors = 0;  ///< Whole bursts.
+  bool fill = false;       ///< A read whose slice waits for it.
+  Cycle cycle = 0;         ///< To the channel, the present one; back from it, that of its arrival.
+  Cycle taken_at = 0;      ///< As in Handoff.
+};
+
+/// The sectors of every burst that these touch.
+[[nodiscard]] constexpr SectorMask whole_bursts(SectorMask sectors, unsigned burst_bytes) {
+  if (burst_bytes <= kSectorBytes || sectors == 0) return sectors;
+  if (burst_bytes >= kLineBytes) return kAllSectors;
+  return static_cast<SectorMask>(sectors | (sectors & 0b0101) << 1 | (sectors & 0b1010) >> 1);
+}
+
+/// Timing contract. Each bank serves its accesses oldest first, except that one may overtake to join others for the
+/// same row. A bank keeps its row open; changing it takes dram.row_miss_ns, while the bus serves other banks in turn.
+/// The bus runs at the pins' rate less the share of refresh. A fill arrives channel_latency() after its turn on the
+/// bus.
+class DramChannel : public sc_core::sc_module {
+ public:
+  InSocket<DramAccess> from_slices{"from_slices"};
+  sc_core::sc_vector<OutSocket<DramAccess>> to_slices;
+
+  DramChannel(const sc_core::sc_module_name& name, const Config& config, Reminder reminder);
+
+  [[nodiscard]] Cycle tick(Cycle now);
+  /// Closes every row, and drops what is queued.
+  void reset();
+
+ private:
+  static constexpr uint64_t kClosed = ~uint64_t{0};
+  struct Entry {
+    Entry* next = nullptr;
+    uint64_t row = 0;
+    DramAccess access;
+  };
+  struct Bank {
+    Entry* queue = nullptr;
+    uint64_t open_row = kClosed;
+    Cycle ready_at = 0;   ///< For the first in its queue.
+    unsigned streak = 0;  ///< Accesses since the row was opened.
+  };
+
+  void receive(DramAccess& access);
+  void enqueue(Bank& bank, Entry& entry);
+  void open_row(Bank& bank, Cycle from) const;
+  void transfer(unsigned bank_index, Cycle now);
+
+  Reminder reminder_;
+  unsigned slices_;
+  unsigned chunk_shift_;
+  unsigned row_shift_;
+  unsigned row_miss_cycles_;
+  unsigned latency_;
+  Spread rows_;
+  Pacer bus_;
+  uint64_t busy_banks_ = 0;
+  unsigned last_bank_ = 0;
+  std::vector<unsigned> queued_;  ///< By slice: each has its own share of the queue.
+  std::vector<Bank> banks_;
+  Pool<Entry> entries_;
+};
+
+}  // namespace heddle::model

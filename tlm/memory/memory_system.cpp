@@ -1,0 +1,86 @@
+#include "tlm/memory/memory_system.h"
+
+#include <algorithm>
+#include <string>
+
+namespace heddle::model {
+
+MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const Config& config)
+    : sc_core::sc_module(name),
+      quantum_(config.quantum),
+      map_(config),
+      first_slice_(Crossbar::ports(config) + map_.slices()),
+      first_channel_(first_slice_ + map_.slices()),
+      first_response_port_(first_channel_ + config.dram_channels),
+      alarm_(config.clock_mhz),
+      agenda_(first_response_port_ + Crossbar::ports(config)),
+      crossbar_("crossbar", config, agenda_, first_response_port_),
+      host_link_("host_link", config, map_.slices()) {
+  for (unsigned i = 0; i < config.dram_channels; ++i) {
+    channels_.push_back(std::make_unique<DramChannel>(("dram_" + std::to_string(i)).c_str(), config,
+                                                      Reminder(agenda_, first_channel_ + i)));
+  }
+  for (unsigned i = 0; i < map_.slices(); ++i) {
+    slices_.push_back(std::make_unique<L2Slice>(("l2_" + std::to_string(i)).c_str(), config, map_, i,
+                                                Reminder(agenda_, first_slice_ + i)));
+  }
+  for (unsigned i = 0; i < map_.slices(); ++i) {
+    L2Slice& slice = *slices_[i];
+    DramChannel& channel = *channels_[i / config.l2_slices_per_channel];
+    crossbar_.to_slices[i].bind(slice.from_crossbar);
+    slice.to_crossbar.bind(crossbar_.from_slices);
+    slice.to_dram.bind(channel.from_slices);
+    channel.to_slices[i % config.l2_slices_per_channel].bind(slice.from_dram);
+    slice.to_peer.bind(slices_[map_.peer_of(i)]->from_peer);
+    slice.to_host.bind(host_link_.from_slices);
+    host_link_.to_slices[i].bind(slice.from_host);
+  }
+  from_sms.deliver_to<&MemorySystem::receive_request>(this);
+  flush.deliver_to<&MemorySystem::receive_flush>(this);
+
+  SC_METHOD(run);
+  sensitive << alarm_.event();
+  dont_initialize();
+}
+
+void MemorySystem::reset() {
+  alarm_.cancel();
+  agenda_.clear();
+  flush_at_ = kNever;
+  crossbar_.reset();
+  for (const auto& slice : slices_) slice->reset();
+  for (const auto& channel : channels_) channel->reset();
+}
+
+void MemorySystem::receive_request(Packet& packet) {
+  if (!agenda_.reaches(packet.arrival)) agenda_.skip_to(alarm_.now());
+  crossbar_.receive_request(packet);
+  alarm_.wake_at(packet.arrival);
+}
+
+void MemorySystem::receive_flush(CacheFlush& request) {
+  flush_at_ = request.arrival;
+  alarm_.wake_at(request.arrival);
+}
+
+void MemorySystem::run() {
+  Cycle now = alarm_.woke();
+  for (const Cycle horizon = now + quantum_; now < horizon;) {
+    if (now == flush_at_) {
+      flush_at_ = kNever;
+      for (const auto& slice : slices_) slice->flush();
+    }
+    clocked_.begin_cycle(now);
+    agenda_.run(now, [&](unsigned unit) { return tick(unit, now); });
+    const Cycle clocked = clocked_.end_cycle(now);
+    now = std::min({agenda_.next(), clocked, flush_at_});
+  }
+  alarm_.wake_at(now);
+}
+
+inline Cycle MemorySystem::tick(unsigned unit, Cycle now) {
+  if (unit < first_slice_ || unit >= first_response_port_) return crossbar_.tick(unit, now);
+  return unit < first_channel_ ? slices_[unit - first_slice_]->tick(now) : channels_[unit - first_channel_]->tick(now);
+}
+
+}  // namespace heddle::model

@@ -1,0 +1,59 @@
+// Everything behind the SMs' links: the crossbar, L2, DRAM and the host link, run by one process.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "configs/config.h"
+#include "tlm/core/agenda.h"
+#include "tlm/core/alarm.h"
+#include "tlm/core/clocked.h"
+#include "tlm/core/socket.h"
+#include "tlm/interconnect/crossbar.h"
+#include "tlm/memory/dram_channel.h"
+#include "tlm/memory/host_link.h"
+#include "tlm/memory/l2_slice.h"
+
+namespace heddle::model {
+
+/// Asks for L2 to be emptied, at no cost.
+struct CacheFlush {
+  Cycle arrival = 0;
+};
+
+/// Like an SM, it runs a quantum at a time, since all that reaches it has a link's latency.
+class MemorySystem : public sc_core::sc_module {
+ public:
+  InSocket<Packet> from_sms{"from_sms"};
+  InSocket<CacheFlush> flush{"flush"};
+
+  SC_HAS_PROCESS(MemorySystem);
+  MemorySystem(const sc_core::sc_module_name& name, const Config& config);
+
+  [[nodiscard]] OutSocket<Packet>& to_sm(unsigned sm) { return crossbar_.to_sms[sm]; }
+  [[nodiscard]] OutSocket<LinkCredit>& credits_to_sm(unsigned sm) { return crossbar_.credits_to_sms[sm]; }
+  /// Drops everything in flight.
+  void reset();
+
+ private:
+  void receive_request(Packet& packet);
+  void receive_flush(CacheFlush& request);
+  void run();
+  Cycle tick(unsigned unit, Cycle now);
+
+  unsigned quantum_;
+  AddressMap map_;
+  unsigned first_slice_;
+  unsigned first_channel_;
+  unsigned first_response_port_;
+  Cycle flush_at_ = kNever;
+  Alarm alarm_;
+  Agenda agenda_;
+  ClockDomain clocked_;
+  Crossbar crossbar_;
+  HostLink host_link_;
+  std::vector<std::unique_ptr<L2Slice>> slices_;
+  std::vector<std::unique_ptr<DramChannel>> channels_;
+};
+
+}  // namespace heddle::model

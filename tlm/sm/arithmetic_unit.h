@@ -1,0 +1,45 @@
+// The SP, SFU, FP64 or tensor pipelines of an SM. A twin derives from it.
+#pragma once
+
+#include "tlm/core/socket.h"
+#include "tlm/sm/operation.h"
+#include "tlm/sm/warp_scheduler.h"
+
+namespace heddle::model {
+
+/// The SP unit also holds the integer and uniform pipes, where the SM has them.
+///
+/// Timing contract. A pipe takes an instruction whenever the scheduler has found it free, and never stalls. The result
+/// of one issued in cycle t can be used from t + its PipeGroup's latency + its own extra_latency.
+class ArithmeticUnit : public sc_core::sc_module {
+ public:
+  InSocket<Operation> operations{"operations"};
+  OutSocket<WriteBack> write_backs{"write_backs"};
+
+  ArithmeticUnit(const sc_core::sc_module_name& name, const Config& config, Route /*route*/)
+      : sc_core::sc_module(name) {
+    const PipeLayout layout = lay_out_pipes(config);
+    for (unsigned resource = 0; resource <= index_of(Resource::kMultiplier); ++resource) {
+      latencies_[resource] = static_cast<uint16_t>(layout[index_of(pipe_kind(Resource(resource)))].latency);
+    }
+    operations.deliver_to<&ArithmeticUnit::run>(this);
+  }
+
+  virtual void reset() {}
+
+ protected:
+  [[nodiscard]] Cycle result_cycle(const Operation& operation) const {
+    const InstructionTiming& instruction = *operation.instruction;
+    return operation.now + latencies_[index_of(instruction.resource)] + instruction.extra_latency;
+  }
+
+  void run(Operation& operation) {
+    operation.state->execute(*operation.instruction->op);
+    write_backs.send({operation.now, result_cycle(operation), operation.instruction, operation.warp});
+  }
+
+ private:
+  std::array<uint16_t, kResources> latencies_{};
+};
+
+}  // namespace heddle::model

@@ -1,0 +1,43 @@
+// Which of a scheduler's eligible warps issues.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "configs/config.h"
+
+namespace heddle::model {
+
+/// A set of one scheduler's warps. Warp slot w of an SM with n schedulers is bit w / n of scheduler w % n.
+using WarpMask = uint64_t;
+
+struct IssueHistory {
+  unsigned last = 0;                 ///< The warp that issued last; at first, the highest.
+  std::array<WarpMask, 64> older{};  ///< For each warp, those that were admitted before it.
+};
+
+/// Each scheduler has an instance of its own.
+class IssuePolicy {
+ public:
+  IssuePolicy() = default;
+  IssuePolicy(const IssuePolicy&) = delete;
+  IssuePolicy& operator=(const IssuePolicy&) = delete;
+  virtual ~IssuePolicy() = default;
+
+  /// The first of two or more candidates in an order of priority that does not depend on who else is a candidate. If
+  /// that warp's pipe is busy, the scheduler asks again without it.
+  [[nodiscard]] virtual unsigned pick(WarpMask candidates, const IssueHistory& history) const = 0;
+  /// For a policy that remembers more than IssueHistory does.
+  virtual void issued(unsigned /*warp*/) {}
+};
+
+using IssuePolicyMaker = std::function<std::unique_ptr<IssuePolicy>(const Config&)>;
+
+/// Makes `name` a value of sm.scheduler_policy.
+void register_issue_policy(const std::string& name, IssuePolicyMaker maker);
+[[nodiscard]] std::unique_ptr<IssuePolicy> make_issue_policy(const Config& config);
+
+}  // namespace heddle::model

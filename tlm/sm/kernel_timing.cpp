@@ -1,0 +1,177 @@
+#include "tlm/sm/kernel_timing.h"
+
+#include <algorithm>
+#include <span>
+
+#include "isa/exec/grid.h"
+#include "tlm/core/bits.h"
+
+namespace heddle::model {
+namespace {
+
+using isa::Opcode;
+using isa::Pipeline;
+
+EntryRun entries_of(const isa::Operand& operand, const isa::Program& program) {
+  if (operand.kind == isa::Operand::Kind::kRegister) {
+    return {static_cast<uint16_t>(program.predicates + operand.index), operand.words};
+  }
+  if (operand.kind == isa::Operand::Kind::kPredicate && operand.index != isa::kTruePredicate) return {operand.index, 1};
+  return {};
+}
+
+bool overlap(std::span<const EntryRun> these, std::span<const EntryRun> those) {
+  return std::ranges::any_of(these, [&](EntryRun a) {
+    return std::ranges::any_of(
+        those, [&](EntryRun b) { return std::max(a.first, b.first) < std::min(a.first + a.count, b.first + b.count); });
+  });
+}
+
+/// A matrix instruction's work, in FP16 multiply-adds.
+unsigned matrix_work(const isa::Instruction& instruction) {
+  constexpr std::array<unsigned, 6> kProducts{8 * 8 * 4, 8 * 8 * 16, 16 * 8 * 4, 16 * 8 * 8, 16 * 8 * 16, 16 * 8 * 32};
+  const unsigned products = kProducts.at(instruction.mode);
+  switch (instruction.source_type) {
+    case isa::Type::kF64:
+      return products * 16;
+    case isa::Type::kTf32:
+      return products * 2;
+    case isa::Type::kF16:
+    case isa::Type::kBf16:
+      return products;
+    default:
+      return products / 2;
+  }
+}
+
+bool redirects(Opcode opcode) {
+  return opcode == Opcode::kBranch || opcode == Opcode::kBranchTable || opcode == Opcode::kCall ||
+         opcode == Opcode::kCallIndirect || opcode == Opcode::kReturn || opcode == Opcode::kExit;
+}
+
+/// A collective may stop to wait for other lanes, so what follows it is not known beforehand.
+bool is_collective(Opcode opcode) { return opcode >= Opcode::kShuffle && opcode <= Opcode::kMma; }
+
+struct Path {
+  Resource resource;
+  Route route;
+  Stall result_stall = Stall::kWait;
+  unsigned latency = 0;  ///< If longer than its pipeline's.
+};
+
+Path path_of(const isa::Instruction& instruction, const Config& config) {
+  const Resource integer = config.int_lanes != 0 ? Resource::kInteger : Resource::kSp;
+  switch (instruction.pipeline) {
+    case Pipeline::kFloat:
+      return {Resource::kSp, Route::kSp};
+    case Pipeline::kInteger:
+      return {integer, Route::kSp};
+    case Pipeline::kIntegerMultiply:
+      return {Resource::kMultiplier, Route::kSp};
+    case Pipeline::kHalf:
+      return {Resource::kSp, Route::kSp, Stall::kWait, config.half_latency};
+    case Pipeline::kUniform:
+      return {config.uniform_datapath ? Resource::kUniform : integer, Route::kSp};
+    case Pipeline::kSpecialRegister:
+      return {integer, Route::kSp, Stall::kShortScoreboard, config.special_register_latency};
+    case Pipeline::kDouble:
+      return {Resource::kFp64, Route::kFp64};
+    case Pipeline::kSpecial:
+      return {Resource::kSfu, Route::kSfu, Stall::kShortScoreboard};
+    case Pipeline::kTensor:
+      return {Resource::kTensor, Route::kTensor};
+    case Pipeline::kShuffle:
+      return {Resource::kMemory, Route::kShuffle, Stall::kShortScoreboard};
+    case Pipeline::kMemory: {
+      const bool on_chip = instruction.opcode != Opcode::kCopyAsync && instruction.opcode != Opcode::kTexture &&
+                           (instruction.space == isa::Space::kShared || instruction.space == isa::Space::kConstant ||
+                            instruction.space == isa::Space::kParameter);
+      return {Resource::kMemory, Route::kMemory, on_chip ? Stall::kShortScoreboard : Stall::kLongScoreboard};
+    }
+    case Pipeline::kBranch:
+    case Pipeline::kBarrier:
+      break;
+  }
+  return {Resource::kNone, redirects(instruction.opcode) ? Route::kBranch : Route::kControl};
+}
+
+InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Program& program, const Config& config,
+                             const PipeLayout& pipes) {
+  InstructionTiming timing;
+  timing.instruction = &instruction;
+  timing.reads[0] = entries_of(instruction.guard, program);
+  for (size_t i = 0; i < instruction.src.size(); ++i) timing.reads[i + 1] = entries_of(instruction.src[i], program);
+  for (size_t i = 0; i < instruction.dst.size(); ++i) timing.writes[i] = entries_of(instruction.dst[i], program);
+  timing.list_entries();
+  timing.acquires = instruction.has(isa::kAcquire);
+
+  const Path path = path_of(instruction, config);
+  timing.resource = path.resource;
+  timing.route = path.route;
+  timing.result_stall = path.result_stall;
+  if (index_of(pipe_kind(path.resource)) >= kPipeKinds) return timing;
+
+  const PipeGroup& group = pipes[index_of(pipe_kind(path.resource))];
+  const unsigned hold = instruction.opcode == Opcode::kMma
+                            ? std::min(divide_up(matrix_work(instruction) * group.pipes, config.tensor_rate), 30000U)
+                            : group.interval() * std::max<unsigned>(instruction.passes, 1);
+  timing.hold = static_cast<uint16_t>(hold);
+  timing.extra_latency = static_cast<uint16_t>(hold - group.interval() + subtract_to(0, path.latency, group.latency));
+  return timing;
+}
+
+/// The time that a result of the SPs or integer lanes needs to reach its first user in straight-line code. Hardware
+/// that has such delays leaves them to the compiler, which also knows them before the kernel runs.
+unsigned forwarding_delay(std::span<const InstructionTiming> code, const Config& config) {
+  constexpr size_t kHorizon = 16;  // A user further on does not wait for it anyway.
+  const InstructionTiming& producer = code.front();
+  if (producer.route != Route::kSp || producer.result_stall != Stall::kWait) return 0;
+  for (const InstructionTiming& user : code.subspan(1, std::min(code.size() - 1, kHorizon))) {
+    if (overlap(producer.writes, std::span(user.reads).first(1))) return config.guard_delay;
+    if (overlap(producer.writes, user.reads)) {
+      return pipe_kind(user.resource) == pipe_kind(producer.resource) ? 0 : config.forwarding_delay;
+    }
+  }
+  return 0;
+}
+
+bool may_pair(const InstructionTiming& first, const InstructionTiming& second) {
+  const bool goes_straight_on =
+      first.resource != Resource::kNone && !is_collective(first.instruction->opcode) && !first.acquires;
+  const bool both_queue = first.resource == Resource::kMemory && second.resource == Resource::kMemory;
+  return goes_straight_on && second.resource != Resource::kNone && !both_queue &&
+         !overlap(first.writes, second.reads) && !overlap(first.writes, second.writes);
+}
+
+}  // namespace
+
+void InstructionTiming::list_entries() {
+  entries = {};
+  unsigned listed = 0;
+  const auto list = [&](EntryRun run) {
+    for (unsigned i = 0; i < run.count; ++i, ++listed) {
+      if (listed < kQuickEntries) entries[listed] = static_cast<uint16_t>(run.first + i);
+    }
+  };
+  std::ranges::for_each(reads, list);
+  std::ranges::for_each(writes, list);
+  many_entries = listed > kQuickEntries;
+}
+
+KernelTiming::KernelTiming(const isa::Executable& executable, const Config& config) {
+  const isa::Program& program = executable.program();
+  const PipeLayout pipes = lay_out_pipes(config);
+  scoreboard_entries = program.predicates + program.register_rows;
+  code.reserve(program.code.size());
+  for (uint32_t pc = 0; pc < program.code.size(); ++pc) {
+    InstructionTiming& timing = code.emplace_back(time_alone(program.code[pc], program, config, pipes));
+    timing.pc = pc;
+    timing.op = &executable.op(pc);
+  }
+  for (size_t pc = 0; pc + 1 < code.size(); ++pc) {
+    code[pc].extra_latency += static_cast<uint16_t>(forwarding_delay(std::span(code).subspan(pc), config));
+    code[pc].pairs_with_next = config.issue_width > 1 && may_pair(code[pc], code[pc + 1]);
+  }
+}
+
+}  // namespace heddle::model

@@ -1,0 +1,61 @@
+// What the SM needs to know of each instruction, worked out once for a kernel and a configuration.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "configs/config.h"
+#include "tlm/sm/pipes.h"
+#include "tlm/stats/records.h"
+
+namespace heddle::isa {
+class Executable;
+struct Instruction;
+struct Op;
+}  // namespace heddle::isa
+
+namespace heddle::model {
+
+/// Consecutive scoreboard entries. A kernel's predicates come first, then its registers. Entry 0 is never written.
+struct EntryRun {
+  uint16_t first = 0;
+  uint16_t count = 0;
+};
+
+/// Where an instruction goes once it has issued. The first four are the SM's arithmetic pipelines.
+enum class Route : uint8_t { kSp, kSfu, kFp64, kTensor, kMemory, kShuffle, kBranch, kControl };
+inline constexpr unsigned kArithmeticRoutes = 4;
+
+struct InstructionTiming {
+  static constexpr unsigned kQuickEntries = 6;
+
+  const isa::Op* op = nullptr;
+  /// Every entry of `reads` and `writes`, padded with zeros, unless `many_entries`.
+  std::array<uint16_t, kQuickEntries> entries{};
+  bool many_entries = false;
+  Resource resource = Resource::kNone;
+  Route route = Route::kControl;
+  Stall result_stall = Stall::kWait;  ///< What waiting for its result is called.
+  std::array<EntryRun, 2> writes{};
+  uint32_t pc = 0;
+  uint16_t hold = 1;             ///< Cycles for which it holds its pipe.
+  uint16_t extra_latency = 0;    ///< Beyond its pipeline's: further passes, and the way to where its result is used.
+  bool pairs_with_next = false;  ///< The two are independent, and of kinds that may issue together.
+  bool acquires = false;         ///< Its warp waits for it.
+
+  std::array<EntryRun, 5> reads{};  ///< The guard and the sources.
+  const isa::Instruction* instruction = nullptr;
+
+  /// Fills in `entries` from `reads` and `writes`.
+  void list_entries();
+};
+
+struct KernelTiming {
+  KernelTiming(const isa::Executable& executable, const Config& config);
+
+  std::vector<InstructionTiming> code;
+  unsigned scoreboard_entries = 0;
+};
+
+}  // namespace heddle::model

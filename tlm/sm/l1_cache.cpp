@@ -1,0 +1,198 @@
+#include "tlm/sm/l1_cache.h"
+
+#include <algorithm>
+
+#include "tlm/engine/kernel_run.h"
+#include "tlm/interconnect/crossbar.h"
+#include "tlm/memory/latencies.h"
+
+namespace heddle::model {
+namespace {
+
+/// L2 does an atomic on every word of a sector at once, but lanes on the same word take turns.
+uint8_t count_operations(const isa::MemoryAccess& access, isa::LaneMask lanes) {
+  std::array<uint8_t, kLineBytes / 4> on_word{};
+  std::array<uint8_t, kLineBytes / kSectorBytes> on_sector{};
+  for (const unsigned lane : Members(lanes)) {
+    const unsigned word = access.physical[lane] % kLineBytes / 4;
+    uint8_t& turns = on_sector[word / kSectorWords];
+    turns = std::max(turns, ++on_word[word]);
+  }
+  return static_cast<uint8_t>(on_sector[0] + on_sector[1] + on_sector[2] + on_sector[3]);
+}
+
+}  // namespace
+
+L1Cache::L1Cache(const sc_core::sc_module_name& name, const Config& config, unsigned sm, Alarm& alarm)
+    : sc_core::sc_module(name),
+      config_(config),
+      alarm_(alarm),
+      sm_(static_cast<uint16_t>(sm)),
+      hit_latency_(subtract_to(1, config.l1_latency, kQueueCycles)) {
+  requests.deliver_to<&L1Cache::receive_request>(this);
+  from_crossbar.deliver_to<&L1Cache::receive_response>(this);
+  credits.deliver_to<&L1Cache::receive_credit>(this);
+  reset();
+}
+
+void L1Cache::carve_out(unsigned shared_bytes) {
+  present_ = config_.l1_bytes != 0;
+  tags_ =
+      TagArray((config_.l1_bytes + subtract_to(0, config_.shared_bytes, shared_bytes)) / kLineBytes, config_.l1_ways);
+}
+
+void L1Cache::reset() {
+  refused_ = false;
+  credits_ = static_cast<int>(link_credits(config_));
+  reads_in_flight_ = 0;
+  responses_.clear();
+  returned_credits_.clear();
+  misses_ = {};
+  packets_.clear();
+  waiters_.clear();
+}
+
+void L1Cache::receive_response(Packet& packet) {
+  responses_.push(packet.arrival, &packet);
+  alarm_.wake_at(packet.arrival);
+}
+
+void L1Cache::receive_credit(LinkCredit& credit) {
+  returned_credits_.push(credit.arrival, credit.flits);
+  if (refused_) alarm_.wake_at(credit.arrival);
+}
+
+void L1Cache::tick(Cycle now) {
+  while (responses_.ready(now)) {
+    Packet& packet = *responses_.pop();
+    if (packet.returns_data) --reads_in_flight_;
+    if (packet.op != nullptr) {
+      done.send({now, packet.op, now + kFillCycles, packet.line});
+    } else if (packet.kind == Packet::Kind::kRead) {
+      misses_.fill(packet.line, packet.sectors, [&](Waiter& waiter) {
+        done.send({now, waiter.op, now + kFillCycles, packet.line});
+        waiters_.give_back(waiter);
+      });
+    }
+    packets_.give_back(packet);
+  }
+  if (refused_ && has_room(now)) {
+    refused_ = false;
+    ready.send({now});
+  }
+}
+
+bool L1Cache::has_room(Cycle now) {
+  while (returned_credits_.ready(now)) credits_ += static_cast<int>(returned_credits_.pop());
+  return credits_ > 0 && reads_in_flight_ < config_.l1_misses;
+}
+
+void L1Cache::receive_request(LineRequest& request) {
+  request.taken = has_room(request.now);
+  refused_ = !request.taken;
+  if (refused_) return;
+
+  const MemoryOp& op = *request.op;
+  if (request.from->cached) {
+    load(request);
+    return;
+  }
+  Packet& packet = packet_for(request);
+  packet.op = request.op;
+  packet.kind = op.kind;
+  packet.returns_data = op.kind == Packet::Kind::kRead || op.instruction->writes[0].count != 0;
+  if (op.transfer != nullptr && !request.from->local) {
+    packet.transfer = op.transfer;
+    packet.lanes = request.from->transaction.lanes;
+    if (op.kind == Packet::Kind::kAtomic) packet.operations = count_operations(op.transfer->access, packet.lanes);
+  }
+  if (op.kind == Packet::Kind::kWrite) {
+    store(request, packet);
+  } else {
+    send(packet, request.now);
+  }
+}
+
+void L1Cache::load(const LineRequest& request) {
+  const Transaction& transaction = request.from->transaction;
+  Tag& tag = tag_for(request);
+  const SectorMask in_flight = misses_.in_flight(transaction.line);
+  const SectorMask fetched = transaction.sectors & ~(tag.valid | in_flight);
+  tag.valid |= transaction.sectors;
+
+  Counters& counters = request.op->run->counters;
+  counters.l1_sectors += count_bits(transaction.sectors);
+  counters.l1_hit_sectors += count_bits<SectorMask>(transaction.sectors & ~fetched);
+  if ((transaction.sectors & (fetched | in_flight)) == 0) {
+    done.send({request.now, request.op, request.now + hit_latency_, transaction.line});
+    return;
+  }
+
+  Waiter& waiter = waiters_.take();
+  waiter = {nullptr, request.op, transaction.sectors};
+  misses_.add(transaction.line, fetched, waiter);
+  if (fetched == 0) return;
+  Packet& packet = packet_for(request);
+  packet.sectors = fetched;
+  packet.returns_data = true;
+  send(packet, request.now);
+}
+
+void L1Cache::store(const LineRequest& request, Packet& packet) {
+  const Transaction& transaction = request.from->transaction;
+  const unsigned words =
+      divide_up(count_bits(transaction.lanes) * request.op->bytes, 4 * count_bits(transaction.sectors));
+  packet.words = static_cast<uint8_t>(std::min(words, kSectorWords));
+
+  const bool write_back = request.from->local && !config_.l1_write_through;
+  if (present_ && (write_back || config_.l1_write_through)) {
+    Tag& tag = tag_for(request);
+    Counters& counters = request.op->run->counters;
+    counters.l1_sectors += count_bits(transaction.sectors);
+    counters.l1_hit_sectors += count_bits<SectorMask>(transaction.sectors & (tag.valid | tag.dirty));
+    tag.write(transaction.sectors, packet.words);
+    if (write_back) {
+      packets_.give_back(packet);
+      done.send({request.now, request.op, request.now + 1, transaction.line});
+      return;
+    }
+  } else if (Tag* tag = present_ ? tags_.find(transaction.line) : nullptr) {
+    tag->valid = 0;
+  }
+  send(packet, request.now);
+}
+
+Tag& L1Cache::tag_for(const LineRequest& request) {
+  Tag victim{};
+  Tag& tag = tags_.find_or_replace(request.from->transaction.line, victim);
+  if (victim.dirty != 0 && !config_.l1_write_through) {
+    // The instruction that evicts the line also waits for its acknowledgement, so that its launch cannot end before.
+    Packet& packet = packet_for(request);
+    packet.line = victim.line();
+    packet.kind = Packet::Kind::kWrite;
+    packet.sectors = victim.dirty;
+    packet.words = kSectorWords;
+    packet.op = request.op;
+    ++request.op->unfinished;
+    send(packet, request.now);
+  }
+  return tag;
+}
+
+Packet& L1Cache::packet_for(const LineRequest& request) {
+  const Transaction& transaction = request.from->transaction;
+  Packet& packet = packets_.take();
+  packet = {
+      .line = transaction.line, .counters = &request.op->run->counters, .sm = sm_, .sectors = transaction.sectors};
+  return packet;
+}
+
+void L1Cache::send(Packet& packet, Cycle now) {
+  packet.flits = flits_for(packet.request_bytes(), config_.request_width);
+  packet.arrival = now + config_.link_latency;
+  credits_ -= packet.flits;
+  if (packet.returns_data) ++reads_in_flight_;
+  to_crossbar.send(packet);
+}
+
+}  // namespace heddle::model

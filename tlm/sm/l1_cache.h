@@ -1,0 +1,92 @@
+// An SM's L1 data cache, and its end of the link to the crossbar.
+#pragma once
+
+#include "configs/config.h"
+#include "tlm/core/alarm.h"
+#include "tlm/core/pool.h"
+#include "tlm/core/ring.h"
+#include "tlm/core/socket.h"
+#include "tlm/memory/miss_table.h"
+#include "tlm/memory/tag_array.h"
+#include "tlm/sm/coalescer_unit.h"
+#include "tlm/sm/memory_op.h"
+
+namespace heddle::model {
+
+struct LineRequest {
+  const CoalescerOutput* from = nullptr;
+  Cycle now = 0;
+  MemoryOp* op = nullptr;
+  bool taken = false;  ///< The answer. After a refusal, `ready` says when to try again.
+};
+
+struct LineDone {
+  Cycle now = 0;
+  MemoryOp* op = nullptr;
+  Cycle at = 0;
+  uint64_t line = 0;
+};
+
+struct L1Ready {
+  Cycle now = 0;
+};
+
+/// Timing contract. It takes a transaction unless the link has no credit or sm.l1.outstanding_misses reads are in
+/// flight. A hit is done at sm.l1.latency, less the time in the load/store queue; anything else kFillCycles after the
+/// response. Loads of sectors that are on their way wait for those, and send nothing.
+class L1Cache : public sc_core::sc_module {
+ public:
+  InSocket<LineRequest> requests{"requests"};
+  OutSocket<LineDone> done{"done"};
+  OutSocket<L1Ready> ready{"ready"};
+  OutSocket<Packet> to_crossbar{"to_crossbar"};
+  InSocket<Packet> from_crossbar{"from_crossbar"};
+  InSocket<LinkCredit> credits{"credits"};
+
+  /// `alarm` wakes the process that ticks it.
+  L1Cache(const sc_core::sc_module_name& name, const Config& config, unsigned sm, Alarm& alarm);
+
+  /// Empties it, and gives it what this much shared memory leaves.
+  void carve_out(unsigned shared_bytes);
+  void invalidate() { tags_.clear(); }
+  void reset();
+
+  [[nodiscard]] Cycle next_cycle() const {
+    return std::min(responses_.next(), refused_ ? returned_credits_.next() : kNever);
+  }
+  void tick(Cycle now);
+
+ private:
+  struct Waiter {
+    Waiter* next = nullptr;
+    MemoryOp* op = nullptr;
+    SectorMask sectors = 0;
+  };
+
+  void receive_request(LineRequest& request);
+  void receive_response(Packet& packet);
+  void receive_credit(LinkCredit& credit);
+  [[nodiscard]] bool has_room(Cycle now);
+  void load(const LineRequest& request);
+  void store(const LineRequest& request, Packet& packet);
+  Tag& tag_for(const LineRequest& request);
+  Packet& packet_for(const LineRequest& request);
+  void send(Packet& packet, Cycle now);
+
+  const Config& config_;
+  Alarm& alarm_;
+  uint16_t sm_;
+  unsigned hit_latency_;
+  bool present_ = false;
+  bool refused_ = false;
+  int credits_ = 0;  ///< A long packet may overdraw them.
+  unsigned reads_in_flight_ = 0;
+  DelayLine<Packet*> responses_;
+  DelayLine<unsigned> returned_credits_;
+  TagArray tags_{1, 1};
+  MissTable<Waiter> misses_;
+  Pool<Packet> packets_;
+  Pool<Waiter> waiters_;
+};
+
+}  // namespace heddle::model

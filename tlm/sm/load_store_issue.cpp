@@ -1,0 +1,119 @@
+// What the load/store unit does when an instruction issues: it moves the data, and keeps a small record to time.
+#include <algorithm>
+
+#include "tlm/engine/kernel_run.h"
+#include "tlm/memory/latencies.h"
+#include "tlm/sm/load_store_unit.h"
+
+namespace heddle::model {
+namespace {
+
+// Local memory lies above all that the firmware gives out. The odd multiple of 256 bytes spreads warps over channels.
+constexpr uint64_t kLocalBase = uint64_t{1} << 46;
+constexpr uint64_t kLocalBytesPerWarp = (uint64_t{1} << 24) + 256;
+
+Packet::Kind kind_of(isa::Opcode opcode) {
+  if (opcode == isa::Opcode::kAtomic) return Packet::Kind::kAtomic;
+  return opcode == isa::Opcode::kStore ? Packet::Kind::kWrite : Packet::Kind::kRead;
+}
+
+}  // namespace
+
+void LoadStoreUnit::receive(Operation& operation) {
+  const InstructionTiming& instruction = *operation.instruction;
+  if (instruction.route == Route::kControl) {
+    order_.commit_copies(operation.warp);
+    return;
+  }
+  MemoryOp& op = ops_.take();
+  op = {.instruction = &instruction,
+        .state = operation.state,
+        .run = operation.run,
+        .due = operation.now + kQueueCycles,
+        .warp = operation.warp};
+  if (instruction.route == Route::kShuffle) {
+    op.state->execute(*instruction.op);
+    op.side_cycles = static_cast<uint8_t>(least_cycles_);
+    op.side_latency = static_cast<uint16_t>(config_.shuffle_latency);
+  } else {
+    issue_access(op, operation.now);
+  }
+  queue_.push(op);
+  order_.enqueue(op.warp);
+}
+
+inline void LoadStoreUnit::issue_access(MemoryOp& op, Cycle now) {
+  op.state->issue(*op.instruction->op, access_);
+  op.shared = access_.shared != 0;
+  if (op.shared && (access_.global | access_.local | access_.constant) == 0) [[likely]] {
+    shared_issues.send({now, &op, &access_, true});
+    return;
+  }
+
+  const isa::Instruction& instruction = *op.instruction->instruction;
+  op.kind = kind_of(instruction.opcode);
+  op.bytes = static_cast<uint8_t>(access_.bytes);
+  if (op.shared) shared_issues.send({now, &op, &access_, false});
+  move_data(op);
+  if (access_.constant != 0) {
+    const ConstantCache::Lookup lookup =
+        constants_.load(access_, instruction.space == isa::Space::kParameter, op.run->counters);
+    op.side_cycles = static_cast<uint8_t>(lookup.addresses);
+    op.side_latency = static_cast<uint16_t>(lookup.missed ? config_.constant_miss_latency : config_.constant_latency);
+  }
+  if (access_.global != 0) issue_global(op, now);
+  if (access_.local != 0) issue_local(op, now);
+
+  op.off_chip = op.address_groups != 0;
+  if (!op.off_chip) return;
+  order_.begin_access(op.warp);
+  ++op.run->shares[sm_].accesses_in_flight;
+  if (instruction.opcode == isa::Opcode::kCopyAsync) op.async_group = order_.begin_copy(op.warp);
+}
+
+void LoadStoreUnit::move_data(MemoryOp& op) {
+  const isa::Instruction& instruction = *op.instruction->instruction;
+  const bool can_travel = instruction.opcode == isa::Opcode::kLoad || instruction.opcode == isa::Opcode::kStore ||
+                          instruction.opcode == isa::Opcode::kAtomic;
+  if (access_.global == 0 || !can_travel || !(instruction.has(isa::kStrong) || strong_.meets(access_))) {
+    op.state->perform(*op.instruction->op, access_);
+    return;
+  }
+  op.transfer = &transfers_.take();
+  op.transfer->access = access_;
+  op.state->capture(*op.instruction->op, *op.transfer);
+  strong_.add(access_);
+}
+
+void LoadStoreUnit::issue_global(MemoryOp& op, Cycle now) {
+  const isa::Instruction& instruction = *op.instruction->instruction;
+  const bool read_only = instruction.has(isa::kReadOnly) || instruction.opcode == isa::Opcode::kTexture;
+  const bool cached = op.kind == Packet::Kind::kRead && op.transfer == nullptr && !instruction.has(isa::kBypassL1) &&
+                      (read_only ? caches_read_only_ : caches_loads_);
+  to_coalescer.send({now, {access_.physical, access_.global, access_.bytes, cached}});
+  ++op.address_groups;
+
+  Counters& counters = op.run->counters;
+  ++(op.kind == Packet::Kind::kRead    ? counters.global_load_requests
+     : op.kind == Packet::Kind::kWrite ? counters.global_store_requests
+                                       : counters.global_atomic_requests);
+  ++op.run->activity[op.instruction->pc].global_requests;
+}
+
+void LoadStoreUnit::issue_local(MemoryOp& op, Cycle now) {
+  // The threads of a warp are interleaved, so that the same variable of each makes a run of addresses.
+  const uint64_t base = kLocalBase + (uint64_t{sm_} * (config_.max_threads / 32) + op.warp) * kLocalBytesPerWarp;
+  const uint32_t cell = std::max(access_.bytes, 4U);
+  for (const unsigned lane : Members(access_.local)) {
+    const uint32_t within = access_.offset[lane] & (cell - 1);
+    access_.physical[lane] =
+        base + uint64_t{access_.offset[lane] - within} * isa::kWarpSize + uint64_t{lane} * cell + within;
+  }
+  if (op.kind == Packet::Kind::kAtomic && access_.global == 0) op.kind = Packet::Kind::kRead;
+  const bool cached = op.kind == Packet::Kind::kRead && config_.l1_bytes != 0;
+  to_coalescer.send({now, {access_.physical, access_.local, access_.bytes, cached}, true});
+  ++op.address_groups;
+  ++(op.kind == Packet::Kind::kWrite ? op.run->counters.local_store_requests : op.run->counters.local_load_requests);
+}
+
+}  // namespace heddle::model

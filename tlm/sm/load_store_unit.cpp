@@ -1,0 +1,150 @@
+#include "tlm/sm/load_store_unit.h"
+
+#include <algorithm>
+
+#include "tlm/engine/kernel_run.h"
+#include "tlm/memory/latencies.h"
+
+namespace heddle::model {
+
+LoadStoreUnit::LoadStoreUnit(const sc_core::sc_module_name& name, const Config& config, unsigned sm)
+    : sc_core::sc_module(name),
+      config_(config),
+      sm_(sm),
+      least_cycles_(divide_up(isa::kWarpSize, config.lsu_lanes)),
+      caches_loads_(config.l1_bytes != 0 && config.l1_contents == "all"),
+      caches_read_only_(config.l1_bytes != 0 && config.l1_contents != "local"),
+      order_(config.max_threads / 32),
+      constants_(config) {
+  operations.deliver_to<&LoadStoreUnit::receive>(this);
+  waits.deliver_to<&LoadStoreUnit::receive_wait>(this);
+  shared_free.deliver_to<&LoadStoreUnit::receive_shared_free>(this);
+  shared_done.deliver_to<&LoadStoreUnit::receive_shared_done>(this);
+  l1_done.deliver_to<&LoadStoreUnit::receive_line>(this);
+  l1_ready.deliver_to<&LoadStoreUnit::receive_ready>(this);
+}
+
+void LoadStoreUnit::reset() {
+  queue_ = {};
+  free_at_ = 0;
+  head_started_ = false;
+  transaction_ = {};
+  order_ = AccessOrder(config_.max_threads / 32);
+  strong_ = {};
+  ops_.clear();
+  transfers_.clear();
+}
+
+void LoadStoreUnit::tick(Cycle now) {
+  MemoryOp& op = queue_.front();
+  if (!head_started_) {
+    head_started_ = true;
+    head_ends_at_ = now + (op.off_chip ? std::max(least_cycles_, config_.lsu_global_interval) : least_cycles_);
+  }
+  held_since_ = now;
+  holder_ = &op.run->counters;
+
+  if (op.shared) {
+    op.shared = false;
+    ++op.unfinished;
+    free_at_ = kNever;
+    if (op.side_cycles == 0 && op.address_groups == 0) leave_queue(now);
+    shared_starts.send({now, &op});
+  } else if (op.address_groups == 0 || op.side_cycles != 0) {
+    // An instruction that no lane runs ends up here too.
+    const unsigned cycles = std::max<unsigned>(std::exchange(op.side_cycles, 0), 1);
+    op.done_at = std::max(op.done_at, now + cycles - 1 + subtract_to(1, op.side_latency, kQueueCycles));
+    if (op.address_groups == 0) leave_queue(now);
+    hold_until(now + cycles);
+  } else {
+    send_transaction(op, now);
+  }
+}
+
+void LoadStoreUnit::send_transaction(MemoryOp& op, Cycle now) {
+  if (!transaction_.valid) {
+    transaction_.now = now;
+    from_coalescer.send(transaction_);
+    if (!transaction_.valid) {
+      free_at_ = now + 1;
+      return;
+    }
+    count_transaction(op);
+    ++op.unfinished;
+  }
+  LineRequest request{&transaction_, now, &op};
+  to_l1.send(request);
+  if (!request.taken) {
+    free_at_ = kNever;
+    return;
+  }
+  transaction_.valid = false;
+  if (transaction_.last && --op.address_groups == 0) leave_queue(now);
+  hold_until(now + 1);
+}
+
+void LoadStoreUnit::count_transaction(const MemoryOp& op) {
+  if (transaction_.local) return;
+  const unsigned sectors = count_bits(transaction_.transaction.sectors);
+  Counters& counters = op.run->counters;
+  op.run->activity[op.instruction->pc].global_sectors += sectors;
+  if (op.kind == Packet::Kind::kRead) {
+    counters.global_load_transactions += transaction_.transaction.pieces;
+    counters.global_load_sectors += sectors;
+  } else if (op.kind == Packet::Kind::kWrite) {
+    counters.global_store_transactions += transaction_.transaction.pieces;
+    counters.global_store_sectors += sectors;
+  }
+}
+
+void LoadStoreUnit::hold_until(Cycle cycle) {
+  free_at_ = head_started_ ? cycle : std::max(cycle, head_ends_at_);
+  holder_->lsu_busy_cycles += free_at_ - held_since_;
+}
+
+inline void LoadStoreUnit::leave_queue(Cycle now) {
+  MemoryOp& op = queue_.pop();
+  const unsigned warp = op.warp;
+  head_started_ = false;
+  credits.send({now, warp});
+  order_.dequeue(warp);
+  end_part(op, now, now + 1);
+  resume_if_done(warp, now);
+}
+
+void LoadStoreUnit::end_part(MemoryOp& op, Cycle now, Cycle at) {
+  op.done_at = std::max(op.done_at, at);
+  if (--op.unfinished != 0) return;
+  // A store may outlive its warp, but nothing with a result does.
+  if ((op.instruction->writes[0].count | op.instruction->writes[1].count) != 0) {
+    if (op.transfer != nullptr) op.state->complete(*op.instruction->op, *op.transfer);
+    write_backs.send({now, op.done_at, op.instruction, op.warp});
+  }
+  if (op.off_chip) end_off_chip(op, now);
+  ops_.give_back(op);
+}
+
+void LoadStoreUnit::end_off_chip(MemoryOp& op, Cycle now) {
+  if (op.transfer != nullptr) {
+    strong_.remove(op.transfer->access);
+    transfers_.give_back(*op.transfer);
+  }
+  order_.end_access(op.warp, op.done_at);
+  if (op.instruction->instruction->opcode == isa::Opcode::kCopyAsync) order_.end_copy(op.warp, op.async_group);
+  resume_if_done(op.warp, now);
+
+  KernelRun::Share& share = op.run->shares[sm_];
+  share.settled_at = std::max(share.settled_at, op.done_at);
+  if (--share.accesses_in_flight == 0 && share.resident_blocks == 0) settled.send({now, op.run});
+}
+
+inline void LoadStoreUnit::resume_if_done(unsigned warp, Cycle now) {
+  if (const std::optional<Cycle> at = order_.finish_waiting(warp, now)) resumes.send({now, *at, warp});
+}
+
+void LoadStoreUnit::receive_wait(MemoryWait& wait) {
+  order_.start_waiting(wait);
+  resume_if_done(wait.warp, wait.now);
+}
+
+}  // namespace heddle::model

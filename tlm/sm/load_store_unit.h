@@ -1,0 +1,106 @@
+// The queue that every memory instruction and shuffle of an SM passes, in the order of issue.
+#pragma once
+
+#include "configs/config.h"
+#include "tlm/core/pool.h"
+#include "tlm/core/ring.h"
+#include "tlm/core/socket.h"
+#include "tlm/sm/access_order.h"
+#include "tlm/sm/coalescer_unit.h"
+#include "tlm/sm/constant_cache.h"
+#include "tlm/sm/l1_cache.h"
+#include "tlm/sm/operation.h"
+#include "tlm/sm/shared_memory_unit.h"
+#include "tlm/sm/strong_accesses.h"
+#include "tlm/sm/warp_scheduler.h"
+
+namespace heddle::model {
+
+/// A MemoryWait is over at cycle `at`.
+struct Resume {
+  Cycle now = 0;
+  Cycle at = 0;
+  unsigned warp = 0;
+};
+
+/// A launch with no block left in the SM has no access in flight either.
+struct Settled {
+  Cycle now = 0;
+  KernelRun* run = nullptr;
+};
+
+/// Timing contract. An instruction reaches the head of the queue kQueueCycles after its issue at the earliest, and
+/// holds the unit for at least 32 / sm.lsu.lanes cycles: shared lanes for as long as the banks are busy, constant lanes
+/// for a cycle an address, global and local lanes for a cycle a transaction. Its place is credited when its last part
+/// starts.
+class LoadStoreUnit : public sc_core::sc_module {
+ public:
+  InSocket<Operation> operations{"operations"};
+  InSocket<MemoryWait> waits{"waits"};
+  OutSocket<Resume> resumes{"resumes"};
+  OutSocket<Settled> settled{"settled"};
+  OutSocket<WriteBack> write_backs{"write_backs"};
+  OutSocket<QueueCredit> credits{"credits"};
+
+  OutSocket<SharedIssue> shared_issues{"shared_issues"};
+  OutSocket<SharedStart> shared_starts{"shared_starts"};
+  InSocket<SharedFree> shared_free{"shared_free"};
+  InSocket<SharedDone> shared_done{"shared_done"};
+  OutSocket<CoalescerInput> to_coalescer{"to_coalescer"};
+  OutSocket<CoalescerOutput> from_coalescer{"from_coalescer"};
+  OutSocket<LineRequest> to_l1{"to_l1"};
+  InSocket<LineDone> l1_done{"l1_done"};
+  InSocket<L1Ready> l1_ready{"l1_ready"};
+
+  LoadStoreUnit(const sc_core::sc_module_name& name, const Config& config, unsigned sm);
+
+  [[nodiscard]] Cycle next_cycle() const { return queue_.empty() ? kNever : std::max(free_at_, queue_.front().due); }
+  void tick(Cycle now);
+  void invalidate_constants() { constants_.invalidate(); }
+  void reset();
+
+ private:
+  // At an instruction's issue: load_store_issue.cpp.
+  void receive(Operation& operation);
+  void issue_access(MemoryOp& op, Cycle now);
+  void issue_global(MemoryOp& op, Cycle now);
+  void issue_local(MemoryOp& op, Cycle now);
+  void move_data(MemoryOp& op);
+
+  // At the head of the queue, and afterwards: load_store_unit.cpp.
+  void send_transaction(MemoryOp& op, Cycle now);
+  void count_transaction(const MemoryOp& op);
+  void hold_until(Cycle cycle);
+  void leave_queue(Cycle now);
+  void end_part(MemoryOp& op, Cycle now, Cycle at);
+  void end_off_chip(MemoryOp& op, Cycle now);
+  void resume_if_done(unsigned warp, Cycle now);
+  void receive_wait(MemoryWait& wait);
+  void receive_shared_free(SharedFree& message) { hold_until(message.at); }
+  void receive_shared_done(SharedDone& message) { end_part(*message.op, message.now, message.at); }
+  void receive_line(LineDone& message) { end_part(*message.op, message.now, message.at); }
+  void receive_ready(L1Ready& message) { free_at_ = message.now; }
+
+  const Config& config_;
+  unsigned sm_;
+  unsigned least_cycles_;
+  bool caches_loads_;
+  bool caches_read_only_;
+
+  Chain<MemoryOp> queue_;
+  Cycle free_at_ = 0;  ///< kNever while the banks or L1 have yet to say.
+  Cycle held_since_ = 0;
+  Cycle head_ends_at_ = 0;  ///< The least that the present instruction holds the unit.
+  Counters* holder_ = nullptr;
+  bool head_started_ = false;
+  CoalescerOutput transaction_;  ///< Valid while L1 has not taken it.
+
+  AccessOrder order_;
+  StrongAccesses strong_;
+  ConstantCache constants_;
+  Pool<MemoryOp> ops_;
+  Pool<isa::Transfer> transfers_;
+  isa::MemoryAccess access_;
+};
+
+}  // namespace heddle::model

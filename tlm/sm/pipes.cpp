@@ -1,0 +1,37 @@
+#include "tlm/sm/pipes.h"
+
+#include <algorithm>
+
+namespace heddle::model {
+namespace {
+
+constexpr unsigned kUniformLanes = 16;  // A uniform instruction issues every other cycle.
+
+PipeGroup split(unsigned lanes, unsigned schedulers, bool pooled, unsigned latency) {
+  PipeGroup group;
+  const unsigned widest = pooled ? lanes : std::max(1U, lanes / schedulers);
+  while (lanes != 0 && (group.lanes > widest || lanes % group.lanes != 0)) group.lanes /= 2;
+  group.pipes = lanes / group.lanes;
+  group.own = pooled ? 0 : group.pipes / schedulers;
+  // However narrow the pipe, a result cannot be used before its last lane has gone in and come out.
+  group.latency = std::max(latency, group.interval() + 2);
+  return group;
+}
+
+}  // namespace
+
+PipeLayout lay_out_pipes(const Config& config) {
+  const unsigned schedulers = config.schedulers;
+  PipeLayout layout;
+  layout[index_of(Resource::kSp)] = split(config.sp_lanes, schedulers, false, config.sp_latency);
+  layout[index_of(Resource::kInteger)] = split(config.int_lanes, schedulers, false, config.sp_latency);
+  layout[index_of(Resource::kSfu)] = split(config.sfu_lanes, schedulers, config.pooled_slow_pipes, config.sfu_latency);
+  layout[index_of(Resource::kFp64)] =
+      split(config.fp64_lanes, schedulers, config.pooled_slow_pipes, config.fp64_latency);
+  layout[index_of(Resource::kTensor)] = split(32 * schedulers, schedulers, false, config.tensor_latency);
+  layout[index_of(Resource::kUniform)] =
+      split(config.uniform_datapath ? kUniformLanes * schedulers : 0, schedulers, false, config.sp_latency);
+  return layout;
+}
+
+}  // namespace heddle::model

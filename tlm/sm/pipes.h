@@ -1,0 +1,49 @@
+// How an SM's lanes are split into pipes, and which schedulers may use each.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "configs/config.h"
+
+namespace heddle::model {
+
+/// What an instruction must find free in order to issue.
+enum class Resource : uint8_t {
+  kSp,
+  kInteger,
+  kSfu,
+  kFp64,
+  kTensor,
+  kUniform,
+  kMultiplier,  ///< An SP pipe whose integer multiplier is free too.
+  kMemory,      ///< A place in the load/store queue.
+  kNone,
+};
+inline constexpr unsigned kPipeKinds = 6;  ///< The resources before kMultiplier have pipes of their own.
+inline constexpr unsigned kResources = 9;
+inline constexpr std::array<std::string_view, kPipeKinds> kPipeNames{"sp", "int", "sfu", "fp64", "tensor", "uniform"};
+
+[[nodiscard]] constexpr unsigned index_of(Resource resource) { return static_cast<unsigned>(resource); }
+[[nodiscard]] constexpr Resource pipe_kind(Resource resource) {
+  return resource == Resource::kMultiplier ? Resource::kSp : resource;
+}
+
+/// Equal pipes of one kind. Scheduler s alone has pipes s * own to (s + 1) * own - 1; all share those left over.
+struct PipeGroup {
+  unsigned pipes = 0;
+  unsigned own = 0;
+  unsigned lanes = 32;   ///< Of each pipe.
+  unsigned latency = 1;  ///< From issue to the issue of a dependent instruction.
+
+  /// Cycles that a warp instruction holds a pipe.
+  [[nodiscard]] constexpr unsigned interval() const { return 32 / lanes; }
+};
+
+using PipeLayout = std::array<PipeGroup, kPipeKinds>;
+
+/// A pipe is the widest power of two, up to a warp, that divides the lanes and leaves every scheduler one.
+[[nodiscard]] PipeLayout lay_out_pipes(const Config& config);
+
+}  // namespace heddle::model

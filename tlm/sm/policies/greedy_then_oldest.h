@@ -1,0 +1,21 @@
+#pragma once
+
+#include "tlm/core/bits.h"
+#include "tlm/sm/issue_policy.h"
+
+namespace heddle::model {
+
+/// Stays with a warp while it is eligible, then takes the one that has been resident longest.
+class GreedyThenOldest final : public IssuePolicy {
+ public:
+  [[nodiscard]] unsigned pick(WarpMask candidates, const IssueHistory& history) const override {
+    if ((candidates & bit(history.last)) != 0) return history.last;
+    while (true) {
+      const unsigned warp = lowest(candidates);
+      candidates &= history.older[warp];
+      if (candidates == 0) return warp;
+    }
+  }
+};
+
+}  // namespace heddle::model

@@ -1,0 +1,62 @@
+// The coalescing rules of compute capability 2.0 and later, which all gather lanes by the line they touch.
+#include <algorithm>
+
+#include "tlm/core/bits.h"
+#include "tlm/sm/coalescing_rule.h"
+
+namespace heddle::model {
+namespace {
+
+void gather(const WarpAddresses& access, isa::LaneMask lanes, bool fetch_whole_lines, Transactions& out) {
+  Transaction* const first = out.items.data() + out.count;
+  Transaction* end = first;
+  uint64_t maybe_seen = 0;  // A bit for each line's hash, which spares scattered lanes most searches.
+  while (lanes != 0) {
+    // Neighbouring lanes mostly share a line.
+    Transaction run{.line = line_of(access.address[lowest(lanes)])};
+    do {
+      run.sectors |= sector_of(access.address[lowest(lanes)]);
+      run.lanes |= lanes & -lanes;
+      lanes &= lanes - 1;
+    } while (lanes != 0 && line_of(access.address[lowest(lanes)]) == run.line);
+
+    const uint64_t hash = bit(static_cast<unsigned>((run.line * 0x9e3779b97f4a7c15) >> 58));
+    Transaction* same = (maybe_seen & hash) == 0 ? end : first;
+    while (same != end && same->line != run.line) ++same;
+    maybe_seen |= hash;
+    if (same == end) {
+      *end++ = run;
+    } else {
+      same->lanes |= run.lanes;
+      same->sectors |= run.sectors;
+    }
+  }
+  for (Transaction* transaction = first; transaction != end; ++transaction, ++out.count) {
+    if (fetch_whole_lines) {
+      transaction->sectors = kAllSectors;
+    } else {
+      transaction->pieces = static_cast<uint8_t>(count_bits(transaction->sectors));
+    }
+  }
+}
+
+/// Half-warps for 8-byte words and quarter-warps for 16-byte ones go separately.
+void gather_in_groups(const WarpAddresses& access, bool fetch_whole_lines, Transactions& out) {
+  const unsigned group = std::min(isa::kWarpSize, kLineBytes / access.bytes);
+  for (unsigned first = 0; first < isa::kWarpSize; first += group) {
+    gather(access, static_cast<isa::LaneMask>(access.lanes & (low_bits(group) << first)), fetch_whole_lines, out);
+  }
+}
+
+}  // namespace
+
+/// 2.x: a whole line for each line touched if L1 keeps it, else the sectors touched.
+void whole_lines(const WarpAddresses& access, Transactions& out) { gather_in_groups(access, access.cached, out); }
+
+/// 3.x: the sectors touched, group by group.
+void split_sectors(const WarpAddresses& access, Transactions& out) { gather_in_groups(access, false, out); }
+
+/// 5.x and later: the sectors that the warp touches.
+void sectors(const WarpAddresses& access, Transactions& out) { gather(access, access.lanes, false, out); }
+
+}  // namespace heddle::model

@@ -1,0 +1,81 @@
+// When each register of each warp can next be used.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "tlm/core/cycle.h"
+#include "tlm/sm/kernel_timing.h"
+
+namespace heddle::model {
+
+/// Hardware keeps a pending bit for each entry. This keeps the cycle at which that bit clears, as soon as it is known,
+/// so that no warp has to be looked at again until then.
+class Scoreboard {
+ public:
+  struct Readiness {
+    Cycle at;  ///< kNever while a write-back has not been announced.
+    Stall cause;
+  };
+
+  explicit Scoreboard(unsigned warps) : warps_(warps) {}
+
+  /// Clears a warp's entries, and makes room for this many.
+  void clear(unsigned warp, unsigned entries);
+
+  void reserve(unsigned warp, const InstructionTiming& timing) { fill(warp, timing, kUnannounced); }
+  void release(unsigned warp, const InstructionTiming& timing, Cycle now, Cycle at) {
+    if (at - epoch_ >= kEpochCycles) [[unlikely]] {
+      start_epoch(now);
+    }
+    fill(warp, timing, static_cast<Stamp>(at - epoch_) << kCauseBits | static_cast<Stamp>(timing.result_stall));
+  }
+
+  /// When everything that the instruction reads or writes is free.
+  [[nodiscard]] Readiness readiness(unsigned warp, const InstructionTiming& timing) const {
+    const Stamp* stamps = of(warp);
+    Stamp latest = 0;
+#pragma GCC unroll 6
+    for (const uint16_t entry : timing.entries) latest = std::max(latest, stamps[entry]);
+    if (timing.many_entries) [[unlikely]] {
+      latest = latest_of_all(stamps, timing);
+    }
+    return decode(latest);
+  }
+  /// When all of a warp's results have been written.
+  [[nodiscard]] Cycle drained_at(unsigned warp) const {
+    return decode(*std::max_element(of(warp), of(warp) + stride_)).at;
+  }
+
+ private:
+  /// A cycle since `epoch_`, then a Stall: half the size of a Cycle, and the latest of several brings its cause along.
+  using Stamp = uint32_t;
+  static constexpr unsigned kCauseBits = 2;
+  static constexpr Stamp kUnannounced = ~Stamp{0};
+  static constexpr Cycle kEpochCycles = Cycle{1} << 29;
+  static_assert(static_cast<unsigned>(Stall::kLongScoreboard) < 1U << kCauseBits);
+
+  [[nodiscard]] const Stamp* of(unsigned warp) const { return &stamps_[size_t{warp} * stride_]; }
+  [[nodiscard]] Readiness decode(Stamp stamp) const {
+    return {stamp == kUnannounced ? kNever : epoch_ + (stamp >> kCauseBits),
+            static_cast<Stall>(stamp & ((1U << kCauseBits) - 1))};
+  }
+  void fill(unsigned warp, const InstructionTiming& timing, Stamp stamp) {
+    Stamp* stamps = &stamps_[size_t{warp} * stride_];
+    if (timing.writes[0].count == 1 && timing.writes[1].count == 0) [[likely]] {
+      stamps[timing.writes[0].first] = stamp;
+      return;
+    }
+    for (const EntryRun run : timing.writes) std::fill_n(stamps + run.first, run.count, stamp);
+  }
+  static Stamp latest_of_all(const Stamp* stamps, const InstructionTiming& timing);
+  void start_epoch(Cycle now);
+
+  std::vector<Stamp> stamps_;
+  unsigned stride_ = 0;
+  unsigned warps_;
+  Cycle epoch_ = 0;
+};
+
+}  // namespace heddle::model

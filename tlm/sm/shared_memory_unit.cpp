@@ -1,0 +1,61 @@
+#include "tlm/sm/shared_memory_unit.h"
+
+#include <utility>
+
+#include "tlm/engine/kernel_run.h"
+#include "tlm/memory/latencies.h"
+
+namespace heddle::model {
+
+SharedMemoryUnit::SharedMemoryUnit(const sc_core::sc_module_name& name, const Config& config, unsigned sm)
+    : sc_core::sc_module(name),
+      rule_(find_bank_rule(config.bank_rule)),
+      eight_byte_rule_(rule_ == wide_multicast ? wide_multicast_8 : rule_),
+      banks_(config.banks),
+      pass_cycles_(config.shared_pass_cycles),
+      latency_(subtract_to(pass_cycles_ + 2, config.shared_latency,
+                           // On 1.x the figure is for a whole warp, which takes two passes.
+                           kQueueCycles + (rule_ == half_warp_broadcast ? pass_cycles_ : 0))),
+      sm_(sm) {
+  issues.deliver_to<&SharedMemoryUnit::issue>(this);
+  starts.deliver_to<&SharedMemoryUnit::start>(this);
+}
+
+Passes SharedMemoryUnit::count_passes(const SharedIssue& issue) {
+  const MemoryOp& op = *issue.op;
+  KernelRun& run = *op.run;
+  const isa::Opcode opcode = op.instruction->instruction->opcode;
+  const BankAccess access{issue.access->offset, issue.access->shared, issue.access->bytes,
+                          opcode == isa::Opcode::kAtomic};
+  const Passes passes = (run.launch.eight_byte_banks ? eight_byte_rule_ : rule_)(access, banks_);
+
+  Counters& counters = run.counters;
+  const bool loads = opcode == isa::Opcode::kLoad || opcode == isa::Opcode::kLoadMatrix;
+  ++(loads           ? counters.shared_load_requests
+     : access.atomic ? counters.shared_atomic_requests
+                     : counters.shared_store_requests);
+  (loads           ? counters.shared_load_wavefronts
+   : access.atomic ? counters.shared_atomic_wavefronts
+                   : counters.shared_store_wavefronts) += passes.total;
+  Activity& activity = run.activity[op.instruction->pc];
+  ++activity.shared_requests;
+  activity.shared_wavefronts += passes.total;
+  if (passes.total > passes.conflict_free) {
+    activity.shared_bank_conflicts += passes.total - passes.conflict_free;
+    run.note_conflict(access, passes, op.instruction->pc, issue.now, sm_);
+  }
+  return passes;
+}
+
+void SharedMemoryUnit::issue(SharedIssue& issue) {
+  passes_.push(static_cast<uint16_t>(count_passes(issue).total));
+  if (issue.perform) issue.op->state->perform(*issue.op->instruction->op, *issue.access);
+}
+
+void SharedMemoryUnit::start(SharedStart& start) {
+  const Cycle end = start.now + Cycle{passes_.pop()} * pass_cycles_;
+  free.send({end});
+  done.send({start.now, start.op, end - pass_cycles_ + latency_});
+}
+
+}  // namespace heddle::model

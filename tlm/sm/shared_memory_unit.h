@@ -1,0 +1,66 @@
+// An SM's shared memory: its banks and their conflicts. A twin derives from it.
+#pragma once
+
+#include "configs/config.h"
+#include "tlm/core/ring.h"
+#include "tlm/core/socket.h"
+#include "tlm/sm/bank_rule.h"
+#include "tlm/sm/memory_op.h"
+
+namespace heddle::model {
+
+/// An instruction with shared lanes has issued. Accesses start later, in the same order.
+struct SharedIssue {
+  Cycle now = 0;
+  MemoryOp* op = nullptr;
+  const isa::MemoryAccess* access = nullptr;
+  /// If set, the unit is to move the data. It is not for an access that also has lanes in another space.
+  bool perform = false;
+};
+
+struct SharedStart {
+  Cycle now = 0;
+  MemoryOp* op = nullptr;
+};
+
+struct SharedDone {
+  Cycle now = 0;
+  MemoryOp* op = nullptr;
+  Cycle at = 0;  ///< When what it loaded can be used.
+};
+
+struct SharedFree {
+  Cycle at = 0;  ///< When the next access may start.
+};
+
+/// Timing contract. An access that starts in cycle t and needs p passes of c cycles keeps the banks until t + p * c.
+/// Its result can be used from t + (p - 1) * c + latency(). The unit says both before those cycles come.
+class SharedMemoryUnit : public sc_core::sc_module {
+ public:
+  InSocket<SharedIssue> issues{"issues"};
+  InSocket<SharedStart> starts{"starts"};
+  OutSocket<SharedFree> free{"free"};
+  OutSocket<SharedDone> done{"done"};
+
+  SharedMemoryUnit(const sc_core::sc_module_name& name, const Config& config, unsigned sm);
+  virtual void reset() { passes_.clear(); }
+
+ protected:
+  [[nodiscard]] unsigned latency() const { return latency_; }
+  /// The passes that an access needs under its launch's rule, which also go into the launch's counters.
+  Passes count_passes(const SharedIssue& issue);
+
+  void issue(SharedIssue& issue);
+  void start(SharedStart& start);
+
+ private:
+  BankRule rule_;
+  BankRule eight_byte_rule_;
+  unsigned banks_;
+  unsigned pass_cycles_;
+  unsigned latency_;
+  unsigned sm_;
+  Ring<uint16_t> passes_;  ///< Of the accesses that have yet to start.
+};
+
+}  // namespace heddle::model

@@ -1,0 +1,154 @@
+// An SM's warp schedulers, their scoreboard, and their view of which pipes are free.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "configs/config.h"
+#include "tlm/core/cycle.h"
+#include "tlm/sm/issue_policy.h"
+#include "tlm/sm/kernel_timing.h"
+#include "tlm/sm/scoreboard.h"
+
+namespace heddle::model {
+
+/// A new warp takes a slot, and becomes its scheduler's youngest.
+struct Admission {
+  Cycle now = 0;
+  unsigned warp = 0;
+  unsigned scoreboard_entries = 0;
+};
+
+/// A warp's next instruction. A warp has one offer at a time, which stands until it issues.
+struct Offer {
+  Cycle now = 0;
+  Cycle earliest = 0;                              ///< After `now`.
+  const InstructionTiming* instruction = nullptr;  ///< Null once the warp has exited.
+  unsigned warp = 0;
+  bool pair = false;  ///< `instruction[1]` may issue with it.
+};
+
+/// An instruction's results can be used from cycle `at`, which is after `now`.
+struct WriteBack {
+  Cycle now = 0;
+  Cycle at = 0;
+  const InstructionTiming* instruction = nullptr;
+  unsigned warp = 0;
+};
+
+/// One of a warp's instructions left the load/store queue. Its scheduler may use the place from the next cycle.
+struct QueueCredit {
+  Cycle now = 0;
+  unsigned warp = 0;
+};
+
+struct Issue {
+  uint16_t warp = 0;
+  uint8_t count = 0;                ///< Instructions; 0 says that an exited warp's last result has been written.
+  std::array<uint16_t, 2> pipes{};  ///< Each one's pipe, within its PipeGroup.
+
+  // For the statistics alone.
+  Stall operand_stall = Stall::kWait;
+  Cycle ready_at = 0;   ///< When its offer stood and its operands were free.
+  Cycle throttled = 0;  ///< Cycles since then in which its resource was taken.
+};
+
+/// Timing contract. What issues in a cycle depends only on what was said in earlier cycles. A scheduler issues at most
+/// once in sm.issue_interval cycles, taking by its policy one of the warps whose offer stands, whose instruction reads
+/// and writes no pending entry, and whose resource is free. The offer's second instruction goes too if it then meets
+/// the same conditions. An instruction takes the lowest free pipe of its scheduler's own, else of the shared ones, for
+/// `hold` cycles; a multiply keeps that pipe's multiplier sm.multiply_passes times as long. Schedulers choose one after
+/// another, starting after the last that took a shared pipe in an earlier cycle.
+class WarpScheduler {
+ public:
+  explicit WarpScheduler(const Config& config);
+
+  void admit(const Admission& admission);
+  void offer(const Offer& offer);
+  void write_back(const WriteBack& result);
+  void credit(const QueueCredit& credit);
+
+  /// No tick before this cycle would do anything; none after it may come first.
+  [[nodiscard]] Cycle next_cycle() const { return next_cycle_; }
+  /// In the order in which the schedulers chose. Valid until the next tick.
+  [[nodiscard]] std::span<const Issue> tick(Cycle now);
+
+ private:
+  static constexpr unsigned kWheelCycles = 32;
+
+  /// When one scheduler can next use a resource, and for how long it could not so far.
+  class Availability {
+   public:
+    [[nodiscard]] Cycle at() const { return at_; }
+    [[nodiscard]] Cycle blocked_before(Cycle cycle) const { return blocked_ + std::min(cycle, at_); }
+    /// From the cycle after `now`.
+    void set(Cycle now, Cycle at) {
+      blocked_ = blocked_before(now + 1) - (now + 1);
+      at_ = std::max(at, now + 1);
+    }
+
+   private:
+    Cycle at_ = 0;
+    Cycle blocked_ = 0;  ///< Wraps below zero.
+  };
+
+  struct WarpState {
+    const InstructionTiming* instruction = nullptr;
+    Cycle ready_at = 0;  ///< The offer's earliest cycle while `unannounced`.
+    Cycle blocked_before_ready = 0;
+    uint8_t scheduler = 0;
+    uint8_t index = 0;
+    Resource resource = Resource::kNone;
+    Stall operand_stall = Stall::kWait;
+    bool pair = false;
+    bool unannounced = false;  ///< Its offer waits for a write-back whose cycle is not known yet.
+  };
+
+  struct Scheduler {
+    Cycle next_cycle = kNever;
+    Cycle next_issue = 0;
+    WarpMask ready = 0;
+    uint32_t wheel_filled = 0;
+    unsigned queue_places = 0;
+    std::unique_ptr<IssuePolicy> policy;
+    std::array<WarpMask, kResources> wanting{};
+    std::array<Availability, kResources> resources{};
+    std::array<WarpMask, kWheelCycles> wheel{};  ///< The warps to look at in each of the coming cycles.
+    IssueHistory history;
+  };
+
+  struct Pipe {
+    Cycle free_at = 0;
+    Cycle multiplier_free_at = 0;
+  };
+
+  void check_operands(unsigned warp, Cycle now);
+  void remind(const WarpState& state, Cycle now);
+  void wake_warps(unsigned number, Cycle now);
+  /// Returns the first cycle in which a ready warp could issue next.
+  Cycle choose(unsigned number, Cycle now);
+  void issue(unsigned number, unsigned index, Cycle now);
+  uint16_t take_resource(unsigned number, const InstructionTiming& timing, Cycle now);
+  uint16_t take_one_of_several_pipes(unsigned number, const InstructionTiming& timing, Cycle now);
+  void hold_pipe(Pipe& pipe, const InstructionTiming& timing, Cycle now) const;
+  void update_availability(unsigned number, Resource kind, Cycle now);
+  void wake_at(Scheduler& scheduler, Cycle cycle);
+
+  Cycle next_cycle_ = kNever;
+  unsigned count_;
+  unsigned first_ = 0;  ///< The scheduler that chooses first.
+  unsigned issue_interval_;
+  unsigned multiply_passes_;
+  unsigned issued_ = 0;
+  std::vector<Issue> issues_;
+  std::vector<WarpState> warps_;
+  std::vector<Scheduler> schedulers_;
+  Scoreboard scoreboard_;
+  PipeLayout layout_;
+  std::array<std::vector<Pipe>, kPipeKinds> pipes_;
+};
+
+}  // namespace heddle::model
