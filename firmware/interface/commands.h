@@ -62,6 +62,7 @@ struct LaunchCommand {
   static constexpr Opcode kOpcode = Opcode::kLaunch;
   static constexpr uint32_t kIsolated = 1;  ///< Runs alone, from flushed caches.
   static constexpr uint32_t kWideBanks = 2;
+  static constexpr uint32_t kDetailed = 4;  ///< Its record lists every instruction and block.
 
   uint32_t kernel = 0;
   uint32_t flags = 0;

@@ -68,6 +68,7 @@ Launch KernelTable::prepare(const firmware::LaunchCommand& command, std::span<co
   launch.priority = command.priority;
   launch.flush_caches = (command.flags & firmware::LaunchCommand::kIsolated) != 0;
   launch.eight_byte_banks = (command.flags & firmware::LaunchCommand::kWideBanks) != 0;
+  launch.detailed = (command.flags & firmware::LaunchCommand::kDetailed) != 0;
 
   KernelRecord& record = launch.record;
   record.name = kernel.name;

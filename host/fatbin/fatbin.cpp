@@ -1,0 +1,131 @@
+#include "host/fatbin/fatbin.h"
+
+#include <fmt/core.h>
+#include <lz4.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+
+namespace heddle::fatbin {
+namespace {
+
+constexpr uint32_t kWrapperMagic = 0x466243B1;
+constexpr std::string_view kFatbinMagic = "\x50\xED\x55\xBA";
+constexpr uint64_t kFatbinHeaderBytes = 16;
+constexpr uint64_t kLeastEntryHeaderBytes = 64;
+constexpr uint16_t kPtxKind = 1;
+constexpr uint16_t kCubinKind = 2;
+constexpr uint64_t kLz4Flag = 0x2000;
+constexpr uint64_t kZstdFlag = 0x8000;
+constexpr uint64_t kArchitectureSpecificFlag = 0x100000;  // As in sm_90a.
+
+struct Wrapper {
+  uint32_t magic;
+  uint32_t version;
+  const char* data;
+  const char* const* linked_parts;  // In version 2: the fatbins that -rdc linked, up to a null.
+};
+
+struct Entry {
+  uint16_t kind = 0;
+  uint32_t architecture = 0;
+  uint64_t flags = 0;
+  uint32_t compressed_bytes = 0;
+  uint64_t plain_bytes = 0;
+  std::string_view payload;
+};
+
+std::string unpack(const Entry& entry) {
+  if ((entry.flags & (kLz4Flag | kZstdFlag)) == 0) return std::string(entry.payload);
+  if (entry.plain_bytes > kMaxEntryBytes || entry.compressed_bytes > kMaxEntryBytes) {
+    throw Error(fmt::format("a fatbin entry claims {} bytes; the limit is {}",
+                            std::max<uint64_t>(entry.plain_bytes, entry.compressed_bytes), kMaxEntryBytes));
+  }
+  const std::string_view packed = slice(entry.payload, 0, entry.compressed_bytes);
+  const bool zstd = (entry.flags & kZstdFlag) != 0;
+  std::string plain(entry.plain_bytes, '\0');
+  const auto unpacked =
+      zstd ? ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size())
+           : static_cast<size_t>(LZ4_decompress_safe(packed.data(), plain.data(), static_cast<int>(packed.size()),
+                                                     static_cast<int>(plain.size())));
+  if (unpacked != plain.size()) throw Error(fmt::format("a fatbin entry's {} data is damaged", zstd ? "zstd" : "LZ4"));
+  return plain;
+}
+
+std::vector<Entry> read_entries(std::string_view fatbin) {
+  if (!fatbin.starts_with(kFatbinMagic)) throw Error("the embedded device code is not a fatbin");
+  const std::string_view body = slice(fatbin, read<uint16_t>(fatbin, 6), read<uint64_t>(fatbin, 8));
+  std::vector<Entry> entries;
+  for (uint64_t at = 0; at < body.size();) {
+    const std::string_view header = slice(body, at, read<uint32_t>(body, at + 4));
+    if (header.size() < kLeastEntryHeaderBytes) throw Error("a fatbin entry's header is too short");
+    entries.push_back({.kind = read<uint16_t>(header, 0),
+                       .architecture = read<uint32_t>(header, 28),
+                       .flags = read<uint64_t>(header, 40),
+                       .compressed_bytes = read<uint32_t>(header, 16),
+                       .plain_bytes = read<uint64_t>(header, 56),
+                       .payload = slice(body, at + header.size(), read<uint64_t>(header, 8))});
+    at += header.size() + entries.back().payload.size();
+  }
+  return entries;
+}
+
+// Greater is better. Code for one architecture only is the best on that one, and the worst on any other.
+std::tuple<bool, int64_t, bool> suitability(const Entry& entry, unsigned compute_capability) {
+  const bool specific = (entry.flags & kArchitectureSpecificFlag) != 0;
+  const bool exact = entry.architecture == compute_capability;
+  const bool runs = specific ? exact : entry.architecture <= compute_capability;
+  return {runs, runs ? int64_t{entry.architecture} : -int64_t{entry.architecture}, specific == exact};
+}
+
+std::string_view whole_fatbin(const char* data) {
+  const std::string_view header(data, kFatbinHeaderBytes);
+  return {data, read<uint16_t>(header, 6) + read<uint64_t>(header, 8)};
+}
+
+}  // namespace
+
+DeviceCode read_fatbin(std::string_view fatbin, unsigned compute_capability) {
+  DeviceCode code;
+  std::optional<Entry> ptx;
+  for (const Entry& entry : read_entries(fatbin)) {
+    if (entry.kind == kCubinKind) {
+      code.cubin_architecture = std::max(code.cubin_architecture, entry.architecture);
+      if (entry.architecture == compute_capability) code.registers = read_register_counts(unpack(entry));
+    } else if (entry.kind == kPtxKind &&
+               (!ptx || suitability(entry, compute_capability) > suitability(*ptx, compute_capability))) {
+      ptx = entry;
+    }
+  }
+  if (ptx) {
+    std::string text = unpack(*ptx);
+    text.resize(std::min(text.size(), text.find('\0')));
+    code.ptx.push_back(std::move(text));
+  }
+  return code;
+}
+
+DeviceCode read_wrapper(const void* wrapper, unsigned compute_capability) {
+  const auto& fields = *static_cast<const Wrapper*>(wrapper);
+  if (fields.magic != kWrapperMagic || fields.data == nullptr) {
+    throw Error("the embedded device code has an unknown wrapper");
+  }
+  DeviceCode code;
+  if (std::strncmp(fields.data, kFatbinMagic.data(), kFatbinMagic.size()) != 0) {
+    code.ptx.emplace_back(fields.data);
+    return code;
+  }
+  code = read_fatbin(whole_fatbin(fields.data), compute_capability);
+  if (fields.version == 2 && fields.linked_parts != nullptr && code.ptx.empty()) {
+    for (const char* const* part = fields.linked_parts; *part != nullptr; ++part) {
+      for (std::string& text : read_fatbin(whole_fatbin(*part), compute_capability).ptx) {
+        code.ptx.push_back(std::move(text));
+      }
+    }
+  }
+  return code;
+}
+
+}  // namespace heddle::fatbin

@@ -1,0 +1,114 @@
+#include "host/runtime/machine.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+#include <utility>
+
+namespace heddle::runtime {
+namespace {
+
+using firmware::FaultCode;
+using firmware::Status;
+using session::Verdict;
+
+cudaError_t error_of(FaultCode fault) {
+  switch (fault) {
+    case FaultCode::kIllegalAddress:
+    case FaultCode::kStackOverflow:  // On silicon, too, it shows as an access outside the stack.
+      return cudaErrorIllegalAddress;
+    case FaultCode::kMisalignedAddress:
+      return cudaErrorMisalignedAddress;
+    case FaultCode::kInvalidPc:
+      return cudaErrorInvalidPc;
+    case FaultCode::kIllegalInstruction:
+      return cudaErrorIllegalInstruction;
+    case FaultCode::kAssertion:
+      return cudaErrorAssert;
+    default:
+      return cudaErrorLaunchFailure;
+  }
+}
+
+}  // namespace
+
+Machine::Machine() : board_(session_.config(), session_.options().functional, *this), loader_(board_) {
+  if (loader_.start() != Status::kOk) throw std::runtime_error("the simulated GPU does not answer its loader");
+  loader_.set_cycle_limit(session_.options().max_cycles);
+}
+
+void Machine::advance(uint32_t cycles) {
+  if (loader_.service(cycles) == Status::kFaulted && sticky_error_ == cudaSuccess) report_fault();
+  if (session_.progress_due()) report_progress();
+}
+
+void Machine::check(Status status) {
+  switch (status) {
+    case Status::kOk:
+      return;
+    case Status::kOutOfMemory:
+      throw Failure{cudaErrorMemoryAllocation};
+    case Status::kBadAddress:
+    case Status::kRefused:
+      throw Failure{cudaErrorInvalidValue};
+    case Status::kFaulted:
+      advance(0);
+      throw Failure{sticky_error_};
+    default:
+      throw std::runtime_error("the simulated GPU does not answer its loader");
+  }
+}
+
+void Machine::reset() {
+  check(loader_.reset());
+  sticky_error_ = cudaSuccess;
+  kernel_names_.clear();
+}
+
+void Machine::reject(const std::string& message) {
+  say("error", diagnostic_.empty() ? message : message + ": " + std::exchange(diagnostic_, {}));
+  session_.report_verdict(Verdict::kBadInput);
+}
+
+void Machine::kernel_finished(uint64_t index, const model::KernelRecord& record) { session_.end_kernel(index, record); }
+
+void Machine::copy_finished(const model::CopyRecord& record) { session_.report_copy(record); }
+
+void Machine::text(firmware::TextChannel channel, std::string_view text) {
+  if (channel == firmware::TextChannel::kDiagnostic) {
+    diagnostic_ += text;
+  } else {
+    std::fwrite(text.data(), 1, text.size(), channel == firmware::TextChannel::kOutput ? stdout : stderr);
+  }
+}
+
+void Machine::report_fault() {
+  const FaultCode fault = loader_.fault();
+  std::string message = std::exchange(diagnostic_, {});
+  message.erase(message.find_last_not_of('\n') + 1);
+  sticky_error_ = error_of(fault);
+  if (fault == FaultCode::kAssertion) return;  // It has printed its own text.
+  if (fault == FaultCode::kTrap) {
+    say("note", message);
+    return;
+  }
+  say("error", message);
+  const bool hang = fault == FaultCode::kDeadlock || fault == FaultCode::kCycleLimit;
+  session_.report_verdict(hang ? Verdict::kHang : Verdict::kDeviceFault);
+  if (hang) {
+    // On a real GPU this call would never return, so no program is written to go on from here.
+    std::fflush(nullptr);
+    std::_Exit(static_cast<int>(Verdict::kHang));
+  }
+}
+
+void Machine::report_progress() {
+  const firmware::RunningKernel running = loader_.running_kernel();
+  if (running.handle == 0) return;
+  session_.report_progress({.cycle = loader_.cycle(),
+                            .kernel = kernel_names_[running.handle],
+                            .finished_blocks = running.finished_blocks,
+                            .blocks = running.blocks});
+}
+
+}  // namespace heddle::runtime

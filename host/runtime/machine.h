@@ -1,0 +1,53 @@
+// The simulated GPU of this process, its loader, and the reports that go back to `heddle run`.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "firmware/loader/loader.h"
+#include "host/driver/board.h"
+#include "host/runtime/failure.h"
+#include "host/session/session.h"
+
+namespace heddle::runtime {
+
+/// Lives as long as the process; cudaDeviceReset keeps it.
+class Machine final : private driver::Listener {
+ public:
+  /// Throws std::runtime_error.
+  Machine();
+
+  [[nodiscard]] firmware::Loader& loader() { return loader_; }
+  [[nodiscard]] const firmware::Capabilities& gpu() const { return loader_.capabilities(); }
+  [[nodiscard]] session::Session& session() { return session_; }
+
+  /// Simulates until an interrupt, for `cycles` at most. A hang ends the process.
+  void advance(uint32_t cycles);
+  /// What every call returns once a kernel has faulted; cudaSuccess until then.
+  [[nodiscard]] cudaError_t sticky_error() const { return sticky_error_; }
+  /// Throws the Failure that a loader's answer stands for, if any.
+  void check(firmware::Status status);
+  void reset();
+
+  /// For the progress line.
+  void name_kernel(uint32_t handle, const std::string& name) { kernel_names_.try_emplace(handle, name); }
+  /// Says that the program cannot be simulated as it is, which decides the exit status of `heddle run`.
+  void reject(const std::string& message);
+
+ private:
+  void kernel_finished(uint64_t index, const model::KernelRecord& record) override;
+  void copy_finished(const model::CopyRecord& record) override;
+  void text(firmware::TextChannel channel, std::string_view text) override;
+  void report_fault();
+  void report_progress();
+
+  session::Session session_;
+  driver::Board board_;
+  firmware::Loader loader_;
+  std::map<uint32_t, std::string> kernel_names_;
+  std::string diagnostic_;
+  cudaError_t sticky_error_ = cudaSuccess;
+};
+
+}  // namespace heddle::runtime
