@@ -1,3 +1,9 @@
 heddle_library(heddle_machine ROOM isa FOLDERS machine USES fmt::fmt)
 heddle_library(heddle_lower ROOM isa FOLDERS ptx lower USES heddle_machine)
 heddle_library(heddle_exec ROOM isa FOLDERS exec USES heddle_machine)
+# The handlers are loops over 32 lanes, left to the compiler to vectorise. They never look at errno or exception flags.
+target_compile_options(heddle_exec PRIVATE -fno-math-errno -fno-trapping-math $<$<CONFIG:Release>:-O3>)
+
+add_executable(heddle_generate_sfu_table tools/generate_sfu_table.cpp)
+target_link_libraries(heddle_generate_sfu_table PRIVATE heddle_machine)
+set_target_properties(heddle_generate_sfu_table PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

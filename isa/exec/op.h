@@ -38,9 +38,10 @@ struct alignas(64) Op {
   bool guard_negated = false;
   uint8_t negated = 0;  ///< One bit a source, like the next.
   uint8_t absolute = 0;
-  uint8_t words = 0;   ///< Of dst[0].
-  uint8_t bytes = 0;   ///< That a lane accesses.
-  bool polls = false;  ///< A loop around it may be waiting for another thread.
+  uint8_t words = 0;    ///< Of dst[0].
+  uint8_t bytes = 0;    ///< That a lane accesses.
+  bool polls = false;   ///< A loop around it may be waiting for another thread.
+  uint8_t variant = 0;  ///< Whatever the handler would else have to fetch from the instruction.
 };
 static_assert(sizeof(Op) == 64);
 

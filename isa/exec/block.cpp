@@ -1,0 +1,43 @@
+#include "isa/exec/block.h"
+
+#include <fmt/core.h>
+
+namespace heddle::isa {
+
+void Block::start(Grid& grid, uint64_t index, const BlockSite& site) {
+  grid_ = &grid;
+  site_ = site;
+  const Dim3& extent = grid.shape().grid;
+  const uint64_t line = index / extent.x;
+  position_ = {static_cast<uint32_t>(index % extent.x), static_cast<uint32_t>(line % extent.y),
+               static_cast<uint32_t>(line / extent.y)};
+
+  const size_t warps = grid.warps_per_block();
+  const size_t register_bytes = grid.executable().rows_per_warp() * sizeof(Row);
+  const size_t local_bytes = (size_t{grid.local_bytes()} + 3) / 4 * sizeof(Row);
+  const size_t storage_bytes = warps * register_bytes + grid.shared_bytes();
+  if (warps_.size() < warps) warps_.resize(warps);
+  if (storage_.size() < storage_bytes) storage_ = ZeroedBuffer(storage_bytes);
+  if (local_.size() < warps * local_bytes) local_ = ZeroedBuffer(warps * local_bytes);
+
+  std::byte* const shared = storage_.data() + warps * register_bytes;
+  for (unsigned warp = 0; warp < warps; ++warp) {
+    warps_[warp].start(grid, *this, warp,
+                       {storage_.data() + warp * register_bytes, shared, local_.data() + warp * local_bytes});
+  }
+}
+
+std::string Block::name() const {
+  return fmt::format("kernel {}, block ({},{},{})", display_name(grid_->program().name), position_[0], position_[1],
+                     position_[2]);
+}
+
+std::string Block::describe() const {
+  std::string text = name();
+  for (unsigned warp = 0; warp < grid_->warps_per_block(); ++warp) {
+    if (warps_[warp].state() != WarpState::kExited) text += "\n  " + warps_[warp].describe();
+  }
+  return text;
+}
+
+}  // namespace heddle::isa

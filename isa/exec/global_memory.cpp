@@ -1,0 +1,91 @@
+#include "isa/exec/global_memory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <new>
+
+namespace heddle::isa {
+namespace {
+
+constexpr size_t kRememberedFrees = 256;
+/// Larger allocations are often touched only here and there.
+constexpr uint64_t kLargestDenseAllocation = uint64_t{256} << 20;
+constexpr uint64_t kNullPageBytes = 4096;
+
+std::string name_of(const Region& region) {
+  return fmt::format("the {}-byte allocation at {:#x}", region.bytes, region.address);
+}
+
+}  // namespace
+
+size_t GlobalMemory::first_above(uint64_t address) const {
+  const auto start = [](const std::unique_ptr<Allocation>& allocation) { return allocation->region.address; };
+  return std::ranges::upper_bound(live_, address, {}, start) - live_.begin();
+}
+
+bool GlobalMemory::map(Region region) {
+  if (region.address + region.bytes < region.address) return false;
+  const size_t next = first_above(region.address);
+  if (next < live_.size() && region.holds(live_[next]->region.address, 1)) return false;
+  if (next > 0) {
+    const Region& below = live_[next - 1]->region;
+    if (below.address == region.address || below.holds(region.address, 1)) return false;
+  }
+  ZeroedBuffer storage;
+  if (region.data == nullptr) {
+    try {
+      storage = ZeroedBuffer(region.bytes);
+    } catch (const std::bad_alloc&) {
+      return false;
+    }
+    if (region.bytes <= kLargestDenseAllocation) storage.expect_dense_use();
+    region.data = storage.data();
+  }
+  live_.insert(live_.begin() + static_cast<ptrdiff_t>(next),
+               std::make_unique<Allocation>(Allocation{region, std::move(storage)}));
+  return true;
+}
+
+bool GlobalMemory::unmap(uint64_t address) {
+  const size_t next = first_above(address);
+  if (next == 0 || live_[next - 1]->region.address != address) return false;
+  if (freed_.size() == kRememberedFrees) freed_.erase(freed_.begin(), freed_.begin() + kRememberedFrees / 2);
+  freed_.push_back(live_[next - 1]->region);
+  live_.erase(live_.begin() + static_cast<ptrdiff_t>(next - 1));
+  recent_ = {};
+  return true;
+}
+
+const Region* GlobalMemory::find(uint64_t address, uint64_t bytes) const {
+  const size_t next = first_above(address);
+  if (next == 0) return nullptr;
+  const Region& region = live_[next - 1]->region;
+  return region.holds(address, bytes) ? &region : nullptr;
+}
+
+std::string GlobalMemory::explain(uint64_t address, uint64_t bytes) const {
+  if (const Region* region = find(address, 1)) {
+    const uint64_t offset = address - region->address;
+    if (region->holds(address, bytes)) return fmt::format("it is {} bytes into {}", offset, name_of(*region));
+    return fmt::format("it runs {} bytes past the end of {}", bytes - (region->bytes - offset), name_of(*region));
+  }
+  for (auto freed = freed_.rbegin(); freed != freed_.rend(); ++freed) {
+    if (!freed->holds(address, 1)) continue;
+    return fmt::format("it is {} bytes into {}, which was freed", address - freed->address, name_of(*freed));
+  }
+  if (address < kNullPageBytes) return "it comes from a null pointer";
+  if (live_.empty()) return "no memory is allocated";
+
+  const size_t next = first_above(address);
+  const Region* below = next > 0 ? &live_[next - 1]->region : nullptr;
+  const Region* above = next < live_.size() ? &live_[next]->region : nullptr;
+  const uint64_t past = below != nullptr ? address - below->address - below->bytes : 0;
+  if (below == nullptr || (above != nullptr && above->address - address < past)) {
+    const Region& nearest = live_[next]->region;
+    return fmt::format("it is {} bytes before {}", nearest.address - address, name_of(nearest));
+  }
+  return fmt::format("it is {} bytes after the end of {}", past, name_of(*below));
+}
+
+}  // namespace heddle::isa

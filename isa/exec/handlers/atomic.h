@@ -1,0 +1,18 @@
+// What an atomic does to the cell it addresses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "isa/exec/memory_access.h"
+
+namespace heddle::isa {
+
+/// Any operation but kCas.
+[[nodiscard]] uint64_t combine_integers(AtomicOp operation, Type type, uint64_t old, uint64_t operand);
+
+/// Updates `bytes` bytes at `cell` with one lane of `data`, and leaves there what the cell held.
+void update_cell(const Instruction& instruction, bool in_global_memory, std::byte* cell, uint32_t bytes, Row* data,
+                 const Row* compare, unsigned lane);
+
+}  // namespace heddle::isa

@@ -1,0 +1,226 @@
+// Branches, calls, barriers and special registers.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/exec/block.h"
+#include "isa/exec/handlers/lanes.h"
+
+namespace heddle::isa {
+namespace {
+
+/// Frames that a warp may have open whatever its stack size: calls that need no local memory, and joins.
+constexpr uint32_t kFreeFrames = 1024;
+
+void do_nothing(Warp& /*warp*/, const Op& /*op*/, LaneMask /*lanes*/) {}
+
+/// The lanes that do not branch run first.
+void branch(Warp& warp, const Op& op, LaneMask lanes) {
+  if (lanes == 0) return;
+  Path& path = warp.path();
+  if (lanes != path.lanes) {
+    warp.paths().open_join(path, op.instruction->join);
+    warp.paths().fork(path, lanes, op.immediate);
+    return;
+  }
+  const bool backwards = op.immediate < path.pc;
+  path.pc = op.immediate;
+  if (lanes != kAllLanes && backwards && lanes != warp.paths().live()) warp.loop();
+}
+
+/// Sends each lane to the pc that `target_of` gives for it.
+template <class TargetOf>
+void scatter(Warp& warp, LaneMask lanes, TargetOf target_of) {
+  Row targets{};
+  for (const unsigned lane : EachLane(lanes)) targets[lane] = target_of(lane);
+  // The latest fork runs first, so the highest lanes are forked first.
+  while (lanes != 0) {
+    const uint32_t target = targets[kWarpSize - 1 - std::countl_zero(lanes)];
+    const LaneMask group = lanes & lanes_where([&](unsigned lane) { return targets[lane] == target; });
+    warp.paths().fork(warp.path(), group, target);
+    lanes &= ~group;
+  }
+  warp.settle();
+}
+
+void branch_through_table(Warp& warp, const Op& op, LaneMask lanes) {
+  if (lanes == 0) return;
+  const Instruction& instruction = *op.instruction;
+  warp.paths().open_join(warp.path(), instruction.join);
+  scatter(warp, lanes, [&](unsigned lane) {
+    const uint32_t index = (*warp.source(op, 0))[lane];
+    if (index >= static_cast<uint32_t>(instruction.offset)) {
+      warp.fail(FaultKind::kInvalidPc, op, lane,
+                fmt::format("a branch takes entry {} of a table of {}", index, instruction.offset));
+    }
+    return warp.grid().program().jump_tables[instruction.target + index];
+  });
+}
+
+void open_call(Warp& warp, const Op& op, LaneMask lanes) {
+  // A real GPU keeps return addresses on the stack, so its size bounds the depth even if no frame holds data.
+  const uint32_t limit = kFreeFrames + warp.grid().local_bytes() / 4;
+  if (warp.paths().depth() >= limit) {
+    warp.fail(
+        FaultKind::kStackOverflow, op, first_lane(lanes),
+        fmt::format("stack overflow: calls are nested {} deep; raise cudaLimitStackSize if that is meant", limit));
+  }
+  Path& path = warp.path();
+  warp.paths().open_call(path);
+  if (lanes != path.lanes) warp.paths().reach_join(path, path.lanes & ~lanes);
+}
+
+void call(Warp& warp, const Op& op, LaneMask lanes) {
+  if (lanes == 0) return;
+  open_call(warp, op, lanes);
+  warp.path().pc = op.instruction->target;
+}
+
+void call_through_pointer(Warp& warp, const Op& op, LaneMask lanes) {
+  if (lanes == 0) return;
+  open_call(warp, op, lanes);
+  const std::vector<FunctionEntry>& functions = warp.grid().program().functions;
+  scatter(warp, lanes, [&](unsigned lane) {
+    const uint64_t address = read_lane(warp.source(op, 0), 2, lane);
+    const auto function = std::ranges::find(functions, address, &FunctionEntry::address);
+    if (function == functions.end()) {
+      warp.fail(FaultKind::kInvalidPc, op, lane,
+                fmt::format("a call goes to {:#x}, which is not the address of a device function", address));
+    }
+    return static_cast<uint32_t>(function->pc);
+  });
+}
+
+void return_from_call(Warp& warp, const Op& /*op*/, LaneMask lanes) {
+  if (lanes == 0) return;
+  warp.paths().leave_call(warp.path(), lanes);
+  warp.settle();
+}
+
+void exit_threads(Warp& warp, const Op& /*op*/, LaneMask lanes) {
+  if (lanes == 0) return;
+  warp.paths().exit(warp.path(), lanes);
+  warp.settle();
+}
+
+void trap(Warp& warp, const Op& op, LaneMask lanes) {
+  if (lanes != 0) warp.fail(FaultKind::kTrap, op, first_lane(lanes), "the kernel trapped");
+}
+
+void sleep(Warp& warp, const Op& op, LaneMask lanes) {
+  warp.sleep(lanes != 0 ? (*warp.source(op, 0))[first_lane(lanes)] : 0);
+  warp.note_polling(true);
+}
+
+void barrier(Warp& warp, const Op& op, LaneMask lanes) { warp.reach_barrier(op, lanes); }
+
+void read_thread_index(Warp& warp, const Op& op, LaneMask lanes) {
+  write_row(*warp.destination(op), warp.grid().thread_index(warp.index(), op.immediate), lanes);
+}
+
+/// Of the registers that are the same in every lane.
+uint64_t uniform_value(const Warp& warp, SpecialRegister name) {
+  const BlockSite& site = warp.block().site();
+  const uint64_t cycle = name >= SpecialRegister::kClock && site.clock != nullptr ? *site.clock : 0;
+  switch (name) {
+    case SpecialRegister::kCtaidX:
+      return warp.block().position()[0];
+    case SpecialRegister::kCtaidY:
+      return warp.block().position()[1];
+    case SpecialRegister::kCtaidZ:
+      return warp.block().position()[2];
+    case SpecialRegister::kWarpId:
+      return site.warp_slots != nullptr ? site.warp_slots[warp.index()] : warp.index();
+    case SpecialRegister::kSmId:
+      return site.sm;
+    case SpecialRegister::kClock:
+      return cycle;
+    default:
+      return cycle * 1000 / warp.grid().device().clock_mhz;
+  }
+}
+
+void read_uniform_register(Warp& warp, const Op& op, LaneMask lanes) {
+  const uint64_t value = uniform_value(warp, static_cast<SpecialRegister>(op.variant));
+  for (unsigned word = 0; word < op.words; ++word) {
+    Row row;
+    HEDDLE_ALL_LANES(lane) row[lane] = static_cast<uint32_t>(word == 0 ? value : value >> 32);
+    write_row(warp.destination(op)[word], row, lanes);
+  }
+}
+
+uint32_t lane_value(SpecialRegister name, unsigned lane) {
+  const uint32_t own = 1U << lane;
+  switch (name) {
+    case SpecialRegister::kLaneId:
+      return lane;
+    case SpecialRegister::kLaneMaskEq:
+      return own;
+    case SpecialRegister::kLaneMaskLt:
+      return own - 1;
+    case SpecialRegister::kLaneMaskLe:
+      return own | (own - 1);
+    case SpecialRegister::kLaneMaskGt:
+      return ~(own | (own - 1));
+    default:
+      return ~(own - 1);
+  }
+}
+
+void read_lane_register(Warp& warp, const Op& op, LaneMask lanes) {
+  Row& destination = *warp.destination(op);
+  for (const unsigned lane : EachLane(lanes))
+    destination[lane] = lane_value(static_cast<SpecialRegister>(op.variant), lane);
+}
+
+Handler decode_special_register(const Decoder& decoder) {
+  using enum SpecialRegister;
+  const auto name = decoder.instruction.mode_as<SpecialRegister>();
+  decoder.op.variant = decoder.instruction.mode;
+  decoder.op.immediate = decoder.instruction.mode - static_cast<unsigned>(kTidX);
+  if (name > kGlobalTimer) return nullptr;
+  const bool per_lane = name == kLaneId || (name >= kLaneMaskEq && name <= kLaneMaskGe);
+  if (name > kTidZ && !per_lane) return decoder.vectorised<read_uniform_register>();
+  if (decoder.op.words > 1) return nullptr;
+  return per_lane ? read_lane_register : decoder.vectorised<read_thread_index>();
+}
+
+}  // namespace
+
+Handler decode_control(const Decoder& decoder) {
+  switch (decoder.instruction.opcode) {
+    // Data moves when an instruction executes, so only the timing model has anything to wait for.
+    case Opcode::kCommitAsync:
+    case Opcode::kWaitAsync:
+    case Opcode::kFence:
+    case Opcode::kTimingOnly:
+      return do_nothing;
+    case Opcode::kSpecial:
+      return decode_special_register(decoder);
+    case Opcode::kBranch:
+      decoder.op.immediate = decoder.instruction.target;
+      return branch;
+    case Opcode::kBranchTable:
+      return branch_through_table;
+    case Opcode::kCall:
+      return call;
+    case Opcode::kCallIndirect:
+      return call_through_pointer;
+    case Opcode::kReturn:
+      return return_from_call;
+    case Opcode::kExit:
+      return exit_threads;
+    case Opcode::kTrap:
+      return trap;
+    case Opcode::kSleep:
+      decoder.op.polls = true;
+      return sleep;
+    case Opcode::kBarrier:
+      if (!decoder.instruction.src[2].present()) decoder.op.sources[2] = kTruePredicate;
+      return barrier;
+    default:
+      return nullptr;
+  }
+}
+
+}  // namespace heddle::isa

@@ -1,0 +1,220 @@
+// Integer arithmetic.
+#include <algorithm>
+
+#include "isa/exec/handlers/lanes.h"
+
+namespace heddle::isa {
+namespace {
+
+uint32_t add(uint32_t a, uint32_t b) { return a + b; }
+uint32_t add3(uint32_t a, uint32_t b, uint32_t c) { return a + b + c; }
+uint32_t shift_add(uint32_t a, uint32_t b, uint32_t c) { return (a << (c & 31U)) + b; }
+uint32_t multiply_add(uint32_t a, uint32_t b, uint32_t c) { return a * b + c; }
+uint32_t negate(uint32_t a) { return 0U - a; }
+uint32_t magnitude(int32_t a) { return a < 0 ? 0U - static_cast<uint32_t>(a) : static_cast<uint32_t>(a); }
+
+Words add64(Words a, Words b) {
+  const uint32_t low = a.low + b.low;
+  return {low, a.high + b.high + static_cast<uint32_t>(low < a.low)};
+}
+Words shift_add64(uint64_t a, Words b, uint32_t c) {
+  const uint64_t shifted = a << uint64_t{c & 63U};
+  return add64({static_cast<uint32_t>(shifted), static_cast<uint32_t>(shifted >> 32)}, b);
+}
+uint64_t multiply_add64(uint64_t a, uint64_t b, uint64_t c) { return a * b + c; }
+
+template <class T>
+uint32_t high_product(T a, T b) {
+  using Wide = std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>;
+  return static_cast<uint32_t>(Wide{a} * Wide{b} >> 32);
+}
+template <class T>
+uint32_t multiply_add_high(T a, T b, uint32_t c) {
+  return high_product(a, b) + c;
+}
+template <class T>
+Words multiply_add_wide(T a, T b, Words c) {
+  return add64({static_cast<uint32_t>(a) * static_cast<uint32_t>(b), high_product(a, b)}, c);
+}
+template <class T>
+T smaller(T a, T b) {
+  return a < b ? a : b;
+}
+template <class T>
+T larger(T a, T b) {
+  return a < b ? b : a;
+}
+
+/// Division by zero gives all ones, as on the H100. A double holds the quotient of 32-bit integers exactly enough.
+template <class T>
+uint32_t quotient(T a, T b) {
+  const double exact = static_cast<double>(a) / static_cast<double>(b == 0 ? 1 : b);
+  // Only INT_MIN / -1 and unsigned quotients reach 2^31, and they wrap.
+  const double whole = __builtin_trunc(exact);
+  return static_cast<uint32_t>(static_cast<int32_t>(whole < 0x1p31 ? whole : whole - 0x1p32)) | ones_if(b == 0);
+}
+template <class T>
+uint32_t remainder(T a, T b) {
+  return (static_cast<uint32_t>(a) - quotient(a, b) * static_cast<uint32_t>(b)) | ones_if(b == 0);
+}
+
+template <class T>
+Handler decode_by_sign(const Decoder& decoder) {
+  const Instruction& instruction = decoder.instruction;
+  switch (instruction.opcode) {
+    case Opcode::kMul:
+    case Opcode::kMad:
+      return instruction.has(kWide) ? signed_handler<multiply_add_wide<T>>(decoder)
+                                    : vector_handler<multiply_add_high<T>, Extras::kSigns>(decoder);
+    case Opcode::kMin:
+      return vector_handler<smaller<T>>(decoder);
+    case Opcode::kMax:
+      return vector_handler<larger<T>>(decoder);
+    case Opcode::kDiv:
+      return vector_handler<quotient<T>>(decoder);
+    case Opcode::kRem:
+      return vector_handler<remainder<T>>(decoder);
+    default:
+      return nullptr;
+  }
+}
+
+/// The plain 32- and 64-bit forms. A multiplication is a multiply-add whose absent addend reads as zero.
+Handler decode_common(const Decoder& decoder) {
+  const Instruction& instruction = decoder.instruction;
+  const bool wide = element_bits(instruction.type) == 64;
+  switch (instruction.opcode) {
+    case Opcode::kSub:
+      decoder.op.negated ^= 2U;
+      [[fallthrough]];
+    case Opcode::kAdd:
+      return wide ? signed_handler<add64>(decoder) : signed_handler<add>(decoder);
+    case Opcode::kAdd3:
+      return wide ? nullptr : signed_handler<add3>(decoder);
+    case Opcode::kShiftAdd:
+      return wide ? signed_handler<shift_add64>(decoder) : signed_handler<shift_add>(decoder);
+    case Opcode::kNeg:
+      return wide ? nullptr : vector_handler<negate>(decoder);
+    case Opcode::kAbs:
+      return wide ? nullptr : vector_handler<magnitude>(decoder);
+    case Opcode::kMul:
+    case Opcode::kMad:
+      if (instruction.has(kHigh) || instruction.has(kWide)) break;
+      return wide ? vector_handler<multiply_add64, Extras::kSigns>(decoder) : signed_handler<multiply_add>(decoder);
+    default:
+      break;
+  }
+  if (wide) return nullptr;
+  return is_signed(instruction.type) ? decode_by_sign<int32_t>(decoder) : decode_by_sign<uint32_t>(decoder);
+}
+
+/// a + b + carry in `bits` bits, with the carry out.
+LaneResult add_with_carry(uint64_t a, uint64_t b, uint64_t carry, unsigned bits, bool with_sign) {
+  const Uint128 sum = Uint128{a & low_bits(bits)} + (b & low_bits(bits)) + carry;
+  return {extend(static_cast<uint64_t>(sum), bits, with_sign), (sum >> bits) != 0};
+}
+
+LaneResult multiply_any(const Instruction& instruction, Int128 a, Int128 b, uint64_t c, uint64_t carry) {
+  const Type type = instruction.type;
+  const unsigned bits = element_bits(type);
+  const bool narrow = instruction.opcode == Opcode::kMul24 || instruction.opcode == Opcode::kMad24;
+  if (narrow) {
+    a = static_cast<int64_t>(extend(static_cast<uint64_t>(a), 24, is_signed(type)));
+    b = static_cast<int64_t>(extend(static_cast<uint64_t>(b), 24, is_signed(type)));
+  }
+  const unsigned high_shift = narrow ? 16 : bits;
+  const Uint128 product = static_cast<Uint128>(a) * static_cast<Uint128>(b);
+  const auto part = static_cast<uint64_t>(product >> (instruction.has(kHigh) ? high_shift : 0));
+  if (instruction.has(kSat)) return {saturate(integer_value(part, type) + integer_value(c, type), type)};
+  return add_with_carry(part, c, carry, instruction.has(kWide) ? 2 * bits : bits, is_signed(type));
+}
+
+LaneResult arithmetic_element(const Instruction& instruction, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
+  const Type type = instruction.type;
+  if (instruction.src[0].negate) a = 0 - a;
+  if (instruction.src[1].negate) b = 0 - b;
+  if (instruction.src[2].negate && instruction.src[2].kind != Operand::Kind::kPredicate) c = 0 - c;
+  if (instruction.src[3].kind != Operand::Kind::kPredicate) d = 0;  // A register there is only waited for.
+  const Int128 x = integer_value(a, type);
+  const Int128 y = integer_value(b, type);
+  const auto wrapped = [&](Int128 value) { return LaneResult{extend(static_cast<uint64_t>(value), type)}; };
+  const auto rectified = [&](Int128 value) { return wrapped(instruction.has(kRelu) && value < 0 ? 0 : value); };
+  switch (instruction.opcode) {
+    case Opcode::kAdd:
+      if (instruction.has(kSat)) return {saturate(x + y, type)};
+      return add_with_carry(a, b, c, element_bits(type), is_signed(type));
+    case Opcode::kSub: {
+      if (instruction.has(kSat)) return {saturate(x - y, type)};
+      const LaneResult sum = add_with_carry(a, ~b, c ^ 1U, element_bits(type), is_signed(type));
+      return {sum.value, !sum.flag};  // A subtraction's carry is its borrow.
+    }
+    case Opcode::kAdd3:
+      return wrapped(x + y + c);
+    case Opcode::kShiftAdd:
+      return wrapped((a << (c & 63U)) + b);
+    case Opcode::kDiv:
+      return wrapped(y == 0 ? -1 : x / y);
+    case Opcode::kRem:
+      return wrapped(y == 0 ? -1 : x % y);
+    case Opcode::kMin:
+      return rectified(std::min(x, y));
+    case Opcode::kMax:
+      return rectified(std::max(x, y));
+    case Opcode::kAbs:
+      return wrapped(x < 0 ? -x : x);
+    case Opcode::kNeg:
+      return wrapped(-x);
+    case Opcode::kSad:
+      return wrapped((x < y ? y - x : x - y) + c);
+    default:
+      return multiply_any(instruction, x, y, c, d);
+  }
+}
+
+LaneResult arithmetic(const Instruction& instruction, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
+  const LaneResult low = arithmetic_element(instruction, a, b, c, d);
+  if (!is_pair(instruction.type)) return low;
+  return {(low.value & 0xffffU) | arithmetic_element(instruction, a >> 16, b >> 16, c >> 16, d).value << 16};
+}
+
+/// dp4a, and dp2a with two 16-bit elements in `a`.
+template <unsigned kElements>
+void dot_product(Warp& warp, const Op& op, LaneMask lanes) {
+  constexpr unsigned kBits = 32 / kElements;
+  const Instruction& instruction = *op.instruction;
+  const uint32_t a_sign = is_signed(instruction.type) ? 1U << (kBits - 1) : 0;
+  const uint32_t b_sign = is_signed(instruction.source_type) ? 0x80 : 0;
+  const unsigned b_shift = kElements == 2 && instruction.has(kHigh) ? 16 : 0;
+  const Row& a = *warp.source(op, 0);
+  const Row& b = *warp.source(op, 1);
+  Row sums = *warp.source(op, 2);
+  for (unsigned element = 0; element < kElements; ++element) {
+    HEDDLE_ALL_LANES(lane) {
+      const uint32_t left = a[lane] >> element * kBits & ((1U << kBits) - 1);
+      const uint32_t right = b[lane] >> (b_shift + element * 8) & 0xffU;
+      sums[lane] += ((left ^ a_sign) - a_sign) * ((right ^ b_sign) - b_sign);
+    }
+  }
+  write_row(*warp.destination(op), sums, lanes);
+}
+
+}  // namespace
+
+Handler decode_integer(const Decoder& decoder) {
+  const Instruction& instruction = decoder.instruction;
+  if (instruction.opcode == Opcode::kDp4a) return decoder.vectorised<dot_product<4>>();
+  if (instruction.opcode == Opcode::kDp2a) return decoder.vectorised<dot_product<2>>();
+  const bool arithmetic_opcode =
+      instruction.opcode >= Opcode::kAdd && instruction.opcode <= Opcode::kSad && instruction.opcode != Opcode::kFma;
+  const unsigned bits = element_bits(instruction.type);
+  if (!arithmetic_opcode || !is_integer(instruction.type) || bits > (instruction.has(kWide) ? 32 : 64)) return nullptr;
+
+  const auto is_predicate = [](const Operand& operand) { return operand.kind == Operand::Kind::kPredicate; };
+  const bool carries = instruction.dst[1].present() || std::ranges::any_of(instruction.src, is_predicate);
+  if (bits >= 32 && !carries && !instruction.has(kSat) && !instruction.has(kRelu)) {
+    if (const Handler handler = decode_common(decoder)) return handler;
+  }
+  return scalar_handler<arithmetic>;
+}
+
+}  // namespace heddle::isa

@@ -1,0 +1,331 @@
+// The data half of memory instructions.
+#include <algorithm>
+#include <cstring>
+
+#include "isa/exec/handlers/addresses.h"
+#include "isa/exec/handlers/atomic.h"
+#include "isa/exec/handlers/matrix.h"
+#include "isa/exec/handlers/texture.h"
+
+namespace heddle::isa {
+namespace {
+
+using Data = std::array<Row, 4>;
+
+constexpr uint32_t kMatrixRowBytes = 16;
+
+constexpr unsigned words_in(uint32_t bytes) { return (bytes + 3) / 4; }
+
+size_t word_stride(const MemoryAccess& access, unsigned lane) { return has_lane(access.local, lane) ? sizeof(Row) : 4; }
+
+template <class T>
+T read_as(const std::byte* cell) {
+  T value;
+  std::memcpy(&value, cell, sizeof value);
+  return value;
+}
+
+// An element is one T, or kWords of them.
+template <class T, unsigned kWords>
+[[gnu::noinline]] void load_by_lane(const MemoryAccess& access, LaneMask lanes, Row* data) {
+  for (const unsigned lane : EachLane(lanes)) {
+    const std::byte* const cell = cell_of(access, lane);
+    for (unsigned word = 0; word < kWords; ++word) {
+      data[word][lane] = static_cast<uint32_t>(read_as<T>(cell + word * word_stride(access, lane)));
+    }
+  }
+}
+
+template <class T, unsigned kWords>
+[[gnu::noinline]] void store_by_lane(const MemoryAccess& access, LaneMask lanes, const Row* data) {
+  for (const unsigned lane : EachLane(lanes)) {
+    std::byte* const cell = cell_of(access, lane);
+    for (unsigned word = 0; word < kWords; ++word) {
+      const auto value = static_cast<T>(data[word][lane]);
+      std::memcpy(cell + word * word_stride(access, lane), &value, sizeof value);
+    }
+  }
+}
+
+/// With a base, inactive lanes have valid offsets too, so all 32 are read and the unwanted ones dropped.
+template <class T, unsigned kWords>
+void load(Warp& warp, const Op& op, const MemoryAccess& access) {
+  Row* const destination = warp.destination(op);
+  const std::byte* const base = access.base;
+  if (base == nullptr) {
+    load_by_lane<T, kWords>(access, access.lanes(), destination);
+    return;
+  }
+  for (size_t word = 0; word < kWords; ++word) {
+    const std::byte* const start = base + 4 * word;
+    const uint32_t* const offsets = access.offset.data();
+    if (access.pattern == AccessPattern::kUniformOctets) {
+      for (size_t octet = 0; octet < kOctets; ++octet) {
+        octets(destination[word])[octet] =
+            Octet{} + static_cast<uint32_t>(read_as<T>(start + offsets[octet * kOctetLanes]));
+      }
+    } else if (sizeof(T) * kWords == 4 && access.pattern == AccessPattern::kContiguousOctets) {
+      for (size_t octet = 0; octet < kOctets; ++octet) {
+        Octet values;
+        std::memcpy(&values, start + offsets[octet * kOctetLanes], sizeof values);
+        octets(destination[word])[octet] = values;
+      }
+    } else {
+      Row values;
+      HEDDLE_ALL_LANES(lane) values[lane] = static_cast<uint32_t>(read_as<T>(start + offsets[lane]));
+      write_row(destination[word], values, access.lanes());
+    }
+  }
+}
+
+template <class T, unsigned kWords>
+void store(Warp& warp, const Op& op, const MemoryAccess& access) {
+  const Row* const data = warp.source(op, 1);
+  std::byte* const base = access.base;
+  const LaneMask lanes = access.lanes();
+  if (base == nullptr || lanes != kAllLanes) {
+    store_by_lane<T, kWords>(access, lanes, data);
+  } else if (sizeof(T) * kWords == 4 && access.pattern == AccessPattern::kContiguousOctets) {
+    for (size_t octet = 0; octet < kOctets; ++octet) {
+      const Octet values = octets(*data)[octet];
+      std::memcpy(base + access.offset[octet * kOctetLanes], &values, sizeof values);
+    }
+  } else {
+    HEDDLE_ALL_LANES(lane) {
+      std::array<T, kWords> element;
+      for (unsigned word = 0; word < kWords; ++word) element[word] = static_cast<T>(data[word][lane]);
+      std::memcpy(base + access.offset[lane], element.data(), sizeof element);
+    }
+  }
+}
+
+/// Calls `visit` with the element type and word count of an access.
+template <class Visit>
+auto with_element(uint32_t bytes, bool with_sign, Visit visit) {
+  switch (bytes) {
+    case 1:
+      return with_sign ? visit.template operator()<int8_t, 1>() : visit.template operator()<uint8_t, 1>();
+    case 2:
+      return with_sign ? visit.template operator()<int16_t, 1>() : visit.template operator()<uint16_t, 1>();
+    case 4:
+      return visit.template operator()<uint32_t, 1>();
+    case 8:
+      return visit.template operator()<uint32_t, 2>();
+    default:
+      return visit.template operator()<uint32_t, 4>();
+  }
+}
+
+void read_operands(const Warp& warp, const Op& op, const MemoryAccess& access, Data& data, Data& compare) {
+  const Instruction& instruction = *op.instruction;
+  const unsigned words = words_in(access.bytes);
+  switch (instruction.opcode) {
+    case Opcode::kAtomic:
+      if (instruction.mode_as<AtomicOp>() == AtomicOp::kCas) {
+        std::copy_n(warp.source(op, 1), words, compare.begin());
+        std::copy_n(warp.source(op, 2), words, data.begin());
+        break;
+      }
+      [[fallthrough]];
+    case Opcode::kStore:
+      std::copy_n(warp.source(op, 1), words, data.begin());
+      break;
+    case Opcode::kStoreMatrix:
+      collect_matrices(warp.source(op, 1), instruction.src[1].words, instruction.has(kTranspose), data);
+      break;
+    case Opcode::kCopyAsync:
+      for (const unsigned lane : EachLane(access.shared)) {
+        std::array<uint32_t, 4> element{};
+        const uint32_t bytes = std::min((*warp.source(op, 2))[lane], access.bytes);
+        if (has_lane(access.global, lane)) std::memcpy(element.data(), access.host[lane], bytes);
+        for (unsigned word = 0; word < words; ++word) data[word][lane] = element[word];
+      }
+      break;
+    default:
+      break;
+  }
+}
+
+/// Any instruction but cp.async and tex, on some of its lanes.
+void move_data(const Instruction& instruction, const MemoryAccess& access, LaneMask lanes, Data& data,
+               const Data& compare) {
+  if (instruction.opcode == Opcode::kAtomic) {
+    for (const unsigned lane : EachLane(lanes)) {
+      update_cell(instruction, has_lane(access.global, lane), cell_of(access, lane), access.bytes, data.data(),
+                  compare.data(), lane);
+    }
+  } else if (instruction.opcode == Opcode::kLoad || instruction.opcode == Opcode::kLoadMatrix) {
+    with_element(access.bytes, is_signed(instruction.type),
+                 [&]<class T, unsigned kWords>() { load_by_lane<T, kWords>(access, lanes, data.data()); });
+  } else {
+    with_element(access.bytes, false,
+                 [&]<class T, unsigned kWords>() { store_by_lane<T, kWords>(access, lanes, data.data()); });
+  }
+}
+
+void write_results(Warp& warp, const Op& op, LaneMask lanes, const Data& data) {
+  if (lanes == 0) return;
+  if (op.instruction->opcode == Opcode::kLoadMatrix) {
+    distribute_matrices(data, op.words, op.instruction->has(kTranspose), warp.destination(op));
+    return;
+  }
+  for (unsigned word = 0; word < op.words; ++word) write_row(warp.destination(op)[word], data[word], lanes);
+}
+
+void perform_by_lane(Warp& warp, const Op& op, const MemoryAccess& access) {
+  Data data;
+  Data compare;
+  read_operands(warp, op, access, data, compare);
+  move_data(*op.instruction, access, access.lanes(), data, compare);
+  write_results(warp, op, access.lanes(), data);
+}
+
+/// The counting atomic, which histograms and reductions spend their time in.
+void add_words(Warp& warp, const Op& op, const MemoryAccess& access) {
+  const Row& addends = *warp.source(op, 1);
+  Row& results = *warp.destination(op);
+  for (const unsigned lane : EachLane(access.lanes())) {
+    std::byte* const cell = cell_of(access, lane);
+    const auto old = read_as<uint32_t>(cell);
+    const uint32_t sum = old + addends[lane];
+    std::memcpy(cell, &sum, sizeof sum);
+    results[lane] = old;
+  }
+}
+
+/// Op::variant is the number of matrices.
+void issue_matrix_rows(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
+  start_access(access, kMatrixRowBytes);
+  if (warp.converge(op, lanes) == 0) return;
+  for (unsigned lane = 0; lane < op.variant * 8U; ++lane) {
+    locate_lane(warp, op, lane, op.instruction->space, lane_address(warp, op, lane), kMatrixRowBytes, access);
+  }
+}
+
+/// Leaves the source in MemoryAccess::host, and the destination in MemoryAccess::offset.
+void issue_copy(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
+  start_access(access, op.bytes);
+  for (const unsigned lane : EachLane(lanes)) {
+    locate_lane(warp, op, lane, Space::kShared, (*warp.source(op, 1))[lane], op.bytes, access);
+    const uint32_t bytes = std::min<uint32_t>((*warp.source(op, 2))[lane], op.bytes);
+    if (bytes != 0) locate_lane(warp, op, lane, Space::kGlobal, lane_address(warp, op, lane), bytes, access);
+  }
+}
+
+void perform_copy(Warp& warp, const Op& op, const MemoryAccess& access) {
+  for (const unsigned lane : EachLane(access.shared)) {
+    std::byte* const cell = warp.shared_memory() + access.offset[lane];
+    const uint32_t bytes = std::min((*warp.source(op, 2))[lane], access.bytes);
+    if (bytes != 0) std::memcpy(cell, access.host[lane], bytes);
+    if (bytes != access.bytes) std::memset(cell + bytes, 0, access.bytes - bytes);
+  }
+}
+
+void issue_and_perform(Warp& warp, const Op& op, LaneMask lanes) {
+  MemoryAccess access;
+  op.issue(warp, op, lanes, access);
+  op.perform(warp, op, access);
+}
+
+void do_nothing(Warp& /*warp*/, const Op& /*op*/, const MemoryAccess& /*access*/) {}
+
+uint32_t bytes_per_lane(const Instruction& instruction) {
+  if (instruction.opcode == Opcode::kAtomic && instruction.src[1].words > 1) return 4U * instruction.src[1].words;
+  return bits_of(instruction.type) / 8;
+}
+
+PerformHandler decode_plain_access(const Decoder& decoder) {
+  const Instruction& instruction = decoder.instruction;
+  const uint32_t bytes = decoder.op.bytes;
+  if (instruction.opcode == Opcode::kAtomic) {
+    const bool counts = instruction.mode_as<AtomicOp>() == AtomicOp::kAdd && is_integer(instruction.type) && bytes == 4;
+    return counts ? add_words : perform_by_lane;
+  }
+  if (instruction.opcode == Opcode::kStore) {
+    if (instruction.src[1].words < words_in(bytes)) return nullptr;
+    return with_element(bytes, false, [&]<class T, unsigned kWords>() {
+      return decoder.vectorised<store<std::make_unsigned_t<T>, kWords>>();
+    });
+  }
+  if (decoder.op.words == 0) return do_nothing;
+  if (decoder.op.words != words_in(bytes)) return nullptr;
+  return with_element(bytes, is_signed(instruction.type),
+                      [&]<class T, unsigned kWords>() { return decoder.vectorised<load<T, kWords>>(); });
+}
+
+/// Reads the operands into `transfer`, and performs all lanes but `deferred`.
+void capture_lanes(Warp& warp, const Op& op, Transfer& transfer, LaneMask deferred) {
+  const MemoryAccess& access = transfer.access;
+  transfer.instruction = op.instruction;
+  transfer.deferred = deferred;
+  if (deferred == 0) {
+    op.perform(warp, op, access);
+    return;
+  }
+  read_operands(warp, op, access, transfer.data, transfer.compare);
+  const LaneMask rest = access.lanes() & ~deferred;
+  if (rest == 0) return;
+  move_data(*op.instruction, access, rest, transfer.data, transfer.compare);
+  write_results(warp, op, rest, transfer.data);
+}
+
+}  // namespace
+
+Handler decode_memory(const Decoder& decoder) {
+  const Instruction& instruction = decoder.instruction;
+  Op& op = decoder.op;
+  if (!is_memory(instruction.opcode) || op.words > 4) return nullptr;
+  op.immediate = static_cast<uint32_t>(instruction.offset);
+  op.bytes = static_cast<uint8_t>(bytes_per_lane(instruction));
+  op.polls = (instruction.has(kStrong) || instruction.has(kBypassL1)) && op.words != 0;
+  switch (instruction.opcode) {
+    case Opcode::kLoadMatrix:
+    case Opcode::kStoreMatrix:
+      op.bytes = kMatrixRowBytes;
+      op.variant = instruction.opcode == Opcode::kLoadMatrix ? op.words : instruction.src[1].words;
+      op.issue = op.variant <= 4 ? issue_matrix_rows : nullptr;
+      op.perform = perform_by_lane;
+      break;
+    case Opcode::kCopyAsync:
+      if (!instruction.src[2].present()) op.sources[2] = decoder.ones_source;
+      op.issue = issue_copy;
+      op.perform = perform_copy;
+      break;
+    case Opcode::kTexture:
+      op.bytes = 4;
+      op.issue = instruction.mode_as<TextureGeometry>() <= TextureGeometry::kLayered2d ? issue_texture : nullptr;
+      op.perform = perform_texture;
+      break;
+    default:
+      op.issue = decode_addresses(decoder);
+      op.perform = decode_plain_access(decoder);
+      break;
+  }
+  const bool supported =
+      std::has_single_bit(op.bytes) && op.bytes <= 16 && op.issue != nullptr && op.perform != nullptr;
+  return supported ? issue_and_perform : nullptr;
+}
+
+void Warp::capture(const Op& op, Transfer& transfer) {
+  const bool deferrable = op.instruction->opcode <= Opcode::kAtomic;
+  capture_lanes(*this, op, transfer, deferrable ? transfer.access.global : 0);
+}
+
+void Warp::capture_shared(const Op& op, Transfer& transfer) {
+  capture_lanes(*this, op, transfer, transfer.access.shared);
+}
+
+void Warp::complete(const Op& op, const Transfer& transfer) {
+  write_results(*this, op, transfer.deferred, transfer.data);
+}
+
+void apply_global(Transfer& transfer, LaneMask lanes) {
+  move_data(*transfer.instruction, transfer.access, lanes & transfer.deferred, transfer.data, transfer.compare);
+}
+
+void apply_atomic(Transfer& transfer, unsigned lane, std::byte* cell) {
+  update_cell(*transfer.instruction, false, cell, transfer.access.bytes, transfer.data.data(), transfer.compare.data(),
+              lane);
+}
+
+}  // namespace heddle::isa

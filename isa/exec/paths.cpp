@@ -1,0 +1,167 @@
+#include "isa/exec/paths.h"
+
+#include <algorithm>
+
+namespace heddle::isa {
+namespace {
+
+/// A path yields after 8 iterations that poll. One that seems not to poll yields too, but so late that an ordinary
+/// loop keeps its reconvergence.
+constexpr uint32_t kSpinLimit = 1U << 16;
+constexpr uint32_t kPollingSpin = kSpinLimit / 8;
+
+}  // namespace
+
+void Paths::reset(LaneMask live) {
+  live_ = live;
+  frame_ = kNoFrame;
+  spin_ = 0;
+  yields_ = 0;
+  parked_.clear();
+  frames_.clear();
+  free_frames_.clear();
+}
+
+void Paths::open(Path& running, uint32_t pc, bool is_call) {
+  const Frame frame{pc, running.lanes, 0, frame_, depth() + 1, is_call};
+  if (free_frames_.empty()) {
+    frame_ = static_cast<uint32_t>(frames_.size());
+    frames_.push_back(frame);
+  } else {
+    frame_ = free_frames_.back();
+    free_frames_.pop_back();
+    frames_[frame_] = frame;
+  }
+  running.join = join();
+}
+
+void Paths::open_join(Path& running, uint32_t pc) {
+  spin_ = 0;
+  // The lanes that leave a loop at different times share one frame.
+  if (pc != kNoJoin && pc != running.join) open(running, pc, false);
+}
+
+void Paths::open_call(Path& running) { open(running, running.pc, true); }
+
+void Paths::make_ready(uint32_t pc, LaneMask lanes, uint32_t frame) {
+  for (Parked& path : parked_) {
+    if (path.wait != Wait::kTurn || path.pc != pc || path.frame != frame) continue;
+    path.lanes |= lanes;
+    return;
+  }
+  parked_.push_back({pc, lanes, frame});
+}
+
+void Paths::fork(Path& running, LaneMask lanes, uint32_t pc) {
+  if (lanes == 0) return;
+  if (pc == running.join) {
+    reach_join(running, lanes);
+    return;
+  }
+  running.lanes &= ~lanes;
+  make_ready(pc, lanes, frame_);
+}
+
+void Paths::block(Path& running, LaneMask lanes, uint32_t pc, Wait wait, LaneMask needs) {
+  running.lanes &= ~lanes;
+  parked_.push_back({pc, lanes, frame_, needs, wait});
+}
+
+/// Sends on the lanes that have arrived at a frame, and frees it if no others are to come.
+void Paths::release(uint32_t frame) {
+  Frame& entry = frames_[frame];
+  if (entry.arrived != 0) make_ready(entry.pc, entry.arrived, entry.parent);
+  entry.lanes &= ~entry.arrived;
+  entry.arrived = 0;
+  if (entry.lanes == 0) free_frames_.push_back(frame);
+}
+
+void Paths::reach_join(Path& running, LaneMask lanes) {
+  running.lanes &= ~lanes;
+  Frame& frame = frames_[frame_];
+  frame.arrived |= lanes;
+  if (frame.arrived == frame.lanes) release(frame_);
+}
+
+/// The lanes will never come to the frames inside `outermost_kept`.
+void Paths::abandon(LaneMask lanes, uint32_t outermost_kept) {
+  for (uint32_t frame = frame_; frame != outermost_kept; frame = frames_[frame].parent) {
+    frames_[frame].lanes &= ~lanes;
+    if (frames_[frame].arrived == frames_[frame].lanes) release(frame);
+  }
+}
+
+void Paths::leave_call(Path& running, LaneMask lanes) {
+  uint32_t call = frame_;
+  while (call != kNoFrame && !frames_[call].is_call) call = frames_[call].parent;
+  if (call == kNoFrame) {
+    exit(running, lanes);
+    return;
+  }
+  running.lanes &= ~lanes;
+  abandon(lanes, call);
+  frames_[call].arrived |= lanes;
+  if (frames_[call].arrived == frames_[call].lanes) release(call);
+}
+
+void Paths::exit(Path& running, LaneMask lanes) {
+  running.lanes &= ~lanes;
+  live_ &= ~lanes;
+  abandon(lanes, kNoFrame);
+  // A collective does not wait for exited lanes, so whoever waited for these tries again.
+  for (Parked& path : parked_) {
+    if (path.wait == Wait::kCollective && (path.needs & lanes) != 0) path.wait = Wait::kTurn;
+  }
+}
+
+void Paths::unblock(LaneMask lanes) {
+  for (size_t index = parked_.size(); index-- > 0;) {
+    const Parked path = parked_[index];
+    if (path.wait == Wait::kTurn || (path.lanes & lanes) == 0) continue;
+    parked_[index].lanes &= ~lanes;
+    make_ready(path.pc + 1, path.lanes & lanes, path.frame);
+  }
+  std::erase_if(parked_, [](const Parked& path) { return path.lanes == 0; });
+}
+
+bool Paths::resume(Path& running) {
+  for (auto path = parked_.end(); path != parked_.begin();) {
+    if ((--path)->wait != Wait::kTurn) continue;
+    frame_ = path->frame;
+    running = {path->pc, path->lanes, join()};
+    parked_.erase(path);
+    spin_ = 0;
+    return true;
+  }
+  return false;
+}
+
+bool Paths::release_needed() {
+  LaneMask needed = 0;
+  for (const Parked& path : parked_) needed |= path.needs;
+  // The innermost first: its lanes may yet meet those at the frames around it.
+  uint32_t innermost = kNoFrame;
+  for (uint32_t frame = 0; frame < frames_.size(); ++frame) {
+    if ((frames_[frame].arrived & needed) == 0) continue;
+    if (innermost == kNoFrame || frames_[frame].depth > frames_[innermost].depth) innermost = frame;
+  }
+  if (innermost != kNoFrame) release(innermost);
+  return innermost != kNoFrame;
+}
+
+void Paths::spin(Path& running, bool polled) {
+  spin_ += polled ? kPollingSpin : 1;
+  if (spin_ < kSpinLimit) return;
+  // Lanes at a frame give up their reconvergence only after every ready path has had its turn.
+  const auto ready = std::ranges::count(parked_, Wait::kTurn, &Parked::wait);
+  if (++yields_ > ready) {
+    yields_ = 0;
+    for (uint32_t frame = 0; frame < frames_.size(); ++frame) {
+      if (frames_[frame].arrived != 0) release(frame);
+    }
+  }
+  parked_.insert(parked_.begin(), {running.pc, running.lanes, frame_});
+  running.lanes = 0;
+}
+
+}  // namespace heddle::isa
