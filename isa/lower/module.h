@@ -16,8 +16,9 @@ namespace heddle::isa {
 struct Target {
   unsigned compute_capability = 90;  ///< Major * 10 + minor. A newer instruction still lowers, with a warning.
   unsigned max_registers_per_thread = 255;
-  bool uniform_datapath = true;  ///< May use Pipeline::kUniform.
-  bool optimize = true;          ///< False runs only the passes needed to execute; results are the same.
+  bool uniform_datapath = true;       ///< May use Pipeline::kUniform.
+  bool optimize = true;               ///< False runs only the passes needed to execute; results are the same.
+  unsigned registers_per_sm = 65536;  ///< Turns .maxntid and .minnctapersm into a limit per thread.
 };
 
 struct PtxSource {
