@@ -200,14 +200,14 @@ Status Loader::control(ControlBlock& block, Status if_rejected) {
   platform_.write32(regs::kControlLow, low_word(address));
   platform_.write32(regs::kControlHigh, high_word(address));
   platform_.write32(regs::kControlStart, 1);
+  const uint64_t start = cycle();
   for (uint32_t wake_ups = 0; wake_ups < kMaxWakeUps; ++wake_ups) {
     platform_.wait_for_interrupt(kControlCycles);
-    const uint32_t raised = acknowledge_interrupts();
-    if (raised == 0) break;
-    if ((raised & interrupts::kControlDone) != 0) {
+    if ((acknowledge_interrupts() & interrupts::kControlDone) != 0) {
       block = control_;
       return block.accepted != 0 ? Status::kOk : if_rejected;
     }
+    if (cycle() - start >= kControlCycles) break;
   }
   return Status::kTimeout;
 }
@@ -234,7 +234,7 @@ Status Loader::read_text() {
       const Status status = ++pieces > kMaxTextPieces ? Status::kTimeout : control(block, Status::kBadAddress);
       if (status != Status::kOk) return status;
       const uint32_t bytes = least(block.result, kTextPieceBytes);
-      if (bytes != 0) platform_.print(static_cast<TextChannel>(channel), &piece[0], bytes);
+      if (bytes != 0) console_.print(static_cast<TextChannel>(channel), &piece[0], bytes);
       if (bytes < kTextPieceBytes) ++channel;
     }
   }

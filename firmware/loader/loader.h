@@ -39,7 +39,7 @@ class Loader {
   /// How long the device may take over a control block.
   static constexpr uint32_t kControlCycles = 1U << 24;
 
-  explicit Loader(Platform& platform) : platform_(platform), memory_(platform) {}
+  Loader(Platform& platform, Console& console) : platform_(platform), console_(console), memory_(platform) {}
 
   /// Identifies the device, reads its capabilities and enables its interrupts.
   Status start();
@@ -95,6 +95,7 @@ class Loader {
   Status read_text();
 
   Platform& platform_;
+  Console& console_;
   MemoryManager memory_;
   Capabilities capabilities_;
   FaultCode fault_ = FaultCode::kNone;

@@ -10,7 +10,7 @@ class Platform {
   [[nodiscard]] virtual uint32_t read32(uint32_t offset) = 0;
   /// The device must see every earlier write to memory before it sees this one.
   virtual void write32(uint32_t offset, uint32_t value) = 0;
-  /// Returns as soon as the interrupt line is high, or after about this many of the device's cycles.
+  /// Returns once the interrupt line is high, or after about this many of the device's cycles; or early, for no reason.
   virtual void wait_for_interrupt(uint32_t cycles) = 0;
 
   /// Memory that the device can reach, aligned to 8 bytes; null if there is none left.
@@ -19,11 +19,17 @@ class Platform {
   /// Where the device finds memory of the loader's or its caller's, stack included.
   [[nodiscard]] virtual uint64_t bus_address(const void* memory) = 0;
 
-  /// Receives the device's text, in pieces that need not end with a line.
+ protected:
+  ~Platform() = default;
+};
+
+/// Receives the device's text, in pieces that need not end with a line.
+class Console {
+ public:
   virtual void print(TextChannel channel, const char* text, size_t bytes) = 0;
 
  protected:
-  ~Platform() = default;
+  ~Console() = default;
 };
 
 }  // namespace heddle::firmware

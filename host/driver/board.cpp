@@ -138,10 +138,8 @@ struct Board::Simulation {
   std::unique_ptr<Host> host;
 };
 
-Board::Board(const Config& config, bool functional, Listener& listener)
-    : listener_(listener),
-      simulation_(std::make_unique<Simulation>(
-          config, functional ? model::Fidelity::kFunctional : model::Fidelity::kTimed, listener)) {}
+Board::Board(const Config& config, model::Fidelity fidelity, model::Observer& observer)
+    : simulation_(std::make_unique<Simulation>(config, fidelity, observer)) {}
 
 Board::~Board() = default;
 
@@ -166,9 +164,5 @@ void* Board::allocate(size_t bytes) { return std::malloc(bytes); }
 void Board::release(void* memory) { std::free(memory); }
 
 uint64_t Board::bus_address(const void* memory) { return reinterpret_cast<uintptr_t>(memory); }
-
-void Board::print(firmware::TextChannel channel, const char* text, size_t bytes) {
-  listener_.text(channel, {text, bytes});
-}
 
 }  // namespace heddle::driver

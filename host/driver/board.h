@@ -4,28 +4,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <string_view>
 
 #include "configs/config.h"
 #include "firmware/loader/platform.h"
+#include "tlm/frontend/fidelity.h"
 #include "tlm/frontend/observer.h"
 
 namespace heddle::driver {
-
-/// Receives all that comes out of a GPU unasked.
-class Listener : public model::Observer {
- public:
-  virtual void text(firmware::TextChannel channel, std::string_view text) = 0;
-
- protected:
-  ~Listener() = default;
-};
 
 /// Simulated time moves only inside wait_for_interrupt(). Each board has a SystemC kernel of its own, so a process may
 /// have several, but SystemC lets only one thread at a time use any of them.
 class Board final : public firmware::Platform {
  public:
-  Board(const Config& config, bool functional, Listener& listener);
+  Board(const Config& config, model::Fidelity fidelity, model::Observer& observer);
   Board(const Board&) = delete;
   Board& operator=(const Board&) = delete;
   ~Board();
@@ -36,11 +27,9 @@ class Board final : public firmware::Platform {
   [[nodiscard]] void* allocate(size_t bytes) override;
   void release(void* memory) override;
   [[nodiscard]] uint64_t bus_address(const void* memory) override;
-  void print(firmware::TextChannel channel, const char* text, size_t bytes) override;
 
  private:
   struct Simulation;
-  Listener& listener_;
   std::unique_ptr<Simulation> simulation_;
 };
 

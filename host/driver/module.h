@@ -15,6 +15,10 @@
 
 namespace heddle::driver {
 
+// CUDA's defaults.
+inline constexpr uint32_t kDefaultStackBytes = 1024;
+inline constexpr uint64_t kDefaultHeapBytes = uint64_t{8} << 20;
+
 struct Kernel {
   firmware::Kernel loaded;
   std::string name;  ///< As its author wrote it.

@@ -53,10 +53,12 @@ struct Settings {
   cudaFuncCache cache_preference = cudaFuncCachePreferNone;
   cudaSharedMemConfig bank_size = cudaSharedMemBankSizeDefault;
   /// CUDA's defaults. Only the stack and heap sizes change what Heddle does.
-  std::map<cudaLimit, size_t> limits{
-      {cudaLimitStackSize, 1024},           {cudaLimitPrintfFifoSize, 1 << 20},
-      {cudaLimitMallocHeapSize, 8 << 20},   {cudaLimitDevRuntimePendingLaunchCount, 2048},
-      {cudaLimitMaxL2FetchGranularity, 64}, {cudaLimitPersistingL2CacheSize, 0}};
+  std::map<cudaLimit, size_t> limits{{cudaLimitStackSize, driver::kDefaultStackBytes},
+                                     {cudaLimitPrintfFifoSize, 1 << 20},
+                                     {cudaLimitMallocHeapSize, driver::kDefaultHeapBytes},
+                                     {cudaLimitDevRuntimePendingLaunchCount, 2048},
+                                     {cudaLimitMaxL2FetchGranularity, 64},
+                                     {cudaLimitPersistingL2CacheSize, 0}};
 };
 
 struct Context {

@@ -32,7 +32,10 @@ cudaError_t error_of(FaultCode fault) {
 
 }  // namespace
 
-Machine::Machine() : board_(session_.config(), session_.options().functional, *this), loader_(board_) {
+Machine::Machine()
+    : board_(session_.config(), session_.options().functional ? model::Fidelity::kFunctional : model::Fidelity::kTimed,
+             *this),
+      loader_(board_, *this) {
   if (loader_.start() != Status::kOk) throw std::runtime_error("the simulated GPU does not answer its loader");
   loader_.set_cycle_limit(session_.options().max_cycles);
 }
@@ -74,11 +77,11 @@ void Machine::kernel_finished(uint64_t index, const model::KernelRecord& record)
 
 void Machine::copy_finished(const model::CopyRecord& record) { session_.report_copy(record); }
 
-void Machine::text(firmware::TextChannel channel, std::string_view text) {
+void Machine::print(firmware::TextChannel channel, const char* text, size_t bytes) {
   if (channel == firmware::TextChannel::kDiagnostic) {
-    diagnostic_ += text;
+    diagnostic_.append(text, bytes);
   } else {
-    std::fwrite(text.data(), 1, text.size(), channel == firmware::TextChannel::kOutput ? stdout : stderr);
+    std::fwrite(text, 1, bytes, channel == firmware::TextChannel::kOutput ? stdout : stderr);
   }
 }
 

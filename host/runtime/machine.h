@@ -13,7 +13,7 @@
 namespace heddle::runtime {
 
 /// Lives as long as the process; cudaDeviceReset keeps it.
-class Machine final : private driver::Listener {
+class Machine final : private model::Observer, private firmware::Console {
  public:
   /// Throws std::runtime_error.
   Machine();
@@ -38,7 +38,7 @@ class Machine final : private driver::Listener {
  private:
   void kernel_finished(uint64_t index, const model::KernelRecord& record) override;
   void copy_finished(const model::CopyRecord& record) override;
-  void text(firmware::TextChannel channel, std::string_view text) override;
+  void print(firmware::TextChannel channel, const char* text, size_t bytes) override;
   void report_fault();
   void report_progress();
 

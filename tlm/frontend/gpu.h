@@ -1,20 +1,15 @@
 // The whole GPU, as a platform sees it.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <systemc>
 #include <tlm>
 
 #include "configs/config.h"
+#include "tlm/frontend/fidelity.h"
 #include "tlm/frontend/observer.h"
 
 namespace heddle::model {
-
-enum class Fidelity : uint8_t {
-  kTimed,
-  kFunctional,  ///< The same results, sooner, with only nominal times.
-};
 
 /// Its registers and commands are those of firmware/interface, and firmware::Loader drives it.
 class Gpu final : public sc_core::sc_module {
