@@ -21,3 +21,9 @@ function(heddle_library name)
   heddle_expose_room(${name} ${arg_ROOM})
   target_link_libraries(${name} PUBLIC ${arg_USES})
 endfunction()
+
+# For code that is off the simulation's path, where compile time matters more than run time.
+function(heddle_compile_quickly target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+endfunction()

@@ -5,6 +5,15 @@ add_library(heddle_test_main OBJECT support/main.cpp)
 heddle_expose_room(heddle_test_main tests)
 target_link_libraries(heddle_test_main PUBLIC GTest::gmock)
 
+find_package(nlohmann_json REQUIRED)
+add_library(heddle_end_to_end STATIC support/run_heddle.cpp)
+heddle_expose_room(heddle_end_to_end tests)
+target_link_libraries(heddle_end_to_end PUBLIC heddle_program nlohmann_json::nlohmann_json)
+target_compile_options(heddle_end_to_end PRIVATE -O0)
+target_compile_definitions(heddle_end_to_end PRIVATE
+  HEDDLE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" HEDDLE_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+add_dependencies(heddle_end_to_end heddle)
+
 # heddle_test(NAME [USES target...]): one executable of the .cpp files in the current folder.
 # CTest runs each case in a process of its own, which SystemC needs: it elaborates once.
 function(heddle_test name)

@@ -3,23 +3,29 @@
 
 #include "host_defines.h"
 
-#define HEDDLE_VECTOR_TYPES(name, T)                                                        \
-  struct name##1 {                                                                          \
-    T x;                                                                                    \
-  };                                                                                        \
-  struct __align__(2 * sizeof(T)) name##2 {                                                 \
-    T x, y;                                                                                 \
-  };                                                                                        \
-  struct name##3 {                                                                          \
-    T x, y, z;                                                                              \
-  };                                                                                        \
-  struct __align__(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 {                            \
-    T x, y, z, w;                                                                           \
-  };                                                                                        \
-  __host__ __device__ constexpr name##1 make_##name##1(T x) { return {x}; }                 \
-  __host__ __device__ constexpr name##2 make_##name##2(T x, T y) { return {x, y}; }         \
-  __host__ __device__ constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
-  __host__ __device__ constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+#ifdef __CUDA__
+#define HEDDLE_CONSTRUCTOR HEDDLE_HOST_DEVICE constexpr
+#else
+#define HEDDLE_CONSTRUCTOR constexpr
+#endif
+
+#define HEDDLE_VECTOR_TYPES(name, T)                                             \
+  struct name##1 {                                                               \
+    T x;                                                                         \
+  };                                                                             \
+  struct __align__(2 * sizeof(T)) name##2 {                                      \
+    T x, y;                                                                      \
+  };                                                                             \
+  struct name##3 {                                                               \
+    T x, y, z;                                                                   \
+  };                                                                             \
+  struct __align__(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 {                 \
+    T x, y, z, w;                                                                \
+  };                                                                             \
+  HEDDLE_CONSTRUCTOR name##1 make_##name##1(T x) { return {x}; }                 \
+  HEDDLE_CONSTRUCTOR name##2 make_##name##2(T x, T y) { return {x, y}; }         \
+  HEDDLE_CONSTRUCTOR name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
+  HEDDLE_CONSTRUCTOR name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 
 HEDDLE_VECTOR_TYPES(char, signed char)
 HEDDLE_VECTOR_TYPES(uchar, unsigned char)
@@ -34,6 +40,19 @@ HEDDLE_VECTOR_TYPES(ulonglong, unsigned long long)
 HEDDLE_VECTOR_TYPES(float, float)
 HEDDLE_VECTOR_TYPES(double, double)
 #undef HEDDLE_VECTOR_TYPES
+#undef HEDDLE_CONSTRUCTOR
+
+namespace __heddle {
+/// `float` for both float and float4.
+template <class T, class = void>
+struct ComponentOf {
+  using Type = T;
+};
+template <class T>
+struct ComponentOf<T, decltype(void(T::x))> {
+  using Type = decltype(T::x);
+};
+}  // namespace __heddle
 
 struct dim3 {
   unsigned x, y, z;

@@ -23,8 +23,15 @@ enum class Verdict : uint8_t {
 struct RunOptions {
   bool functional = false;
   bool cold_caches = false;
+  bool detailed = false;    ///< Record each machine instruction and block.
   uint64_t max_cycles = 0;  ///< 0 for no limit.
 };
+
+// So that a run's memory grows by only a small record per launch:
+/// Launches of each kernel that keep their lines and instructions.
+inline constexpr uint64_t kProfiledLaunches = 32;
+/// Once a process has reported this many blocks, later launches leave theirs out.
+inline constexpr uint64_t kMostBlocks = 500'000;
 
 struct Request {
   RunOptions options;

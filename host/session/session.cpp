@@ -78,7 +78,14 @@ uint64_t Session::begin_kernel() {
   return launches_++;
 }
 
-void Session::end_kernel(uint64_t launch, const model::KernelRecord& record) {
+void Session::end_kernel(uint64_t launch, model::KernelRecord record) {
+  if (++launches_by_name_[record.name] > kProfiledLaunches) {
+    record.lines.clear();
+    record.instructions.clear();
+    record.worst_conflict = {};
+  }
+  if (blocks_ >= kMostBlocks) record.blocks.clear();
+  blocks_ += record.blocks.size();
   send(wire::Event::kKernelEnd, launch, record);
 }
 

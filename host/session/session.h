@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <string>
 
 #include "host/session/messages.h"
@@ -29,7 +30,7 @@ class Session {
   /// Call when a launch is accepted. Returns its place among the launches, for end_kernel().
   /// A launch that never ends marks the statistics as incomplete.
   [[nodiscard]] uint64_t begin_kernel();
-  void end_kernel(uint64_t launch, const model::KernelRecord& record);
+  void end_kernel(uint64_t launch, model::KernelRecord record);
   void report_copy(const model::CopyRecord& record);
 
   /// True a few times a second. Costs one reading of the host's clock.
@@ -48,6 +49,8 @@ class Session {
   Request request_;
   std::string event_path_;  ///< Empty without `heddle run`.
   uint64_t launches_ = 0;
+  uint64_t blocks_ = 0;
+  std::map<std::string, uint64_t> launches_by_name_;
   bool deterministic_ = true;
   std::chrono::steady_clock::time_point next_progress_;
 };

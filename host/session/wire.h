@@ -31,16 +31,33 @@ struct Header {
 // A `fields` overload lists what crosses. Trivially copyable types, strings and vectors need none.
 
 template <class Archive>
+void fields(Archive& archive, model::CodeRecord& code) {
+  archive(code.file, code.line, code.ptx_line, code.text, code.activity);
+}
+
+template <class Archive>
+void fields(Archive& archive, model::ConflictRecord& conflict) {
+  archive(conflict.wavefronts, conflict.conflicts, conflict.file, conflict.line, conflict.ptx_line);
+  archive(conflict.lanes, conflict.bytes, conflict.addresses);
+}
+
+template <class Archive>
+void fields(Archive& archive, model::PipeRecord& pipe) {
+  archive(pipe.name, pipe.pipes_per_sm, pipe.busy_cycles);
+}
+
+template <class Archive>
 void fields(Archive& archive, model::KernelRecord& kernel) {
   archive(kernel.name, kernel.grid, kernel.block, kernel.stream);
   archive(kernel.registers_per_thread, kernel.static_shared_bytes, kernel.dynamic_shared_bytes);
   archive(kernel.shared_carveout_bytes, kernel.blocks_per_sm, kernel.limited_by);
   archive(kernel.start_cycle, kernel.end_cycle, kernel.active_cycles, kernel.blocks_by_sm, kernel.counters);
+  archive(kernel.pipes, kernel.lines, kernel.worst_conflict, kernel.instructions, kernel.blocks);
 }
 
 template <class Archive>
 void fields(Archive& archive, RunOptions& options) {
-  archive(options.functional, options.cold_caches, options.max_cycles);
+  archive(options.functional, options.cold_caches, options.detailed, options.max_cycles);
 }
 
 template <class Archive>

@@ -50,7 +50,8 @@ uint32_t launch_flags(Context& context, const Function& function) {
   const heddle::session::RunOptions& options = context.machine.session().options();
   const bool own = function.bank_size != cudaSharedMemBankSizeDefault;
   const bool wide = (own ? function.bank_size : context.settings.bank_size) == cudaSharedMemBankSizeEightByte;
-  return (options.cold_caches ? LaunchCommand::kIsolated : 0) | (wide ? LaunchCommand::kWideBanks : 0);
+  return (options.cold_caches ? LaunchCommand::kIsolated : 0) | (wide ? LaunchCommand::kWideBanks : 0) |
+         (options.detailed ? LaunchCommand::kDetailed : 0);
 }
 
 cudaError_t error_of(const firmware::Refusal& refusal) {

@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "host/cli/commands.h"
+#include "host/cli/shared_options.h"
+#include "host/cli/simulation.h"
+#include "host/program/files.h"
+#include "host/report/statistics.h"
+#include "host/report/summary.h"
+
+namespace heddle::cli {
+namespace {
+
+struct Output {
+  std::string path;  ///< Empty if it was not asked for.
+  void (*write)(std::ostream& out, const report::RunRecord& run) = nullptr;
+};
+
+void print_outcome(const report::RunRecord& run, bool quiet) {
+  if (!quiet && !run.results.kernels.empty()) fmt::print(stderr, "\n{}", report::summarize(run));
+  if (run.results.verdict != session::Verdict::kNone) return;  // It came with a message of its own.
+  if (!run.interruption.empty()) {
+    fmt::print(stderr, "heddle: warning: the statistics are incomplete: {}\n", run.interruption);
+  } else if (run.results.processes == 0) {
+    fmt::print(stderr, "heddle: warning: {} made no call to Heddle's CUDA runtime\n", run.command[0]);
+  }
+}
+
+}  // namespace
+
+int run_command(const Words& words) {
+  CommandLine line(
+      "run [OPTIONS] PROGRAM [-- ARGUMENTS]",
+      "Runs a CUDA program on a simulated GPU, then summarises each kernel on standard error.\n"
+      "PROGRAM is a .cu file, an executable built with `nvcc -cudart shared`, or a script that starts one.");
+  ConfigOptions gpu;
+  session::Request request;
+  program::CompileOptions compile;
+  Output statistics{.path = "", .write = report::write_statistics};
+  bool quiet = false;
+  Words arguments;
+  gpu.declare(line);
+  declare(line, request.options);
+  declare(line, compile);
+  line.option("stats", "FILE.json", statistics.path, "Write every counter of every launch.");
+  line.flag("quiet", quiet, "Leave out the summary.");
+  line.accept_trailing(arguments);
+  Words command = line.parse(words, 1, std::numeric_limits<size_t>::max());
+  command.insert(command.end(), arguments.begin(), arguments.end());
+
+  request.config = gpu.load();
+  std::vector<Output> outputs = {statistics};
+  std::erase_if(outputs, [](const Output& output) { return output.path.empty(); });
+  for (const Output& output : outputs) program::check_writable(output.path);
+  compile.compute_capability = request.config.compute_capability;
+  const program::Executable executable = program::prepare(command[0], compile);
+
+  program::Signals signals;
+  const report::RunRecord run = simulate(executable, command, request, signals);
+  for (const Output& output : outputs) {
+    program::write_file(output.path, [&](std::ostream& out) { output.write(out, run); });
+  }
+  print_outcome(run, quiet);
+  return run.exit_status;
+}
+
+}  // namespace heddle::cli

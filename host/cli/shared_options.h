@@ -1,0 +1,29 @@
+// Groups of options that several subcommands take.
+#pragma once
+
+#include <string>
+
+#include "configs/config.h"
+#include "host/cli/command_line.h"
+#include "host/program/compiler.h"
+#include "host/session/messages.h"
+
+namespace heddle::cli {
+
+/// --config and --set.
+struct ConfigOptions {
+  std::string source = "h100";
+  Words overrides;
+
+  void declare(CommandLine& line);
+  /// Says on standard error which values gave way to others.
+  [[nodiscard]] Config load() const;
+};
+
+/// --compiler and --compiler-flag.
+void declare(CommandLine& line, program::CompileOptions& options);
+
+/// The options that the simulation itself obeys.
+void declare(CommandLine& line, session::RunOptions& options);
+
+}  // namespace heddle::cli

@@ -1,0 +1,21 @@
+// CUDA C++ for clang, with no toolkit. Like nvcc, `heddle run` includes this in front of every .cu file.
+#pragma once
+
+#include "cuda_runtime_api.h"
+
+// The device's overloads must be declared before the C++ library declares the host's.
+#ifdef __CUDA__
+#include "heddle/device_atomics.h"
+#include "heddle/device_basics.h"
+#include "heddle/device_intrinsics.h"
+#include "heddle/device_math.h"
+#include "heddle/device_textures.h"
+#include "heddle/device_warp.h"
+#endif
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "heddle/runtime_templates.h"

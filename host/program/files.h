@@ -1,0 +1,42 @@
+// Files and folders that the tools read, write and clean up.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace heddle::program {
+
+// Everything here throws std::runtime_error, with the path and the system's reason.
+
+[[nodiscard]] std::string read_file(const std::filesystem::path& path);
+[[nodiscard]] std::optional<std::string> try_read_file(const std::filesystem::path& path);
+
+/// Fails now if write_file() would fail later.
+void check_writable(const std::filesystem::path& path);
+
+/// A reader sees the old contents or the new, never a part. A pipe or device is written in place.
+void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
+void write_file(const std::filesystem::path& path, std::string_view text);
+
+/// Sixteen hexadecimal digits that tell contents apart; not proof against a forger.
+[[nodiscard]] std::string digest(std::string_view bytes);
+
+/// Removed, with all that it holds, at the end of its scope.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const std::filesystem::path& parent = std::filesystem::temp_directory_path());
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace heddle::program

@@ -1,0 +1,44 @@
+#include "host/program/installation.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace heddle::program {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path prefix() { return heddle_executable().parent_path().parent_path(); }
+
+fs::path from_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+fs::path wanted_cache_folder() {
+  if (fs::path folder = from_environment("HEDDLE_CACHE"); !folder.empty()) return folder;
+  if (const fs::path folder = from_environment("XDG_CACHE_HOME"); !folder.empty()) return folder / "heddle";
+  if (const fs::path folder = from_environment("HOME"); !folder.empty()) return folder / ".cache/heddle";
+  return ".cache/heddle";
+}
+
+}  // namespace
+
+fs::path heddle_executable() { return fs::read_symlink("/proc/self/exe"); }
+fs::path library_folder() { return prefix() / "lib/heddle"; }
+fs::path data_folder() { return prefix() / "share/heddle"; }
+
+fs::path cache_folder() {
+  fs::path folder = fs::absolute(wanted_cache_folder());
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error || access(folder.c_str(), W_OK) != 0) {
+    throw std::runtime_error(
+        fmt::format("cannot write to the cache {}\nhelp: set HEDDLE_CACHE to another folder", folder.string()));
+  }
+  return folder;
+}
+
+}  // namespace heddle::program

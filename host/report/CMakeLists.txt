@@ -1,0 +1,5 @@
+find_package(nlohmann_json REQUIRED)
+heddle_library(heddle_report ROOM host FOLDERS . USES heddle_session heddle_program heddle_firmware)
+target_link_libraries(heddle_report PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(heddle_report PUBLIC HEDDLE_VERSION="${PROJECT_VERSION}")
+heddle_compile_quickly(heddle_report)

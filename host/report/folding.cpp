@@ -1,0 +1,37 @@
+#include "host/report/folding.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "host/report/metrics.h"
+
+namespace heddle::report {
+namespace {
+
+void add(model::KernelRecord& total, const model::KernelRecord& kernel) {
+  total.end_cycle += kernel.end_cycle - kernel.start_cycle;
+  total.active_cycles += kernel.active_cycles;
+  for (const CounterSpec& counter : counter_specs()) total.counters.*counter.member += kernel.counters.*counter.member;
+  for (size_t i = 0; i < model::kStallReasons; ++i) total.counters.stalls[i] += kernel.counters.stalls[i];
+  total.blocks_by_sm.resize(std::max(total.blocks_by_sm.size(), kernel.blocks_by_sm.size()));
+  for (size_t sm = 0; sm < kernel.blocks_by_sm.size(); ++sm) total.blocks_by_sm[sm] += kernel.blocks_by_sm[sm];
+}
+
+}  // namespace
+
+std::vector<FoldedKernel> fold(const std::vector<model::KernelRecord>& kernels) {
+  std::vector<FoldedKernel> folded;
+  std::map<std::tuple<std::string, std::array<uint32_t, 3>, uint32_t>, size_t> places;
+  for (const model::KernelRecord& kernel : kernels) {
+    const auto [place, first] = places.try_emplace({kernel.name, kernel.block, kernel.blocks_per_sm}, folded.size());
+    if (first) folded.push_back({.total = kernel});
+    FoldedKernel& group = folded[place->second];
+    if (!first) add(group.total, kernel);
+    group.same_grid &= kernel.grid == group.total.grid;
+    ++group.launches;
+  }
+  return folded;
+}
+
+}  // namespace heddle::report

@@ -1,0 +1,56 @@
+// Figures that follow from a launch's counters.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "configs/config.h"
+#include "tlm/stats/records.h"
+
+namespace heddle::report {
+
+struct CounterSpec {
+  std::string_view name;
+  uint64_t model::Counters::*member;
+  std::string_view meaning;
+};
+/// As in counters.def.
+[[nodiscard]] std::span<const CounterSpec> counter_specs();
+
+struct StallSpec {
+  std::string_view name;
+  std::string_view meaning;
+};
+/// As in stalls.def, so indexed like Counters::stalls.
+[[nodiscard]] std::span<const StallSpec> stall_specs();
+
+struct MetricSpec {
+  std::string_view name;
+  double (*value)(const model::KernelRecord& kernel, const Config& config);
+  std::string_view meaning;
+};
+[[nodiscard]] std::span<const MetricSpec> metric_specs();
+
+/// 0 if `whole` is.
+[[nodiscard]] double ratio(double part, double whole);
+[[nodiscard]] double percent(double part, double whole);
+
+[[nodiscard]] double nanoseconds(const model::KernelRecord& kernel, const Config& config);
+[[nodiscard]] double ipc(const model::KernelRecord& kernel, const Config& config);
+[[nodiscard]] double achieved_occupancy_percent(const model::KernelRecord& kernel, const Config& config);
+[[nodiscard]] double theoretical_occupancy_percent(const model::KernelRecord& kernel, const Config& config);
+
+struct Utilization {
+  std::string unit;
+  double percent = 0;  ///< Of its peak. A unit of an SM counts only while that SM holds a warp.
+};
+/// Of the issue slots, each pipeline and each level of memory.
+[[nodiscard]] std::vector<Utilization> utilizations(const model::KernelRecord& kernel, const Config& config);
+
+/// What most limits the launch, in words.
+[[nodiscard]] std::string bottleneck(const model::KernelRecord& kernel, const Config& config);
+
+}  // namespace heddle::report

@@ -1,0 +1,20 @@
+// All that one `heddle run` leaves behind.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/session/collector.h"
+
+namespace heddle::report {
+
+struct RunRecord {
+  std::vector<std::string> command;  ///< The program as it was named, and its arguments.
+  session::Request request;
+  session::Results results;
+  int exit_status = 0;
+  double host_seconds = 0;
+  std::string interruption;  ///< Why the statistics are incomplete; empty if they are not.
+};
+
+}  // namespace heddle::report

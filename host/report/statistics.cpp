@@ -1,0 +1,88 @@
+#include "host/report/statistics.h"
+
+#include <cmath>
+#include <ostream>
+
+#include "host/report/json.h"
+#include "host/report/metrics.h"
+
+namespace heddle::report {
+namespace {
+
+double rounded(double value) { return std::round(value * 1000) / 1000; }
+
+Json describe_run(const RunRecord& run) {
+  Json config = Json::object();
+  for_each_parameter(run.request.config, [&](const char* key, const auto& value) { config[key] = value; });
+  return {{"format", kStatisticsFormat},
+          {"heddle_version", HEDDLE_VERSION},
+          {"command", run.command},
+          {"functional", run.request.options.functional},
+          {"cold_caches", run.request.options.cold_caches},
+          {"exit_status", run.exit_status},
+          {"complete", run.interruption.empty()},
+          {"deterministic", run.results.nondeterminism.empty()},
+          {"host_seconds", rounded(run.host_seconds)},
+          {"config", config}};
+}
+
+Json describe(const model::KernelRecord& kernel, const Config& config) {
+  Json json = {{"name", kernel.name},
+               {"grid", kernel.grid},
+               {"block", kernel.block},
+               {"stream", kernel.stream},
+               {"start_cycle", kernel.start_cycle},
+               {"end_cycle", kernel.end_cycle},
+               {"cycles", kernel.end_cycle - kernel.start_cycle},
+               {"active_cycles", kernel.active_cycles},
+               {"registers_per_thread", kernel.registers_per_thread},
+               {"static_shared_bytes", kernel.static_shared_bytes},
+               {"dynamic_shared_bytes", kernel.dynamic_shared_bytes},
+               {"shared_carveout_bytes", kernel.shared_carveout_bytes},
+               {"blocks_per_sm", kernel.blocks_per_sm},
+               {"limited_by", kernel.limited_by},
+               {"blocks_by_sm", kernel.blocks_by_sm},
+               {"bottleneck", bottleneck(kernel, config)}};
+  const model::Counters& counters = kernel.counters;
+  for (const MetricSpec& metric : metric_specs()) json[metric.name] = rounded(metric.value(kernel, config));
+  for (const CounterSpec& counter : counter_specs()) json[counter.name] = counters.*counter.member;
+  for (size_t reason = 0; reason < model::kStallReasons; ++reason) {
+    json["stall_" + std::string(stall_specs()[reason].name)] =
+        rounded(ratio(counters.stalls[reason], counters.issue_cycles));
+  }
+  Json& utilization = json["utilization_percent"];
+  for (const Utilization& use : utilizations(kernel, config)) utilization[use.unit] = rounded(use.percent);
+  return json;
+}
+
+Json describe(const model::CopyRecord& copy, const Config& /*config*/) {
+  constexpr std::array kDirections = {"host_to_device", "device_to_host", "device_to_device", "host_to_host"};
+  return {{"start_cycle", copy.start_cycle},
+          {"end_cycle", copy.end_cycle},
+          {"bytes", copy.bytes},
+          {"stream", copy.stream},
+          {"direction", kDirections.at(static_cast<size_t>(copy.direction))}};
+}
+
+template <class Record>
+void write_list(std::ostream& out, const char* key, const std::vector<Record>& records, const Config& config) {
+  out << ",\n\"" << key << "\": [";
+  for (const Record& record : records) {
+    out << (&record == records.data() ? "\n" : ",\n") << dump(describe(record, config));
+  }
+  out << "\n]";
+}
+
+}  // namespace
+
+void write_statistics(std::ostream& out, const RunRecord& run) {
+  const Json head = describe_run(run);
+  const char* separator = "{\n\"";
+  for (const auto& [key, value] : head.items())
+    out << std::exchange(separator, ",\n\"") << key << "\": " << dump(value);
+  write_list(out, "kernels", run.results.kernels, run.request.config);
+  write_list(out, "copies", run.results.copies, run.request.config);
+  out << "\n}\n";
+}
+
+}  // namespace heddle::report

@@ -1,0 +1,133 @@
+#include "host/report/summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "host/report/folding.h"
+#include "host/report/metrics.h"
+#include "host/report/wording.h"
+
+namespace heddle::report {
+namespace {
+
+using model::Counters;
+using model::KernelRecord;
+
+constexpr size_t kMostKernels = 8;
+
+std::string row(std::string_view label, const std::string& text) {
+  return text.empty() ? "" : fmt::format("  {:12}{}\n", label, text);
+}
+
+std::string shape(const std::array<uint32_t, 3>& size) {
+  return fmt::format("{}", fmt::join(size.begin(), size.begin() + (size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1), "x"));
+}
+
+model::Cycle cycles_of(const FoldedKernel& kernel) { return kernel.total.end_cycle - kernel.total.start_cycle; }
+
+std::string heading(const FoldedKernel& kernel) {
+  const KernelRecord& first = kernel.total;
+  return fmt::format("\n{}  (grid {}, block {}, {}{})\n", first.name, kernel.same_grid ? shape(first.grid) : "varies",
+                     shape(first.block), counted(first.registers_per_thread, "register"),
+                     kernel.launches > 1 ? fmt::format("; {} in all", counted(kernel.launches, "launch")) : "");
+}
+
+std::string time(const FoldedKernel& kernel, const Config& config) {
+  const double overhead = percent(kernel.launches * config.launch_overhead, cycles_of(kernel));
+  return fmt::format("{} ({}{}), IPC {:.2f} per SM", counted(cycles_of(kernel), "cycle"),
+                     in_seconds(nanoseconds(kernel.total, config)),
+                     overhead >= 10 ? fmt::format(", {:.0f}% launch overhead", overhead) : "",
+                     ipc(kernel.total, config));
+}
+
+std::string occupancy_limit(const KernelRecord& kernel, const Config& config) {
+  return fmt::format("{:.0f}% possible: {} per SM, limited by {}", theoretical_occupancy_percent(kernel, config),
+                     counted(kernel.blocks_per_sm, "block"), fmt::join(kernel.limited_by, " and "));
+}
+
+std::string stalls(const Counters& counters) {
+  std::array<size_t, model::kStallReasons> order{};
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](size_t reason) { return counters.stalls[reason]; });
+  std::vector<std::string> parts;
+  for (const size_t reason : std::span(order).first(4)) {
+    const double share = percent(counters.stalls[reason], counters.warp_cycles);
+    if (share >= 1) parts.push_back(fmt::format("{} {:.0f}%", stall_specs()[reason].name, share));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string shared_memory(const Counters& c) {
+  const uint64_t requests = c.shared_load_requests + c.shared_store_requests + c.shared_atomic_requests;
+  const uint64_t wavefronts = c.shared_load_wavefronts + c.shared_store_wavefronts + c.shared_atomic_wavefronts;
+  if (requests == 0) return "";
+  return fmt::format("{}, {:.1f} wavefronts each; {}", counted(requests, "request"), ratio(wavefronts, requests),
+                     counted(c.shared_bank_conflicts, "bank conflict"));
+}
+
+std::string global_memory(const Counters& c) {
+  const uint64_t requests = c.global_load_requests + c.global_store_requests;
+  std::vector<std::string> parts;
+  if (requests != 0) {
+    parts.push_back(fmt::format("{}, {:.1f} sectors each", counted(requests, "request"),
+                                ratio(c.global_load_sectors + c.global_store_sectors, requests)));
+  }
+  if (c.l1_sectors != 0) parts.push_back(fmt::format("L1 hits {:.0f}%", percent(c.l1_hit_sectors, c.l1_sectors)));
+  if (c.l2_sectors != 0) parts.push_back(fmt::format("L2 hits {:.0f}%", percent(c.l2_hit_sectors, c.l2_sectors)));
+  if (const uint64_t bytes = c.dram_read_bytes + c.dram_write_bytes) parts.push_back("DRAM " + in_bytes(bytes));
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+std::string divergence(const Counters& c) {
+  if (c.divergent_branches == 0) return "";
+  return fmt::format("{} of {}; {:.1f} of 32 lanes active", with_commas(c.divergent_branches),
+                     counted(c.branches, "branch"), ratio(c.thread_instructions, c.warp_instructions));
+}
+
+std::string describe(const FoldedKernel& folded, const session::Request& request) {
+  const KernelRecord& kernel = folded.total;
+  const Config& config = request.config;
+  if (request.options.functional) {
+    return heading(folded) + row("executed", counted(kernel.counters.warp_instructions, "warp instruction")) +
+           row("occupancy", occupancy_limit(kernel, config));
+  }
+  return heading(folded) + row("time", time(folded, config)) +
+         row("occupancy", fmt::format("{:.0f}% achieved, {}", achieved_occupancy_percent(kernel, config),
+                                      occupancy_limit(kernel, config))) +
+         row("stalls", stalls(kernel.counters)) + row("shared", shared_memory(kernel.counters)) +
+         row("global", global_memory(kernel.counters)) + row("divergence", divergence(kernel.counters)) +
+         row("bottleneck", bottleneck(kernel, config));
+}
+
+std::string totals(const RunRecord& run) {
+  const Config& config = run.request.config;
+  model::Cycle cycles = 0;
+  for (const KernelRecord& kernel : run.results.kernels) cycles += kernel.end_cycle - kernel.start_cycle;
+  return fmt::format("heddle: {} with {}: {}, {}; simulated in {:.1f} s\n", config.name, counted(config.sms, "SM"),
+                     counted(run.results.kernels.size(), "launch"),
+                     run.request.options.functional ? "not timed" : counted(cycles, "cycle"), run.host_seconds);
+}
+
+}  // namespace
+
+std::string summarize(const RunRecord& run) {
+  std::vector<FoldedKernel> kernels = fold(run.results.kernels);
+  const size_t left_out = kernels.size() - std::min(kernels.size(), kMostKernels);
+  if (left_out != 0) std::ranges::stable_sort(kernels, std::greater(), cycles_of);
+  kernels.resize(kernels.size() - left_out);
+
+  std::string text = totals(run);
+  for (const FoldedKernel& kernel : kernels) text += describe(kernel, run.request);
+  if (left_out != 0) text += fmt::format("\nand {}; --stats has them all\n", counted(left_out, "shorter kernel"));
+  if (run.results.processes > 1) {
+    text += fmt::format("heddle: note: {} each had a GPU of its own\n", counted(run.results.processes, "process"));
+  }
+  if (!run.results.nondeterminism.empty()) {
+    text += fmt::format("heddle: note: another run may take other cycles: {}\n", run.results.nondeterminism);
+  }
+  return text;
+}
+
+}  // namespace heddle::report

@@ -1,0 +1,19 @@
+// Numbers as a reader wants them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace heddle::report {
+
+/// `1,234,567`
+[[nodiscard]] std::string with_commas(uint64_t number);
+/// `1 block`, `2,048 blocks`
+[[nodiscard]] std::string counted(uint64_t number, std::string_view noun);
+/// `1.5 MiB`
+[[nodiscard]] std::string in_bytes(uint64_t bytes);
+/// `13.5 us`
+[[nodiscard]] std::string in_seconds(double nanoseconds);
+
+}  // namespace heddle::report

@@ -1,0 +1,58 @@
+#include "tests/support/run_heddle.h"
+
+#include <algorithm>
+
+#include "host/program/compiler.h"
+#include "host/program/files.h"
+#include "host/program/process.h"
+
+namespace heddle::test {
+namespace {
+
+constexpr const char* kCache = HEDDLE_BUILD_FOLDER "/cache";
+
+Words joined(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace
+
+Outcome run_command(const Words& words) {
+  const program::TemporaryFolder folder;
+  const program::Command command{.words = joined({"timeout", "--kill-after=5", "300"}, words),
+                                 .environment = {std::string("HEDDLE_CACHE=") + kCache},
+                                 .input = "/dev/null",
+                                 .output = folder.path() / "out",
+                                 .errors = folder.path() / "err"};
+  const int status = program::Process(command).wait().status;
+  return {.status = status, .out = program::read_file(command.output), .err = program::read_file(command.errors)};
+}
+
+Outcome run_heddle(const Words& words) { return run_command(joined({heddle_path()}, words)); }
+
+Outcome run_program(const std::string& program, const Words& options, const Words& arguments) {
+  const program::TemporaryFolder folder;
+  const std::string stats = folder.path() / "stats.json";
+  Words words = joined({"run", "--stats", stats}, options);
+  if (std::ranges::find(options, "--compiler") == options.end()) words = joined(words, {"--compiler", "clang"});
+  Outcome outcome = run_heddle(joined(joined(words, {program, "--"}), arguments));
+  if (const auto text = program::try_read_file(stats)) outcome.stats = nlohmann::json::parse(*text);
+  return outcome;
+}
+
+Outcome run_source(const std::string& text, const Words& options, const Words& arguments) {
+  // A path that follows from the text lets the next run find it compiled.
+  const std::filesystem::path folder = std::filesystem::path(kCache) / "sources" / program::digest(text);
+  std::filesystem::create_directories(folder);
+  program::write_file(folder / "test.cu", text);
+  return run_program(folder / "test.cu", options, arguments);
+}
+
+std::string source_path(const std::string& relative) { return HEDDLE_SOURCE_FOLDER "/" + relative; }
+
+std::string heddle_path() { return HEDDLE_BUILD_FOLDER "/bin/heddle"; }
+
+std::string nvcc_path() { return program::find_nvcc().value_or(""); }
+
+}  // namespace heddle::test

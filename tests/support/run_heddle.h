@@ -1,0 +1,44 @@
+// End-to-end tests: run the heddle command as a user would. Link heddle_end_to_end.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+namespace heddle::test {
+
+using Words = std::vector<std::string>;
+
+struct Outcome {
+  int status = 0;
+  std::string out;
+  std::string err;
+  nlohmann::json stats{};  ///< From run_program(); null if no statistics were written.
+
+  /// The statistics of one launch. Throws if there was no such launch.
+  [[nodiscard]] const nlohmann::json& kernel(size_t launch = 0) const { return stats.at("kernels").at(launch); }
+};
+
+/// Any command, with no input. It is stopped after five minutes.
+Outcome run_command(const Words& words);
+
+/// `heddle WORDS...`
+Outcome run_heddle(const Words& words);
+
+/// `heddle run --stats ... OPTIONS PROGRAM -- ARGUMENTS`. A .cu file is compiled by clang, which every installation
+/// has, unless the options name a compiler; it is compiled once and then cached in the build folder.
+Outcome run_program(const std::string& program, const Words& options = {}, const Words& arguments = {});
+
+/// The same for the text of a .cu file.
+Outcome run_source(const std::string& text, const Words& options = {}, const Words& arguments = {});
+
+/// The absolute path of a file in the repository, such as `examples/matmul.cu`.
+[[nodiscard]] std::string source_path(const std::string& relative);
+[[nodiscard]] std::string heddle_path();
+/// Empty if nvcc is not installed.
+[[nodiscard]] std::string nvcc_path();
+
+}  // namespace heddle::test
+
+#define HEDDLE_SKIP_WITHOUT_NVCC() \
+  if (::heddle::test::nvcc_path().empty()) GTEST_SKIP() << "nvcc is not installed"
