@@ -23,6 +23,11 @@ inline constexpr uint32_t kNan = 0x7fff'ffff;
 inline constexpr uint32_t kFractionMask = (1U << kFractionBits) - 1;
 inline constexpr int32_t kBias = 127;
 
+/// A multiplexer. Unlike ?:, it never becomes a branch, which would keep a loop from being vectorised.
+[[nodiscard]] constexpr uint32_t select(bool condition, uint32_t chosen, uint32_t other) {
+  return other ^ ((chosen ^ other) & (0U - static_cast<uint32_t>(condition)));
+}
+
 /// The function of a segment at a 23-bit fraction, with kResultBits fractional bits.
 [[nodiscard]] constexpr uint32_t interpolate(uint32_t first_row, unsigned index_bits, uint32_t fraction) {
   const Coefficients& row = kTable[first_row + (fraction >> (kFractionBits - index_bits))];
@@ -62,12 +67,12 @@ struct Normalized {
 /// Rounds to the nearest float, halves away from zero.
 [[nodiscard]] constexpr uint32_t pack(Normalized number, bool flush) {
   const int32_t field = std::min(number.exponent + kBias, 255);
-  const auto denormalization = static_cast<uint32_t>(std::min(std::max(1 - field, 0), 24));
+  const auto denormalization = static_cast<uint32_t>(std::min(std::max(1 - field, 0), 25));
   const uint32_t kept = number.significand >> 7 >> denormalization;
   const uint32_t rounded = (static_cast<uint32_t>(std::max(field, 1) - 1) << kFractionBits) + ((kept + 1) >> 1);
   const uint32_t smallest = flush ? 1U << kFractionBits : 0;
-  const uint32_t finite = field < -23 || rounded < smallest ? 0 : std::min(rounded, kInfinity);
-  return number.significand == 0 ? 0 : finite;
+  const uint32_t finite = select(rounded < smallest, 0, std::min(rounded, kInfinity));
+  return select(number.significand == 0, 0, finite);
 }
 
 /// `value` * 2^(scale - kResultBits), for an interpolator's result in [1/2, 1].
@@ -90,15 +95,15 @@ struct Argument {
   const uint32_t significand = (x & kFractionMask) | std::min(field, 1U) << kFractionBits;
   const Normalized number = normalize(significand << 8, static_cast<int32_t>(std::max(field, 1U)) - kBias);
   const uint32_t smallest = flush ? 1U << kFractionBits : 0;
-  return {x & kSign, magnitude < smallest ? 0 : magnitude, number.significand >> 8 & kFractionMask, number.exponent};
+  return {x & kSign, select(magnitude < smallest, 0, magnitude), number.significand >> 8 & kFractionMask,
+          number.exponent};
 }
 
 /// Chooses between the ordinary result and those for zero, infinity and NaN.
 [[nodiscard]] constexpr uint32_t with_special_cases(const Argument& x, uint32_t ordinary, uint32_t at_zero,
                                                     uint32_t at_infinity) {
-  uint32_t result = x.magnitude == 0 ? at_zero : ordinary;
-  result = x.magnitude == kInfinity ? at_infinity : result;
-  return x.magnitude > kInfinity ? kNan : result;
+  const uint32_t finite = select(x.magnitude == 0, at_zero, ordinary);
+  return select(x.magnitude > kInfinity, kNan, select(x.magnitude == kInfinity, at_infinity, finite));
 }
 
 [[nodiscard]] constexpr uint32_t rcp(uint32_t bits, bool flush) {
@@ -147,15 +152,16 @@ struct Argument {
   const auto product = static_cast<uint32_t>(uint64_t{significand} * kTwoOverPi >> 32);
   // The angle in quadrants, with 24 fractional bits and then rounded to 23. Whole turns fall off the top.
   const int32_t shift = static_cast<int32_t>((bits & ~kSign) >> kFractionBits) - kBias - 7;
-  const uint32_t doubled = product << std::min(std::max(shift, 0), 31) >> std::min(std::max(-shift, 0), 31);
-  const uint32_t angle = ((shift < -31 ? 0 : doubled + 1) >> 1) + (quadrants << kFractionBits);
+  const auto distance = static_cast<uint32_t>(std::min(shift < 0 ? -shift : shift, 31));
+  const uint32_t doubled = select(shift < 0, product >> distance, product << distance);
+  const uint32_t angle = (select(shift < -31, 0, doubled + 1) >> 1) + (quadrants << kFractionBits);
   // Odd quadrants run backwards, from a whole 1 that has no row.
   const uint32_t fraction = angle & kFractionMask;
-  const uint32_t folded = (angle >> kFractionBits & 1U) != 0 ? (1U << kFractionBits) - fraction : fraction;
+  const uint32_t folded = select((angle >> kFractionBits & 1U) != 0, (1U << kFractionBits) - fraction, fraction);
   const uint32_t curve = std::min(interpolate(kSine, folded & kFractionMask), 1U << kResultBits);
-  const uint32_t value = folded > kFractionMask ? 1U << kResultBits : curve;
+  const uint32_t value = select(folded > kFractionMask, 1U << kResultBits, curve);
   const uint32_t ordinary = (sign ^ (angle << 7 & kSign)) | pack(normalize(value, 31 - kResultBits), true);
-  return (bits & ~kSign) >= kInfinity ? kNan : ordinary;
+  return select((bits & ~kSign) >= kInfinity, kNan, ordinary);
 }
 
 [[nodiscard]] constexpr uint32_t sin(uint32_t bits, bool /*flush*/) { return sine_of_magnitude(bits, 0, bits & kSign); }

@@ -78,7 +78,7 @@ void look_up_table(Warp& warp, const Op& op, LaneMask lanes) {
   const Row& b = *warp.source(op, 1);
   const Row& c = *warp.source(op, 2);
   const auto entry = [table = op.immediate](unsigned index) { return ones_if(has_lane(table, index)); };
-  const auto choose = [](uint32_t choice, uint32_t one, uint32_t zero) { return zero ^ ((one ^ zero) & choice); };
+
   Row result;
   HEDDLE_ALL_LANES(lane) {
     const auto by_c = [&](unsigned index) { return choose(c[lane], entry(index + 1), entry(index)); };

@@ -26,6 +26,11 @@ inline constexpr uint32_t kF32Nan = 0x7fff'ffff;
 [[nodiscard]] constexpr bool has_lane(LaneMask lanes, unsigned lane) { return (lanes >> lane & 1U) != 0; }
 [[nodiscard]] constexpr uint32_t ones_if(bool condition) { return 0U - static_cast<uint32_t>(condition); }
 
+/// Unlike ?:, this never becomes a branch, which would keep a loop from being vectorised.
+[[nodiscard]] constexpr uint32_t choose(uint32_t mask, uint32_t chosen, uint32_t other) {
+  return (chosen & mask) | (other & ~mask);
+}
+
 /// The lanes of a mask, lowest first, for a range-based loop.
 class EachLane {
  public:
@@ -142,46 +147,35 @@ class Source {
   uint32_t flush_ = 0;
 };
 
-/// Collects a result of type T, so that it may overlap any source.
+/// Turns results of type T into register words.
 template <class T, Extras kExtras>
-class Result {
+class Encoder {
  public:
-  [[gnu::always_inline]] explicit Result(const Op& op) {
+  [[gnu::always_inline]] explicit Encoder(const Op& op) {
     if constexpr (kExtras == Extras::kFlags) {
       flush_ = ones_if(op.instruction->has(kFtz));
       saturate_ = ones_if(op.instruction->has(kSat));
     }
   }
 
-  [[gnu::always_inline]] void set(unsigned lane, T value) {
+  [[gnu::always_inline]] Words operator()(T value) const {
     if constexpr (std::is_same_v<T, float>) {
       const auto bits = std::bit_cast<uint32_t>(value);
-      uint32_t plain = __builtin_isnan(value) ? kF32Nan : bits;
-      if constexpr (kExtras == Extras::kFlags) {
-        const uint32_t clamped = (bits < kF32One ? bits : kF32One) & ones_if(value > 0);
-        plain = flush_subnormal((clamped & saturate_) | (plain & ~saturate_), flush_);
-      }
-      rows_[0][lane] = plain;
+      const uint32_t plain = __builtin_isnan(value) ? kF32Nan : bits;
+      if constexpr (kExtras != Extras::kFlags) return {plain, 0};
+      const uint32_t clamped = (bits < kF32One ? bits : kF32One) & ones_if(bits <= kF32Infinity);
+      return {flush_subnormal(choose(saturate_, clamped, plain), flush_), 0};
     } else if constexpr (std::is_same_v<T, Words>) {
-      rows_[0][lane] = value.low;
-      rows_[1][lane] = value.high;
+      return value;
     } else if constexpr (sizeof(T) == 8) {
       const auto bits = std::bit_cast<uint64_t>(value);
-      rows_[0][lane] = static_cast<uint32_t>(bits);
-      rows_[1][lane] = static_cast<uint32_t>(bits >> 32);
+      return {static_cast<uint32_t>(bits), static_cast<uint32_t>(bits >> 32)};
     } else {
-      rows_[0][lane] = static_cast<uint32_t>(value);
+      return {static_cast<uint32_t>(value), 0};
     }
   }
 
-  [[gnu::always_inline]] void write(Warp& warp, const Op& op, LaneMask lanes) const {
-    Row* const destination = warp.destination(op);
-    write_row(destination[0], rows_[0], lanes);
-    if constexpr (sizeof(T) == 8) write_row(destination[1], rows_[1], lanes);
-  }
-
  private:
-  std::array<Row, sizeof(T) == 8 ? 2 : 1> rows_;
   uint32_t flush_ = 0;
   uint32_t saturate_ = 0;
 };
@@ -190,9 +184,18 @@ template <auto kFunction, Extras kExtras, class R, class... Operands, unsigned..
 [[gnu::always_inline]] inline void map_lanes(Warp& warp, const Op& op, LaneMask lanes, R (* /*function*/)(Operands...),
                                              std::integer_sequence<unsigned, kIndices...> /*indices*/) {
   [&](const Source<Operands, kExtras>... sources) {
-    Result<R, kExtras> result(op);
-    HEDDLE_ALL_LANES(lane) result.set(lane, kFunction(sources[lane]...));
-    result.write(warp, op, lanes);
+    const Encoder<R, kExtras> encode(op);
+    // The result is collected first, so that it may overlap any source.
+    Row low;
+    Row high;
+    HEDDLE_ALL_LANES(lane) {
+      const Words words = encode(kFunction(sources[lane]...));
+      low[lane] = words.low;
+      high[lane] = words.high;
+    }
+    Row* const destination = warp.destination(op);
+    write_row(destination[0], low, lanes);
+    if constexpr (sizeof(R) == 8) write_row(destination[1], high, lanes);
   }(Source<Operands, kExtras>(warp, op, kIndices)...);
 }
 
