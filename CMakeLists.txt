@@ -13,6 +13,7 @@ add_subdirectory(isa)
 add_subdirectory(firmware)
 add_subdirectory(configs)
 add_subdirectory(tlm)
+add_subdirectory(testbench)
 add_subdirectory(host)
 
 if(HEDDLE_BUILD_TESTS)

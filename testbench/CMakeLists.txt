@@ -1,0 +1,18 @@
+file(GLOB rtl CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rtl/*.sv ${PROJECT_SOURCE_DIR}/rtl/*.svh)
+set(shim ${CMAKE_CURRENT_SOURCE_DIR}/core/abi.h ${CMAKE_CURRENT_SOURCE_DIR}/core/shim.cpp.in)
+add_custom_command(OUTPUT embedded.cpp DEPENDS ${rtl} ${shim} plan/embed.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} "-DRTL=${rtl}" "-DSHIM=${shim}" -DOUTPUT=embedded.cpp
+                           -P ${CMAKE_CURRENT_SOURCE_DIR}/plan/embed.cmake)
+add_library(heddle_twin_sources STATIC embedded.cpp)
+heddle_expose_room(heddle_twin_sources testbench)
+
+heddle_library(heddle_twin_plan ROOM testbench FOLDERS plan USES heddle_stats)
+
+pkg_check_modules(Lz4 REQUIRED IMPORTED_TARGET liblz4)
+heddle_library(heddle_twins ROOM testbench FOLDERS core waves units USES heddle_twin_plan heddle_tlm ${CMAKE_DL_LIBS})
+target_link_libraries(heddle_twins PRIVATE PkgConfig::Lz4)
+heddle_library(heddle_benches ROOM testbench FOLDERS benches USES heddle_twins)
+
+# Each is compiled as one unit, so that SystemC's headers are parsed once.
+set_target_properties(heddle_twins heddle_benches PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(heddle_benches PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,0 +1,113 @@
+#include "testbench/core/twin.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "configs/text.h"
+#include "isa/exec/block.h"
+#include "testbench/waves/waves.h"
+
+namespace heddle::testbench {
+namespace {
+
+std::string number_text(uint64_t value) {
+  return value < 10 ? std::to_string(value) : fmt::format("{0} ({0:#x})", value);
+}
+
+[[noreturn]] void reject_ports(const TwinKind& kind, const std::string& complaint) {
+  throw std::runtime_error(
+      fmt::format("heddle_{}.sv does not have the unit's ports: {}\nhelp: docs/rtl.md lists each unit's ports",
+                  kind.plan.unit, complaint));
+}
+
+}  // namespace
+
+Twin::Twin(TwinKind& kind, std::string instance, unsigned variant)
+    : kind_(kind),
+      model_(kind.variants.at(variant)()),
+      instance_(std::move(instance)),
+      reset_(input("rst_ni")),
+      idle_(output("idle_o")) {
+  static_cast<void>(input("clk_i"));
+  if (kind.waves != nullptr) {
+    kind.waves->attach(*model_, instance_);
+    traced_ = true;
+  }
+}
+
+Twin::~Twin() {
+  if (kind_.on_end) kind_.on_end(*model_);
+}
+
+Port Twin::input(const char* name, unsigned element_bits, unsigned elements) {
+  return bind(name, element_bits, elements, false);
+}
+
+Port Twin::output(const char* name, unsigned element_bits, unsigned elements) {
+  return bind(name, element_bits, elements, true);
+}
+
+Port Twin::bind(const char* name, unsigned element_bits, unsigned elements, bool is_output) {
+  const char* direction = is_output ? "output" : "input";
+  const unsigned bits = element_bits * elements;
+  const abi::Port* port = model_->ports();
+  while (port->name != nullptr && std::string_view(port->name) != name) ++port;
+  if (port->name == nullptr) reject_ports(kind_, fmt::format("the {}-bit {} {} is missing", bits, direction, name));
+  if (port->is_output != is_output) reject_ports(kind_, fmt::format("{} must be an {}", name, direction));
+  if (port->bits != bits) {
+    reject_ports(kind_,
+                 fmt::format("{} is {} bits wide, and must be {} in this configuration", name, port->bits, bits));
+  }
+  bound_.push_back(port);
+  return {port->name, port->data, element_bits, elements};
+}
+
+void Twin::reset() {
+  for (const abi::Port* port = model_->ports(); port->name != nullptr; ++port) {
+    if (port->is_output) continue;
+    if (std::ranges::count(bound_, port) == 0) {
+      reject_ports(kind_, fmt::format("nothing drives the extra input {}", port->name));
+    }
+    Port(port->name, port->data, 1, port->bits).clear();
+  }
+  // Two edges, for registers that are reset through others.
+  for (int edge = 0; edge < 2; ++edge) {
+    if (const char* stopped = model_->clock()) report_stop(0, stopped);
+  }
+  reset_.set(1);
+}
+
+const char* Twin::clock_traced(Cycle now) { return kind_.waves->clock(*model_, now); }
+
+void Twin::mismatch(Cycle now, const std::string& port, uint64_t model, uint64_t rtl,
+                    const std::string& context) const {
+  fail(now, "RTL and model disagree", context,
+       fmt::format("{}: model {}, RTL {}", port, number_text(model), number_text(rtl)));
+}
+
+void Twin::violation(Cycle now, const std::string& what, const std::string& context) const {
+  fail(now, "the RTL breaks its contract", context, what);
+}
+
+void Twin::report_stop(Cycle now, const std::string& text) const { fail(now, "the RTL stopped", "", text); }
+
+void Twin::fail(Cycle now, const std::string& headline, const std::string& context, const std::string& detail) const {
+  std::string report = fmt::format("{} at cycle {} in {} ({})", headline, now, kind_.plan.unit, instance_);
+  for (const std::string& line : split(context + "\n" + detail, '\n')) {
+    if (!line.empty()) report += "\n  " + line;
+  }
+  ++kind_.statistics.mismatches;
+  if (kind_.on_mismatch) kind_.on_mismatch(Mismatch(report, now));
+  throw Mismatch(report, now);
+}
+
+std::string describe(const isa::Warp& warp, uint32_t pc) {
+  const isa::Program& program = warp.grid().program();
+  return fmt::format("{}, warp {}, {}: {}", warp.block().name(), warp.index(), isa::locate(program, pc),
+                     isa::disassemble(program, pc));
+}
+
+}  // namespace heddle::testbench

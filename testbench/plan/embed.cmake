@@ -1,0 +1,13 @@
+# cmake -DRTL=files -DSHIM=files -DOUTPUT=file -P embed.cmake: writes the definitions of embedded.h.
+set(code "#include \"testbench/plan/embedded.h\"\n\nnamespace heddle::testbench {\n")
+foreach(group RTL SHIM)
+  string(TOLOWER ${group} name)
+  string(APPEND code "\nstd::span<const EmbeddedFile> ${name}_files() {\n  static const EmbeddedFile kFiles[] = {\n")
+  foreach(path ${${group}})
+    cmake_path(GET path FILENAME file)
+    file(READ ${path} text)
+    string(APPEND code "{\"${file}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  string(APPEND code "  };\n  return kFiles;\n}\n")
+endforeach()
+file(WRITE ${OUTPUT} "${code}\n}  // namespace heddle::testbench\n")

@@ -1,0 +1,62 @@
+#include "testbench/units/cosimulation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "testbench/units/twins.h"
+#include "testbench/waves/waves.h"
+#include "tlm/frontend/block_dispatcher.h"
+#include "tlm/sm/arithmetic_unit.h"
+#include "tlm/sm/barrier_module.h"
+#include "tlm/sm/coalescer_unit.h"
+#include "tlm/sm/scheduler_unit.h"
+#include "tlm/sm/shared_memory_unit.h"
+
+namespace heddle::testbench {
+namespace {
+
+std::string advice(const Plan& plan, model::Cycle cycle) {
+  constexpr model::Cycle kLeadIn = 200;
+  if (!plan.waves.empty()) return fmt::format("help: the waves are in {}, at one cycle a nanosecond", plan.waves);
+  return fmt::format("help: for waves, run\n  heddle run --waves mismatch.fst --waves-window {}:{} {}",
+                     cycle - std::min(cycle, kLeadIn), cycle, plan.command);
+}
+
+}  // namespace
+
+Cosimulation::Cosimulation(const Plan& plan, const std::function<void(const std::string&)>& stop) {
+  if (!plan.waves.empty()) waves_ = std::make_unique<Waves>(plan.waves, plan.window);
+  for (const UnitPlan& unit : plan.units) {
+    TwinKind& kind = kinds_.emplace_back(unit);
+    kind.waves = waves_.get();
+    kind.on_mismatch = [plan, stop](const Mismatch& mismatch) {
+      stop(fmt::format("{}\n{}", mismatch.what(), advice(plan, mismatch.cycle())));
+    };
+  }
+}
+
+Cosimulation::~Cosimulation() = default;
+
+std::vector<UnitStatistics> Cosimulation::take_statistics() {
+  std::vector<UnitStatistics> statistics;
+  for (TwinKind& kind : kinds_) statistics.push_back(std::exchange(kind.statistics, {}));
+  return statistics;
+}
+
+void Cosimulation::flush_waves() {
+  if (waves_) waves_->flush();
+}
+
+TwinKind* Cosimulation::chosen(std::string_view unit, unsigned instance) {
+  const auto found = std::ranges::find_if(
+      kinds_, [&](const TwinKind& kind) { return kind.plan.unit == unit && kind.stands_in_for(instance); });
+  return found != kinds_.end() ? &*found : nullptr;
+}
+
+// Control.
+
+// Data paths.
+
+}  // namespace heddle::testbench

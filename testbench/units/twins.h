@@ -1,0 +1,23 @@
+// The adapters, each of which puts a twin behind its unit's sockets.
+#pragma once
+
+#include <memory>
+
+#include "testbench/core/twin_kind.h"
+#include "testbench/core/unit.h"
+#include "tlm/engine/unit_factory.h"
+
+namespace heddle::testbench {
+
+#define HEDDLE_UNIT(name) [[nodiscard]] Unit name##_unit();
+#include "testbench/units/units.def"
+#undef HEDDLE_UNIT
+
+template <class Module>
+using TwinMaker = std::unique_ptr<Module>(const char* name, const model::UnitSite& site, TwinKind& kind);
+
+// Control.
+
+// Data paths.
+
+}  // namespace heddle::testbench

@@ -1,0 +1,59 @@
+// Merges the waves of many twins into one FST file.
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "testbench/core/abi.h"
+#include "testbench/plan/plan.h"
+#include "testbench/waves/fst_writer.h"
+
+namespace heddle::testbench {
+
+/// Verilator's own writer needs all its models to be at the same time, and SMs are up to a quantum apart. So each twin
+/// traces on its own, as VCD text, and the changes are put in order here.
+///
+/// A cycle is a nanosecond. The clock rises at its start, and the inputs change in its middle.
+class Waves {
+ public:
+  /// Throws std::runtime_error.
+  Waves(const std::string& path, Window window) : window_(window), file_(path) {}
+
+  /// Before any twin is clocked. `instance` is a dotted path.
+  void attach(abi::Model& model, const std::string& instance);
+  /// As abi::Model::clock, for the edge that ends cycle `now`.
+  const char* clock(abi::Model& model, model::Cycle now);
+  /// Leaves a complete file.
+  void flush();
+
+ private:
+  struct Source {
+    Waves* waves = nullptr;
+    std::string instance;
+    std::string unread{};
+    std::vector<std::string> scopes{};
+    std::unordered_map<std::string, uint32_t> signals{};  ///< By VCD code.
+    uint64_t time = 0;
+  };
+  struct Change {
+    uint32_t signal = 0;
+    std::string value;
+  };
+
+  void take(Source& source, std::string_view text);
+  void take_line(Source& source, std::string_view line);
+  void declare(Source& source, std::string_view line);
+  void write_before(uint64_t time);
+
+  Window window_;
+  FstWriter file_;
+  std::list<Source> sources_;
+  std::map<uint64_t, std::vector<Change>> pending_;  ///< By time.
+};
+
+}  // namespace heddle::testbench
