@@ -128,7 +128,8 @@ Kernel Module::load(std::string_view name) {
   isa::LoweredKernel lowered = code_.lower(name, placement_,
                                            {.compute_capability = gpu.compute_capability,
                                             .max_registers_per_thread = gpu.max_registers_per_thread,
-                                            .uniform_datapath = gpu.uniform_datapath != 0});
+                                            .uniform_datapath = gpu.uniform_datapath != 0,
+                                            .registers_per_sm = gpu.registers_per_sm});
   const isa::Program& program = lowered.program;
   const auto given = registers_.find(name);
   const bool use_given = given != registers_.end() && given->second <= gpu.max_registers_per_thread;
