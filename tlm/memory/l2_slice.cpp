@@ -27,6 +27,7 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, const Config& config, cons
       latency_(slice_latency(config)),
       peer_latency_(config.l2_far_latency / 2),
       burst_bytes_(config.dram_burst_bytes),
+      access_bytes_(config.l2_access_bytes),
       port_(kSectorBytes / config.l2_slice_rate),
       atomic_rate_(config.l2_atomic_cycles),
       tags_(config.l2_bytes / kLineBytes / map.slices(), config.l2_ways) {
@@ -114,7 +115,7 @@ void L2Slice::serve(Packet& packet, Cycle now) {
   if (packet.kind == Packet::Kind::kAtomic) {
     port_.occupy(now, packet.operations, atomic_rate_);
   } else {
-    port_.occupy(now, count_bits(packet.sectors));
+    port_.occupy(now, count_bits(whole_bursts(packet.sectors, access_bytes_)));
   }
 
   const AddressMap::Home home = map_.home_of(packet.line);

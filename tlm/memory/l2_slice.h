@@ -62,6 +62,7 @@ class L2Slice : public sc_core::sc_module {
   unsigned latency_;
   unsigned peer_latency_;
   unsigned burst_bytes_;
+  unsigned access_bytes_;
   Pacer port_;
   Pacer atomic_rate_;
   bool peers_turn_ = false;

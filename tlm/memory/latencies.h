@@ -15,6 +15,11 @@ inline constexpr unsigned kFillCycles = 2;
 /// One cycle each in the cluster's request port and in its response port.
 inline constexpr unsigned kCrossbarCycles = 2;
 
+/// From a look-up that hits in L1 to the use of its data.
+[[nodiscard]] inline unsigned l1_hit_latency(const Config& config) {
+  return subtract_to(1, config.l1_latency, kQueueCycles);
+}
+
 /// Inside an L2 slice, from a hit or a fill to its response.
 [[nodiscard]] inline unsigned slice_latency(const Config& config) {
   return subtract_to(1, config.l2_latency, kQueueCycles + 2 * config.link_latency + kCrossbarCycles + kFillCycles);

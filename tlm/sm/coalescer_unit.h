@@ -24,7 +24,8 @@ struct CoalescerOutput {
   Transaction transaction{};
 };
 
-/// Timing contract. Transactions come in the order of the accesses, at most one a cycle. An access's first is there two
+/// Timing contract. Transactions come in the order of the accesses, at most sm.lsu.lines_per_cycle in a cycle, all of
+/// one access. An access's first is there two
 /// cycles after it came in, or in the cycle after its predecessor's last was taken.
 class CoalescerUnit : public sc_core::sc_module {
  public:

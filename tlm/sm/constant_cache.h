@@ -10,7 +10,7 @@
 
 namespace heddle::model {
 
-/// Timing contract. It broadcasts one address a cycle. A load with any miss takes sm.constant_cache.miss_latency.
+/// Timing contract. It broadcasts one address at a time. A load with any miss takes sm.constant_cache.miss_latency.
 class ConstantCache {
  public:
   struct Lookup {

@@ -52,6 +52,16 @@ bool redirects(Opcode opcode) {
 /// A collective may stop to wait for other lanes, so what follows it is not known beforehand.
 bool is_collective(Opcode opcode) { return opcode >= Opcode::kShuffle && opcode <= Opcode::kMma; }
 
+bool only_increments(const isa::Instruction& instruction, const isa::Program& program) {
+  const isa::Operand& addend = instruction.src[1];
+  if (instruction.opcode != Opcode::kAtomic || instruction.mode_as<isa::AtomicOp>() != isa::AtomicOp::kAdd ||
+      instruction.dst[0].present() || addend.kind != isa::Operand::Kind::kConstant || addend.words != 1) {
+    return false;
+  }
+  const isa::Constant& constant = program.constants[addend.index];
+  return constant.kind == isa::Constant::Kind::kLiteral && constant.value == 1;
+}
+
 struct Path {
   Resource resource;
   Route route;
@@ -103,6 +113,7 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
   for (size_t i = 0; i < instruction.src.size(); ++i) timing.reads[i + 1] = entries_of(instruction.src[i], program);
   for (size_t i = 0; i < instruction.dst.size(); ++i) timing.writes[i] = entries_of(instruction.dst[i], program);
   timing.list_entries();
+  timing.counts_lanes = only_increments(instruction, program);
   timing.acquires = instruction.has(isa::kAcquire);
 
   const Path path = path_of(instruction, config);

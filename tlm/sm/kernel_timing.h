@@ -42,6 +42,7 @@ struct InstructionTiming {
   uint16_t hold = 1;             ///< Cycles for which it holds its pipe.
   uint16_t extra_latency = 0;    ///< Beyond its pipeline's: further passes, and the way to where its result is used.
   bool pairs_with_next = false;  ///< The two are independent, and of kinds that may issue together.
+  bool counts_lanes = false;     ///< An atomic that only adds 1, so lanes on one word can go as a count.
   bool acquires = false;         ///< Its warp waits for it.
 
   std::array<EntryRun, 5> reads{};  ///< The guard and the sources.

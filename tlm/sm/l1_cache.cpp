@@ -28,7 +28,7 @@ L1Cache::L1Cache(const sc_core::sc_module_name& name, const Config& config, unsi
       config_(config),
       alarm_(alarm),
       sm_(static_cast<uint16_t>(sm)),
-      hit_latency_(subtract_to(1, config.l1_latency, kQueueCycles)) {
+      hit_latency_(l1_hit_latency(config)) {
   requests.deliver_to<&L1Cache::receive_request>(this);
   from_crossbar.deliver_to<&L1Cache::receive_response>(this);
   credits.deliver_to<&L1Cache::receive_credit>(this);
@@ -188,7 +188,9 @@ Packet& L1Cache::packet_for(const LineRequest& request) {
 }
 
 void L1Cache::send(Packet& packet, Cycle now) {
-  packet.flits = flits_for(packet.request_bytes(), config_.request_width);
+  // A write that covers its sectors only in part has a flit of byte enables.
+  const bool masked = packet.kind == Packet::Kind::kWrite && packet.words < kSectorWords;
+  packet.flits = flits_for(packet.request_bytes(), config_.request_width) + (masked ? 1 : 0);
   packet.arrival = now + config_.link_latency;
   credits_ -= packet.flits;
   if (packet.returns_data) ++reads_in_flight_;

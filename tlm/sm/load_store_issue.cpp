@@ -58,7 +58,7 @@ inline void LoadStoreUnit::issue_access(MemoryOp& op, Cycle now) {
   if (access_.constant != 0) {
     const ConstantCache::Lookup lookup =
         constants_.load(access_, instruction.space == isa::Space::kParameter, op.run->counters);
-    op.side_cycles = static_cast<uint8_t>(lookup.addresses);
+    op.side_cycles = static_cast<uint8_t>(lookup.addresses * config_.constant_interval);
     op.side_latency = static_cast<uint16_t>(lookup.missed ? config_.constant_miss_latency : config_.constant_latency);
   }
   if (access_.global != 0) issue_global(op, now);
@@ -92,6 +92,13 @@ void LoadStoreUnit::issue_global(MemoryOp& op, Cycle now) {
                       (read_only ? caches_read_only_ : caches_loads_);
   to_coalescer.send({now, {access_.physical, access_.global, access_.bytes, cached}});
   ++op.address_groups;
+  if (cached && config_.lines_per_cycle > 1) {
+    // Lines that are looked up together still share the banks that hold their data.
+    isa::Row low_words;
+    for (unsigned lane = 0; lane < isa::kWarpSize; ++lane)
+      low_words[lane] = static_cast<uint32_t>(access_.physical[lane]);
+    op.data_passes = static_cast<uint8_t>(l1_banks_.count({low_words, access_.global, access_.bytes}).total);
+  }
 
   Counters& counters = op.run->counters;
   ++(op.kind == Packet::Kind::kRead    ? counters.global_load_requests

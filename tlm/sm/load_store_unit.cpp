@@ -6,6 +6,15 @@
 #include "tlm/memory/latencies.h"
 
 namespace heddle::model {
+namespace {
+
+/// Folds in the upper bits, so that lines at a power-of-two stride spread over the banks too.
+unsigned tag_bank_of(uint64_t line, unsigned banks) {
+  constexpr uint64_t kEvenBits = 0x5555'5555'5555'5555;
+  return ((count_bits(line & kEvenBits) & 1U) | count_bits(line & ~kEvenBits) << 1) & (banks - 1);
+}
+
+}  // namespace
 
 LoadStoreUnit::LoadStoreUnit(const sc_core::sc_module_name& name, const Config& config, unsigned sm)
     : sc_core::sc_module(name),
@@ -14,6 +23,7 @@ LoadStoreUnit::LoadStoreUnit(const sc_core::sc_module_name& name, const Config& 
       least_cycles_(divide_up(isa::kWarpSize, config.lsu_lanes)),
       caches_loads_(config.l1_bytes != 0 && config.l1_contents == "all"),
       caches_read_only_(config.l1_bytes != 0 && config.l1_contents != "local"),
+      l1_banks_(paired_multicast, kLineBytes / 4),
       order_(config.max_threads / 32),
       constants_(config) {
   operations.deliver_to<&LoadStoreUnit::receive>(this);
@@ -38,8 +48,17 @@ void LoadStoreUnit::reset() {
 void LoadStoreUnit::tick(Cycle now) {
   MemoryOp& op = queue_.front();
   if (!head_started_) {
+    if (op.off_chip) {
+      if (next_off_chip_ > now) {
+        free_at_ = next_off_chip_;
+        return;
+      }
+      next_off_chip_ = now + config_.lsu_global_interval;
+      tag_lookups_ = {};
+    }
     head_started_ = true;
-    head_ends_at_ = now + (op.off_chip ? std::max(least_cycles_, config_.lsu_global_interval) : least_cycles_);
+    head_start_ = now;
+    head_ends_at_ = now + std::max<unsigned>(least_cycles_, op.data_passes);
   }
   held_since_ = now;
   holder_ = &op.run->counters;
@@ -57,29 +76,33 @@ void LoadStoreUnit::tick(Cycle now) {
     if (op.address_groups == 0) leave_queue(now);
     hold_until(now + cycles);
   } else {
-    send_transaction(op, now);
+    send_transactions(op, now);
   }
 }
 
-void LoadStoreUnit::send_transaction(MemoryOp& op, Cycle now) {
-  if (!transaction_.valid) {
-    transaction_.now = now;
-    from_coalescer.send(transaction_);
+void LoadStoreUnit::send_transactions(MemoryOp& op, Cycle now) {
+  for (unsigned sent = 0; sent < config_.lines_per_cycle; ++sent) {
     if (!transaction_.valid) {
-      free_at_ = now + 1;
+      transaction_.now = now;
+      from_coalescer.send(transaction_);
+      if (!transaction_.valid) break;
+      count_transaction(op);
+      ++op.unfinished;
+      const unsigned lookups = ++tag_lookups_[tag_bank_of(transaction_.transaction.line, config_.lines_per_cycle)];
+      head_ends_at_ = std::max(head_ends_at_, head_start_ + lookups);
+    }
+    LineRequest request{&transaction_, now, &op};
+    to_l1.send(request);
+    if (!request.taken) {
+      free_at_ = kNever;
       return;
     }
-    count_transaction(op);
-    ++op.unfinished;
+    transaction_.valid = false;
+    if (!transaction_.last) continue;
+    if (transaction_.cached) op.done_at = std::max(op.done_at, head_ends_at_ - least_cycles_ + l1_hit_latency(config_));
+    if (--op.address_groups == 0) leave_queue(now);
+    break;
   }
-  LineRequest request{&transaction_, now, &op};
-  to_l1.send(request);
-  if (!request.taken) {
-    free_at_ = kNever;
-    return;
-  }
-  transaction_.valid = false;
-  if (transaction_.last && --op.address_groups == 0) leave_queue(now);
   hold_until(now + 1);
 }
 

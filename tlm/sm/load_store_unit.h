@@ -31,8 +31,8 @@ struct Settled {
 
 /// Timing contract. An instruction reaches the head of the queue kQueueCycles after its issue at the earliest, and
 /// holds the unit for at least 32 / sm.lsu.lanes cycles: shared lanes for as long as the banks are busy, constant lanes
-/// for a cycle an address, global and local lanes for a cycle a transaction. Its place is credited when its last part
-/// starts.
+/// for each distinct address, and global and local lanes for as long as the busiest of L1's tag banks and data banks.
+/// Its place is credited when its last part has started.
 class LoadStoreUnit : public sc_core::sc_module {
  public:
   InSocket<Operation> operations{"operations"};
@@ -68,7 +68,7 @@ class LoadStoreUnit : public sc_core::sc_module {
   void move_data(MemoryOp& op);
 
   // At the head of the queue, and afterwards: load_store_unit.cpp.
-  void send_transaction(MemoryOp& op, Cycle now);
+  void send_transactions(MemoryOp& op, Cycle now);
   void count_transaction(const MemoryOp& op);
   void hold_until(Cycle cycle);
   void leave_queue(Cycle now);
@@ -90,11 +90,15 @@ class LoadStoreUnit : public sc_core::sc_module {
   Chain<MemoryOp> queue_;
   Cycle free_at_ = 0;  ///< kNever while the banks or L1 have yet to say.
   Cycle held_since_ = 0;
-  Cycle head_ends_at_ = 0;  ///< The least that the present instruction holds the unit.
+  Cycle head_start_ = 0;
+  Cycle head_ends_at_ = 0;                ///< The least that the present instruction holds the unit.
+  Cycle next_off_chip_ = 0;               ///< When the next global or local instruction may start.
+  std::array<uint8_t, 4> tag_lookups_{};  ///< Of the present instruction, by tag bank.
   Counters* holder_ = nullptr;
   bool head_started_ = false;
   CoalescerOutput transaction_;  ///< Valid while L1 has not taken it.
 
+  PassCounter l1_banks_;
   AccessOrder order_;
   StrongAccesses strong_;
   ConstantCache constants_;

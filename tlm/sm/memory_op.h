@@ -28,6 +28,8 @@ struct MemoryOp {
   uint8_t side_cycles = 0;     ///< That a shuffle or a constant load holds the unit.
   uint8_t address_groups = 0;  ///< Accesses in the coalescer: its global lanes, and its local lanes.
 
+  uint8_t data_passes = 0;  ///< Over the banks of L1's data.
+
   Packet::Kind kind = Packet::Kind::kRead;
   uint8_t bytes = 0;        ///< Per lane.
   uint8_t async_group = 0;  ///< Of cp.async.

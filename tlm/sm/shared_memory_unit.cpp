@@ -9,13 +9,13 @@ namespace heddle::model {
 
 SharedMemoryUnit::SharedMemoryUnit(const sc_core::sc_module_name& name, const Config& config, unsigned sm)
     : sc_core::sc_module(name),
-      rule_(find_bank_rule(config.bank_rule)),
-      eight_byte_rule_(rule_ == wide_multicast ? wide_multicast_8 : rule_),
-      banks_(config.banks),
+      usual_(find_bank_rule(config.bank_rule), config.banks),
+      eight_byte_(find_bank_rule(config.bank_rule == "wide_multicast" ? "wide_multicast_8" : config.bank_rule),
+                  config.banks),
       pass_cycles_(config.shared_pass_cycles),
       latency_(subtract_to(pass_cycles_ + 2, config.shared_latency,
                            // On 1.x the figure is for a whole warp, which takes two passes.
-                           kQueueCycles + (rule_ == half_warp_broadcast ? pass_cycles_ : 0))),
+                           kQueueCycles + (config.bank_rule == "half_warp_broadcast" ? pass_cycles_ : 0))),
       sm_(sm) {
   issues.deliver_to<&SharedMemoryUnit::issue>(this);
   starts.deliver_to<&SharedMemoryUnit::start>(this);
@@ -25,18 +25,19 @@ Passes SharedMemoryUnit::count_passes(const SharedIssue& issue) {
   const MemoryOp& op = *issue.op;
   KernelRun& run = *op.run;
   const isa::Opcode opcode = op.instruction->instruction->opcode;
+  const bool atomic = opcode == isa::Opcode::kAtomic;
   const BankAccess access{issue.access->offset, issue.access->shared, issue.access->bytes,
-                          opcode == isa::Opcode::kAtomic};
-  const Passes passes = (run.launch.eight_byte_banks ? eight_byte_rule_ : rule_)(access, banks_);
+                          atomic && !op.instruction->counts_lanes};
+  const Passes passes = (run.launch.eight_byte_banks ? eight_byte_ : usual_).count(access);
 
   Counters& counters = run.counters;
-  const bool loads = opcode == isa::Opcode::kLoad || opcode == isa::Opcode::kLoadMatrix;
-  ++(loads           ? counters.shared_load_requests
-     : access.atomic ? counters.shared_atomic_requests
-                     : counters.shared_store_requests);
-  (loads           ? counters.shared_load_wavefronts
-   : access.atomic ? counters.shared_atomic_wavefronts
-                   : counters.shared_store_wavefronts) += passes.total;
+  if (opcode == isa::Opcode::kLoad || opcode == isa::Opcode::kLoadMatrix) {
+    ++counters.shared_load_requests;
+    counters.shared_load_wavefronts += passes.total;
+  } else {
+    ++(atomic ? counters.shared_atomic_requests : counters.shared_store_requests);
+    (atomic ? counters.shared_atomic_wavefronts : counters.shared_store_wavefronts) += passes.total;
+  }
   Activity& activity = run.activity[op.instruction->pc];
   ++activity.shared_requests;
   activity.shared_wavefronts += passes.total;

@@ -4,8 +4,8 @@
 #include "configs/config.h"
 #include "tlm/core/ring.h"
 #include "tlm/core/socket.h"
-#include "tlm/sm/bank_rule.h"
 #include "tlm/sm/memory_op.h"
+#include "tlm/sm/pass_counter.h"
 
 namespace heddle::model {
 
@@ -54,9 +54,8 @@ class SharedMemoryUnit : public sc_core::sc_module {
   void start(SharedStart& start);
 
  private:
-  BankRule rule_;
-  BankRule eight_byte_rule_;
-  unsigned banks_;
+  PassCounter usual_;
+  PassCounter eight_byte_;
   unsigned pass_cycles_;
   unsigned latency_;
   unsigned sm_;
