@@ -18,6 +18,10 @@ Words widen(From value) {
   return {static_cast<uint32_t>(value), std::is_signed_v<From> ? ones_if(static_cast<int32_t>(value) < 0) : 0};
 }
 
+// These two give bits, as they keep the payload of a NaN.
+uint32_t narrow_double(double value) { return std::bit_cast<uint32_t>(static_cast<float>(value)); }
+uint32_t widen_bf16(uint32_t bits) { return bits << 16; }
+
 /// In the host's rounding mode.
 template <class Real>
 Real to_whole(Real value) {
@@ -70,7 +74,7 @@ Handler decode_common(const Decoder& decoder) {
     case both(kF32, kU32):
       return plain ? vector_handler<cast<float, uint32_t>>(decoder) : nullptr;
     case both(kF32, kF64):
-      return decoder.vectorised<lanewise_rounded<cast<float, double>>>();
+      return instruction.flags == 0 ? decoder.vectorised<lanewise_rounded<narrow_double>>() : nullptr;
     case both(kF64, kF32):
       return vector_handler<cast<double, float>, Extras::kFlags>(decoder);
     case both(kF64, kS32):
@@ -78,7 +82,7 @@ Handler decode_common(const Decoder& decoder) {
     case both(kF32, kF16):
       return plain ? vector_handler<f16_to_float>(decoder) : nullptr;
     case both(kF32, kBf16):
-      return plain ? vector_handler<bf16_to_float>(decoder) : nullptr;
+      return plain ? vector_handler<widen_bf16>(decoder) : nullptr;
     case both(kF16, kF32):
       return plain ? vector_handler<float_to_f16>(decoder) : nullptr;
     case both(kBf16, kF32):
@@ -126,13 +130,18 @@ uint64_t convert_element(const Instruction& instruction, unsigned index, uint64_
     if (is_integer(to)) return instruction.has(kSat) ? saturate(value, to) : extend(static_cast<uint64_t>(value), to);
     return from_integer(instruction.has(kSat) ? Int128{value > 0} : value, format, instruction.rounding);
   }
-  // .ftz is for single precision only, on whichever side that is.
-  double value = from == Type::kF32 ? float_operand(instruction, from, index, bits) : to_double(bits, format_of(from));
+  // .ftz is for single precision only, on whichever side that is, and the conversion to f16 ignores it.
+  const bool flushes_source = from == Type::kF32 && to != Type::kF16;
+  double value =
+      quieted(flushes_source ? float_operand(instruction, from, index, bits) : to_double(bits, format_of(from)));
   if (is_integer(to)) return float_to_integer(instruction, value);
   if (instruction.has(kToIntegral)) value = round_to_whole(value, instruction.rounding);
-  const uint64_t result = finish_result(value, format, instruction);
-  if (to == Type::kTf32) return result << kTf32Padding;
-  return to == Type::kF32 && instruction.has(kFtz) ? format.flush(result) : result;
+  if (from == Type::kF64 && to != Type::kF64 && std::isnan(value) && !instruction.has(kSat)) {
+    const auto wide = std::bit_cast<uint64_t>(value);
+    return (std::signbit(value) ? format.sign() : 0) | (wide >> (52 - format.mantissa_bits) & format.nan());
+  }
+  const uint64_t result = finish_result(value, format, instruction, to == Type::kF32 && instruction.has(kFtz));
+  return to == Type::kTf32 ? result << kTf32Padding : result;
 }
 
 LaneResult convert(const Instruction& instruction, uint64_t a, uint64_t b, uint64_t /*c*/, uint64_t /*d*/) {

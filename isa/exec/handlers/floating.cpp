@@ -14,7 +14,10 @@ struct Arithmetic {
   static Real divide(Real a, Real b) { return a / b; }
   static Real reciprocal(Real a) { return 1 / a; }
   static Real root(Real a) { return std::sqrt(a); }
-  static Real identity(Real a) { return a; }
+  static Real identity(Real a) {
+    if constexpr (sizeof(Real) == 8) return quieted(a);
+    return a;
+  }
 };
 
 uint32_t copy_sign32(uint32_t sign, uint32_t value) { return (sign & kSignBit) | (value & ~kSignBit); }
@@ -49,12 +52,22 @@ LaneResult test_class(const Instruction& instruction, uint64_t a, uint64_t /*b*/
   }
 }
 
+/// `kPrecise` is `kFunction` itself where no result can be both inexact and flushed.
+template <auto kFunction, auto kPrecise>
+Handler decode_rounded(const Decoder& decoder) {
+  if constexpr (std::is_same_v<decltype(kFunction), decltype(kPrecise)>) {
+    return decoder.vectorised<lanewise_rounded<kFunction>>();
+  } else {
+    return decoder.vectorised<lanewise_rounded<kFunction, kPrecise>>();
+  }
+}
+
 /// The operations that kernels spend their time in get handlers without the extras they do not use.
-template <auto kFunction>
+template <auto kFunction, auto kPrecise>
 Handler decode_hot(const Decoder& decoder) {
   const Instruction& instruction = decoder.instruction;
   if (instruction.has(kFtz) || instruction.has(kSat) || instruction.rounding != Rounding::kNearestEven) {
-    return decoder.vectorised<lanewise_rounded<kFunction>>();
+    return decode_rounded<kFunction, kPrecise>(decoder);
   }
   return signed_handler<kFunction>(decoder);
 }
@@ -62,21 +75,22 @@ Handler decode_hot(const Decoder& decoder) {
 template <class Real>
 Handler decode_precision(const Decoder& decoder) {
   using Math = Arithmetic<Real>;
+  using Precise = Arithmetic<double>;
   const Instruction& instruction = decoder.instruction;
   switch (instruction.opcode) {
     case Opcode::kSub:
       decoder.op.negated ^= 2U;
       [[fallthrough]];
     case Opcode::kAdd:
-      return decode_hot<Math::add>(decoder);
+      return decode_hot<Math::add, Math::add>(decoder);
     case Opcode::kMul:
-      return decode_hot<Math::multiply>(decoder);
+      return decode_hot<Math::multiply, Precise::multiply>(decoder);
     case Opcode::kFma:
-      return decode_hot<Math::fused>(decoder);
+      return decode_hot<Math::fused, Precise::fused>(decoder);
     case Opcode::kDiv:
-      return decoder.vectorised<lanewise_rounded<Math::divide>>();
+      return decode_rounded<Math::divide, Precise::divide>(decoder);
     case Opcode::kRcp:
-      return decoder.vectorised<lanewise_rounded<Math::reciprocal>>();
+      return decode_rounded<Math::reciprocal, Precise::reciprocal>(decoder);
     case Opcode::kSqrt:
       return decoder.vectorised<lanewise_rounded<Math::root>>();
     case Opcode::kAbs:

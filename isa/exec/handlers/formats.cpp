@@ -64,10 +64,13 @@ uint64_t from_integer(Int128 value, FloatFormat format, Rounding rounding) {
   return encode(value < 0, static_cast<uint64_t>(value < 0 ? -value : value), 0, format, rounding);
 }
 
-uint64_t finish_result(double value, FloatFormat format, const Instruction& instruction) {
+uint64_t finish_result(double value, FloatFormat format, const Instruction& instruction, bool flush) {
   if (instruction.has(kSat)) value = value > 0 ? std::min(value, 1.0) : 0.0;
   if (instruction.has(kRelu) && value <= 0) value = 0.0;
   const uint64_t bits = from_double(value, format, instruction.rounding);
+  // What is flushed is decided as if the exponent had no lower limit.
+  if (flush && (from_double(2 * value, format, instruction.rounding) & format.nan()) < 2 * format.unit())
+    return bits & format.sign();
   if (!instruction.has(kSatFinite) || std::isnan(value)) return bits;
   return (bits & format.sign()) | std::min(bits & format.nan(), format.largest());
 }

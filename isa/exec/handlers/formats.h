@@ -53,7 +53,11 @@ struct FloatFormat {
 [[nodiscard]] uint64_t from_double(double value, FloatFormat format, Rounding rounding = Rounding::kNearestEven);
 [[nodiscard]] uint64_t from_integer(Int128 value, FloatFormat format, Rounding rounding);
 /// Rounds a result and applies the instruction's kSat, kRelu and kSatFinite.
-[[nodiscard]] uint64_t finish_result(double value, FloatFormat format, const Instruction& instruction);
+[[nodiscard]] uint64_t finish_result(double value, FloatFormat format, const Instruction& instruction, bool flush);
+/// Sets the quiet bit of a NaN, as any arithmetic does.
+[[nodiscard]] inline double quieted(double value) {
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(value) | (__builtin_isnan(value) ? uint64_t{1} << 51 : 0));
+}
 /// a + b, with the last bit set if it is inexact, so that a second rounding to fewer bits does no harm.
 template <class Real>
 [[nodiscard]] Real add_rounding_to_odd(Real a, Real b) {
@@ -114,10 +118,10 @@ class HostRounding {
 
 /// lanewise() with every extra, in the instruction's rounding mode. The arithmetic cannot move out of the scope, as
 /// it reads and writes registers in memory.
-template <auto kFunction>
+template <auto kFunction, auto kPrecise = nullptr>
 void lanewise_rounded(Warp& warp, const Op& op, LaneMask lanes) {
   const HostRounding rounding(op.instruction->rounding);
-  lanewise<kFunction, Extras::kFlags>(warp, op, lanes);
+  lanewise<kFunction, Extras::kFlags, kPrecise>(warp, op, lanes);
 }
 
 /// The lesser or greater number; -0 is below +0. A NaN loses unless both are.
@@ -129,7 +133,9 @@ template <bool kGreater, class Real>
   const Real tie = std::bit_cast<Real>(kGreater ? x & y : x | y);
   const Real ordered = (kGreater ? a < b : b < a) ? b : a;
   const Real either = __builtin_isnan(a) ? b : ordered;
-  return a == b ? tie : either;
+  const Real result = a == b ? tie : either;
+  if constexpr (sizeof(Real) == 8) return quieted(result);
+  return result;
 }
 
 /// min or max with kPropagateNan and kXorSignAbs.

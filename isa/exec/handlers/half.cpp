@@ -54,8 +54,7 @@ LaneResult half_arithmetic(const Instruction& instruction, uint64_t a, uint64_t 
     const double value =
         half_result(instruction, float_operand(instruction, type, 0, a >> shift),
                     float_operand(instruction, type, 1, b >> shift), float_operand(instruction, type, 2, c >> shift));
-    const uint64_t bits = finish_result(value, format, instruction);
-    return (instruction.has(kFtz) ? format.flush(bits) : bits) << shift;
+    return finish_result(value, format, instruction, instruction.has(kFtz)) << shift;
   };
   return {element(0) | (is_pair(type) ? element(16) : 0)};
 }

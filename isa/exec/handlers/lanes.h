@@ -18,6 +18,7 @@ namespace heddle::isa {
 
 inline constexpr uint32_t kSignBit = 0x8000'0000;
 inline constexpr uint32_t kF32Infinity = 0x7f80'0000;
+inline constexpr uint32_t kF32SmallestNormal = 0x0080'0000;
 inline constexpr uint32_t kF32One = 0x3f80'0000;
 /// The one NaN that single-precision arithmetic gives.
 inline constexpr uint32_t kF32Nan = 0x7fff'ffff;
@@ -125,7 +126,10 @@ class Source {
     if constexpr (std::is_same_v<T, float>) {
       return std::bit_cast<float>(with_sign(flush_subnormal(low, flush_)));
     } else if constexpr (std::is_same_v<T, double>) {
-      return std::bit_cast<double>(uint64_t{with_sign(rows_[1][lane])} << 32 | low);
+      // A NaN keeps its sign.
+      const uint32_t high = rows_[1][lane];
+      const uint32_t is_nan = ones_if(((high & ~kSignBit) | static_cast<uint32_t>(low != 0)) > 0x7ff0'0000);
+      return std::bit_cast<double>(uint64_t{choose(is_nan, high, with_sign(high))} << 32 | low);
     } else if constexpr (std::is_same_v<T, Words>) {
       return {(low ^ negate_) - negate_, (rows_[1][lane] ^ negate_) - (negate_ & ones_if(low == 0))};
     } else if constexpr (sizeof(T) == 8) {
@@ -180,7 +184,18 @@ class Encoder {
   uint32_t saturate_ = 0;
 };
 
-template <auto kFunction, Extras kExtras, class R, class... Operands, unsigned... kIndices>
+/// A GPU flushes a result that would be subnormal if the exponent had no lower limit. The host gives some of those
+/// as the smallest normal number, so such a result is worked out again in double precision.
+template <auto kPrecise, class... Sources>
+[[gnu::noinline]] void flush_borderline(Row& results, const Sources&... sources) {
+  HEDDLE_ALL_LANES(lane) {
+    if ((results[lane] & ~kSignBit) != kF32SmallestNormal) continue;
+    const auto doubled = static_cast<float>(2 * kPrecise(sources[lane]...));
+    if (__builtin_fabsf(doubled) < 0x1p-125F) results[lane] &= kSignBit;
+  }
+}
+
+template <auto kFunction, Extras kExtras, auto kPrecise, class R, class... Operands, unsigned... kIndices>
 [[gnu::always_inline]] inline void map_lanes(Warp& warp, const Op& op, LaneMask lanes, R (* /*function*/)(Operands...),
                                              std::integer_sequence<unsigned, kIndices...> /*indices*/) {
   [&](const Source<Operands, kExtras>... sources) {
@@ -192,6 +207,10 @@ template <auto kFunction, Extras kExtras, class R, class... Operands, unsigned..
       const Words words = encode(kFunction(sources[lane]...));
       low[lane] = words.low;
       high[lane] = words.high;
+    }
+    if constexpr (!std::is_null_pointer_v<decltype(kPrecise)>) {
+      const auto borderline = [&](unsigned lane) { return (low[lane] & ~kSignBit) == kF32SmallestNormal; };
+      if (op.instruction->has(kFtz) && lanes_where(borderline) != 0) flush_borderline<kPrecise>(low, sources...);
     }
     Row* const destination = warp.destination(op);
     write_row(destination[0], low, lanes);
@@ -205,10 +224,11 @@ constexpr auto operand_indices(R (* /*function*/)(Operands...)) {
 }
 
 /// The handler for a function such as `float add(float, float)`, whose signature says how to read and write. It is
-/// called for inactive lanes too, so it must be safe on any values.
-template <auto kFunction, Extras kExtras = Extras::kNone>
+/// called for inactive lanes too, so it must be safe on any values. `kPrecise` is the same in double precision, for one
+/// whose result may be an inexact subnormal float.
+template <auto kFunction, Extras kExtras = Extras::kNone, auto kPrecise = nullptr>
 void lanewise(Warp& warp, const Op& op, LaneMask lanes) {
-  map_lanes<kFunction, kExtras>(warp, op, lanes, kFunction, operand_indices(kFunction));
+  map_lanes<kFunction, kExtras, kPrecise>(warp, op, lanes, kFunction, operand_indices(kFunction));
 }
 
 template <auto kFunction, Extras kExtras = Extras::kNone>

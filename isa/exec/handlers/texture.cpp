@@ -37,6 +37,8 @@ class Sampler {
     by_index_ = is_integer(op.instruction->source_type);
     filtered_ = texture_.linear_filter && !by_index_ && gives_floats();
     for (unsigned axis = 0; axis < dimensions_; ++axis) place(axis, coordinates[axis][lane]);
+    // A line of texels is filtered as a plane at y = 0, so half of the result may come from the border.
+    if (filtered_ && dimensions_ == 1) place(dimensions_++, 0);
   }
 
   [[nodiscard]] uint64_t first_physical_address() const {
@@ -48,21 +50,24 @@ class Sampler {
     if (!filtered_) return read(position_);
     std::array<double, 4> sums{};
     for (unsigned corner = 0; corner < 1U << dimensions_; ++corner) {
+      // The weights of the corners have eight fractional bits too, and still add up to one.
       Position position = position_;
-      double weight = 1;
-      for (unsigned axis = 0; axis < dimensions_; ++axis) {
-        const bool far = has_lane(corner, axis);
-        position[axis] += far ? 1 : 0;
-        weight *= far ? weights_[axis] : 1 - weights_[axis];
+      int64_t weight = kWeightOne;
+      for (const unsigned axis : {2, 0, 1}) {
+        // Along y, ties go opposite ways at the two values of x, which keeps each row's total as well.
+        const int64_t half = kWeightOne / 2 - (axis == 1 && !has_lane(corner, 0) ? 1 : 0);
+        const int64_t far_share = (weight * weights_[axis] + half) / kWeightOne;
+        weight = has_lane(corner, axis) ? far_share : weight - far_share;
+        position[axis] += has_lane(corner, axis) ? 1 : 0;
       }
       if (weight == 0) continue;
       const Texel texel = read(position);
-      for (unsigned channel = 0; channel < sums.size(); ++channel)
-        sums[channel] += weight * std::bit_cast<float>(texel[channel]);
+      for (unsigned channel = 0; channel < sums.size(); ++channel) {
+        sums[channel] += static_cast<double>(weight) * std::bit_cast<float>(texel[channel]) / kWeightOne;
+      }
     }
     Texel result;
-    std::ranges::transform(sums, result.begin(),
-                           [](double sum) { return std::bit_cast<uint32_t>(static_cast<float>(sum)); });
+    std::ranges::transform(sums, result.begin(), [&](double sum) { return filtered_result(sum); });
     return result;
   }
 
@@ -105,7 +110,9 @@ class Sampler {
     x = std::isnan(x) ? 0 : std::clamp(x, -0x1p48, 0x1p48);
     if (filtered_) x = std::floor((x - 0.5) * kWeightOne + 0.5) / kWeightOne;
     position_[axis] = static_cast<int64_t>(std::floor(x));
-    weights_[axis] = x - std::floor(x);
+    const bool distinct = filtered_ && (texture_.addressing[axis] != Addressing::kClamp ||
+                                        resolve(axis, position_[axis]) != resolve(axis, position_[axis] + 1));
+    weights_[axis] = distinct ? static_cast<int64_t>((x - std::floor(x)) * kWeightOne) : 0;
   }
 
   /// Brings an index into the texture as its addressing mode says.
@@ -140,15 +147,37 @@ class Sampler {
     return std::bit_cast<uint32_t>(std::max(static_cast<float>(value) / largest, -1.0F));
   }
 
+  /// Integers are filtered with 16 bits.
+  [[nodiscard]] uint32_t filtered_result(double sum) const {
+    if (texture_.format != Format::kFloat) {
+      constexpr double kSlack = 0x1p-9 + 0x1p-10;  // Covers what making floats of the texels took from a tie.
+      const double largest = texture_.format == Format::kSigned ? INT16_MAX : UINT16_MAX;
+      sum = std::floor(sum * largest + 0.5 + kSlack) / largest;
+    }
+    return std::bit_cast<uint32_t>(static_cast<float>(sum));
+  }
+
+  /// The border is stored in the texture's own format.
+  [[nodiscard]] uint32_t border(unsigned channel) const {
+    const float color = texture_.border_color[channel];
+    const unsigned bits = 8U * texture_.channel_bytes;
+    if (texture_.format == Format::kFloat && bits == 16) return float_to_f16(color);
+    if (texture_.format == Format::kFloat || !texture_.normalized_read) return std::bit_cast<uint32_t>(color);
+    const bool with_sign = texture_.format == Format::kSigned;
+    const double scaled =
+        std::fmin(std::fmax(color, with_sign ? -1 : 0), 1) * static_cast<double>(low_bits(with_sign ? bits - 1 : bits));
+    return static_cast<uint32_t>(static_cast<int64_t>(std::ceil(scaled - 0.5)));
+  }
+
   [[nodiscard]] Texel read(const Position& position) const {
     Texel texel{};
     const int64_t offset = offset_of(position);
     for (unsigned channel = 0; channel < texture_.channels; ++channel) {
       if (offset == kOutside) {
-        texel[channel] = std::bit_cast<uint32_t>(texture_.border_color[channel]);
-        continue;
+        texel[channel] = by_index_ && dimensions_ == 1 ? 0 : border(channel);
+      } else {
+        std::memcpy(&texel[channel], data_ + offset + size_t{channel} * texture_.channel_bytes, texture_.channel_bytes);
       }
-      std::memcpy(&texel[channel], data_ + offset + size_t{channel} * texture_.channel_bytes, texture_.channel_bytes);
       texel[channel] = widen(texel[channel]);
     }
     return texel;
@@ -161,7 +190,7 @@ class Sampler {
   bool by_index_ = false;
   bool filtered_ = false;
   Position position_{};
-  std::array<double, 3> weights_{};  ///< Of the next texel along each axis.
+  std::array<int64_t, 3> weights_{};  ///< Of the next texel along each axis.
 };
 
 }  // namespace
