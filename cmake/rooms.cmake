@@ -27,3 +27,11 @@ function(heddle_compile_quickly target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endfunction()
+
+# Makes FOLDER, relative to the current one, share/heddle/NAME: beside `heddle` in the build tree, and when installed.
+function(heddle_data_folder folder name)
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/heddle)
+  file(CREATE_LINK ${folder} ${PROJECT_BINARY_DIR}/share/heddle/${name} SYMBOLIC)
+  install(DIRECTORY ${folder}/ DESTINATION share/heddle/${name} PATTERN CMakeLists.txt EXCLUDE)
+endfunction()

@@ -17,19 +17,31 @@ struct CommandLine::Parser {
   std::string description;
   po::options_description options{"Options", 110, 70};
   Words* trailing = nullptr;
+  Words* copies = nullptr;
+  size_t first_copied = 0;
 
   /// Boost would read -1 as a huge unsigned number, and knows no `48KB`.
   void add_number(const char* name, const char* placeholder, const char* help, bool whole,
                   const std::function<void(double)>& store) {
+    const std::string_view word = placeholder;
+    const std::string_view unit = word == "BYTES" ? "bytes" : word == "PERCENT" ? "%" : "";
     const auto read = [=](const std::string& text) {
-      const std::optional<double> number =
-          parse_quantity(text, std::string_view(placeholder) == "BYTES" ? "bytes" : placeholder);
+      const std::optional<double> number = parse_quantity(text, unit);
       if (!number || *number < 0 || *number > 1e18 || (whole && *number != std::floor(*number))) {
         throw po::error(fmt::format("--{} must be a {}number, 0 or more, not '{}'", name, whole ? "whole " : "", text));
       }
       store(*number);
     };
     options.add_options()(name, po::value<std::string>()->value_name(placeholder)->notifier(read), help);
+  }
+
+  void copy_options(const po::parsed_options& parsed) const {
+    for (const po::option& given : parsed.options) {
+      const auto is_given = [&](const auto& option) { return option->long_name() == given.string_key; };
+      if (std::any_of(options.options().begin() + first_copied, options.options().end(), is_given)) {
+        copies->insert(copies->end(), given.original_tokens.begin(), given.original_tokens.end());
+      }
+    }
   }
 
   [[nodiscard]] std::string nearest_option(const std::string& given) const {
@@ -66,6 +78,11 @@ void CommandLine::option(const char* name, const char* placeholder, double& targ
 
 void CommandLine::accept_trailing(Words& target) { parser_->trailing = &target; }
 
+void CommandLine::copy_later_options(Words& target) {
+  parser_->copies = &target;
+  parser_->first_copied = parser_->options.options().size();
+}
+
 Words CommandLine::parse(const Words& words, size_t least, size_t most) {
   parser_->options.add_options()("help,h", "Show this help.");
   const auto own_end = parser_->trailing != nullptr ? std::ranges::find(words, "--") : words.end();
@@ -88,6 +105,7 @@ Words CommandLine::parse(const Words& words, size_t least, size_t most) {
       throw HelpShown();
     }
     po::notify(values);
+    if (parser_->copies != nullptr) parser_->copy_options(parsed);
     operands = po::collect_unrecognized(parsed.options, po::include_positional);
   } catch (const po::unknown_option& error) {
     reject(fmt::format("unknown option '{}'; did you mean '{}'?{}", error.get_option_name(),

@@ -28,6 +28,9 @@ class CommandLine {
   void option(const char* name, const char* placeholder, uint64_t& target, const char* help);
   void option(const char* name, const char* placeholder, double& target, const char* help);
 
+  /// Makes parse() copy the words of the options that are declared after this call, for another command to read.
+  void copy_later_options(Words& target);
+
   /// Returns the operands, of which there must be from `least` to `most`. Throws HelpShown or std::runtime_error.
   Words parse(const Words& words, size_t least, size_t most);
   /// Lets parse() take `-- ARGUMENTS`.

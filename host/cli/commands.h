@@ -9,5 +9,8 @@ namespace heddle::cli {
 int run_command(const Words& words);
 int occupancy_command(const Words& words);
 int config_command(const Words& words);
+int sweep_command(const Words& words);
+int compare_command(const Words& words);
+int report_command(const Words& words);
 
 }  // namespace heddle::cli

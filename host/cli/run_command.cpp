@@ -6,8 +6,10 @@
 #include "host/cli/shared_options.h"
 #include "host/cli/simulation.h"
 #include "host/program/files.h"
+#include "host/report/page.h"
 #include "host/report/statistics.h"
 #include "host/report/summary.h"
+#include "host/report/timeline.h"
 
 namespace heddle::cli {
 namespace {
@@ -38,19 +40,26 @@ int run_command(const Words& words) {
   session::Request request;
   program::CompileOptions compile;
   Output statistics{.path = "", .write = report::write_statistics};
+  Output page{.path = "", .write = report::write_run_report};
+  Output timeline{.path = "", .write = report::write_timeline};
   bool quiet = false;
   Words arguments;
   gpu.declare(line);
   declare(line, request.options);
   declare(line, compile);
   line.option("stats", "FILE.json", statistics.path, "Write every counter of every launch.");
+  line.option("report", "FILE.html", page.path, "Write a page that shows why each kernel takes its time.");
+  line.option("timeline", "FILE.json", timeline.path, "Write streams, copies, kernels and blocks for Perfetto.");
   line.flag("quiet", quiet, "Leave out the summary.");
   line.accept_trailing(arguments);
   Words command = line.parse(words, 1, std::numeric_limits<size_t>::max());
   command.insert(command.end(), arguments.begin(), arguments.end());
 
+  load_plugins(request.options);
   request.config = gpu.load();
-  std::vector<Output> outputs = {statistics};
+  request.options.detailed = !page.path.empty() || !timeline.path.empty();
+  if (!page.path.empty()) report::check_page_parts();
+  std::vector<Output> outputs = {statistics, page, timeline};
   std::erase_if(outputs, [](const Output& output) { return output.path.empty(); });
   for (const Output& output : outputs) program::check_writable(output.path);
   compile.compute_capability = request.config.compute_capability;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "configs/resolved.h"
+#include "configs/schema.h"
+#include "host/plugin/load.h"
 
 namespace heddle::cli {
 
@@ -26,6 +28,18 @@ void declare(CommandLine& line, session::RunOptions& options) {
   line.flag("functional", options.functional, "Compute the results only, with no timing.");
   line.flag("cold-caches", options.cold_caches, "Run launches one at a time, and flush the caches before each.");
   line.option("max-cycles", "N", options.max_cycles, "Stop at this cycle, and list what each warp is doing.");
+  line.option("plugin", "FILE.cpp|FILE.so", options.plugins,
+              "Add the scheduler policies that it registers. May be repeated.");
+}
+
+void load_plugins(session::RunOptions& options) {
+  const plugin::Registry names_only{.add_issue_policy = [](const std::string& name, model::IssuePolicyMaker /*maker*/) {
+    add_choice("sm.scheduler_policy", name);
+  }};
+  for (std::string& path : options.plugins) {
+    path = path.ends_with(".cpp") ? program::compile_plugin(path) : std::filesystem::absolute(path);
+    plugin::load(path, names_only);
+  }
 }
 
 }  // namespace heddle::cli

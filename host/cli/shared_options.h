@@ -26,4 +26,7 @@ void declare(CommandLine& line, program::CompileOptions& options);
 /// The options that the simulation itself obeys.
 void declare(CommandLine& line, session::RunOptions& options);
 
+/// Compiles the plugins that are source files, and lets configurations name what they add.
+void load_plugins(session::RunOptions& options);
+
 }  // namespace heddle::cli

@@ -71,6 +71,7 @@ report::RunRecord simulate(const program::Executable& executable, const Words& c
   run.command = command;
   run.request = request;
   run.results = collector.finish();
+  run.sources = report::read_sources(run.results.kernels);
   run.exit_status =
       run.results.verdict != session::Verdict::kNone ? static_cast<int>(run.results.verdict) : exit.status;
   run.interruption = interruption(exit, run.results);

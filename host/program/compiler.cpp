@@ -82,7 +82,16 @@ std::vector<Words> clang_recipe(const std::string& clang, const std::string& sou
               options.flags};
 }
 
+std::vector<Words> plugin_recipe(const std::string& source, const fs::path& work) {
+  const std::optional<fs::path> system = find_on_path("c++");
+  const std::optional<fs::path> compiler = system ? system : find_clang();
+  if (!compiler) throw std::runtime_error("there is no C++ compiler on the PATH to compile " + source);
+  return {{*compiler, "-std=c++20", "-O2", "-shared", "-fPIC", "-I", header_folder(), "-MD", "-MF", work / "all.d",
+           source, "-o", work / "program"}};
+}
+
 std::vector<Words> recipe(const fs::path& source, const CompileOptions& options, const fs::path& work) {
+  if (source.extension() == ".cpp") return plugin_recipe(source, work);
   if (!options.compiler.empty() && options.compiler != "nvcc" && options.compiler != "clang") {
     throw std::runtime_error(fmt::format("--compiler must be nvcc or clang, not '{}'", options.compiler));
   }
@@ -171,6 +180,8 @@ std::optional<fs::path> find_nvcc() {
   const fs::path usual = "/usr/local/cuda/bin/nvcc";
   return access(usual.c_str(), X_OK) == 0 ? std::optional(usual) : std::nullopt;
 }
+
+fs::path compile_plugin(const fs::path& source) { return compile(source, {}); }
 
 fs::path compile(const fs::path& source, const CompileOptions& options) {
   const fs::path file = fs::absolute(source).lexically_normal();

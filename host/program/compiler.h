@@ -21,4 +21,7 @@ struct CompileOptions {
 /// The compiler's messages go to standard error. Throws std::runtime_error.
 [[nodiscard]] std::filesystem::path compile(const std::filesystem::path& source, const CompileOptions& options);
 
+/// The same from a C++ file to a shared library.
+[[nodiscard]] std::filesystem::path compile_plugin(const std::filesystem::path& source);
+
 }  // namespace heddle::program

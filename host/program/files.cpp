@@ -36,22 +36,23 @@ Destination destination_of(const fs::path& path) {
 
 }  // namespace
 
-std::optional<std::string> try_read_file(const fs::path& path) {
-  if (std::error_code error; fs::is_directory(path, error)) {
-    errno = EISDIR;
-    return std::nullopt;
-  }
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) return std::nullopt;
-  std::ostringstream text;
-  text << file.rdbuf();
-  return std::move(text).str();
+std::ifstream open_file(const fs::path& path) {
+  if (std::error_code error; fs::is_directory(path, error)) fail("read", path, EISDIR);
+  std::ifstream file(path, std::ios::binary);
+  if (!file) fail("read", path);
+  return file;
 }
 
 std::string read_file(const fs::path& path) {
-  std::optional<std::string> text = try_read_file(path);
-  if (!text) fail("read", path);
-  return std::move(*text);
+  std::ostringstream text;
+  text << open_file(path).rdbuf();
+  return std::move(text).str();
+}
+
+std::optional<std::string> try_read_file(const fs::path& path) try {
+  return read_file(path);
+} catch (const std::runtime_error&) {
+  return std::nullopt;
 }
 
 void check_writable(const fs::path& path) {

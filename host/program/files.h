@@ -12,6 +12,7 @@ namespace heddle::program {
 
 // Everything here throws std::runtime_error, with the path and the system's reason.
 
+[[nodiscard]] std::ifstream open_file(const std::filesystem::path& path);
 [[nodiscard]] std::string read_file(const std::filesystem::path& path);
 [[nodiscard]] std::optional<std::string> try_read_file(const std::filesystem::path& path);
 

@@ -28,6 +28,7 @@ fs::path wanted_cache_folder() {
 
 fs::path heddle_executable() { return fs::read_symlink("/proc/self/exe"); }
 fs::path library_folder() { return prefix() / "lib/heddle"; }
+fs::path header_folder() { return prefix() / "include/heddle"; }
 fs::path data_folder() { return prefix() / "share/heddle"; }
 
 fs::path cache_folder() {

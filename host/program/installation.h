@@ -10,6 +10,8 @@ namespace heddle::program {
 [[nodiscard]] std::filesystem::path library_folder();
 /// Holds `include`, the CUDA headers for clang, and other data.
 [[nodiscard]] std::filesystem::path data_folder();
+/// Holds the headers of the model itself, for plugins.
+[[nodiscard]] std::filesystem::path header_folder();
 /// HEDDLE_CACHE, or `heddle` in the user's cache folder. Created if need be; throws std::runtime_error if it cannot be.
 [[nodiscard]] std::filesystem::path cache_folder();
 

@@ -9,11 +9,30 @@
 namespace heddle::report {
 namespace {
 
+/// A later launch may have run other lines.
+void add_lines(std::vector<model::CodeRecord>& totals, const std::vector<model::CodeRecord>& lines) {
+  for (const model::CodeRecord& code : lines) {
+    const auto total = std::ranges::find_if(totals, [&](const model::CodeRecord& known) {
+      return known.line == code.line && known.file == code.file &&
+             (!code.file.empty() || known.ptx_line == code.ptx_line);
+    });
+    if (total == totals.end()) {
+      totals.push_back(code);
+      continue;
+    }
+    for (const auto& [name, member] : kActivityCounters) total->activity.*member += code.activity.*member;
+    for (size_t i = 0; i < model::kStallReasons; ++i) total->activity.stalls[i] += code.activity.stalls[i];
+  }
+}
+
 void add(model::KernelRecord& total, const model::KernelRecord& kernel) {
   total.end_cycle += kernel.end_cycle - kernel.start_cycle;
   total.active_cycles += kernel.active_cycles;
   for (const CounterSpec& counter : counter_specs()) total.counters.*counter.member += kernel.counters.*counter.member;
   for (size_t i = 0; i < model::kStallReasons; ++i) total.counters.stalls[i] += kernel.counters.stalls[i];
+  for (size_t i = 0; i < std::min(total.pipes.size(), kernel.pipes.size()); ++i)
+    total.pipes[i].busy_cycles += kernel.pipes[i].busy_cycles;
+  add_lines(total.lines, kernel.lines);
   total.blocks_by_sm.resize(std::max(total.blocks_by_sm.size(), kernel.blocks_by_sm.size()));
   for (size_t sm = 0; sm < kernel.blocks_by_sm.size(); ++sm) total.blocks_by_sm[sm] += kernel.blocks_by_sm[sm];
 }

@@ -57,6 +57,7 @@ std::string describe_unit(const std::string& unit) {
       {"sfu", "the special-function pipeline"},
       {"fp64", "the FP64 pipeline"},
       {"tensor", "the tensor pipeline"},
+      {"uniform", "the uniform pipeline"},
       {"lsu", "the load/store unit"},
       {"shared_memory", "shared-memory bandwidth"},
       {"l2", "L2 bandwidth"},

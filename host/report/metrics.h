@@ -1,10 +1,12 @@
 // Figures that follow from a launch's counters.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "configs/config.h"
@@ -19,6 +21,18 @@ struct CounterSpec {
 };
 /// As in counters.def.
 [[nodiscard]] std::span<const CounterSpec> counter_specs();
+
+/// The counters that are also kept for each source line and instruction.
+inline constexpr auto kActivityCounters = std::to_array<std::pair<std::string_view, uint64_t model::Activity::*>>({
+    {"warp_instructions", &model::Activity::warp_instructions},
+    {"thread_instructions", &model::Activity::thread_instructions},
+    {"divergent_branches", &model::Activity::divergent_branches},
+    {"shared_requests", &model::Activity::shared_requests},
+    {"shared_wavefronts", &model::Activity::shared_wavefronts},
+    {"shared_bank_conflicts", &model::Activity::shared_bank_conflicts},
+    {"global_requests", &model::Activity::global_requests},
+    {"global_sectors", &model::Activity::global_sectors},
+});
 
 struct StallSpec {
   std::string_view name;

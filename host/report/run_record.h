@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "host/report/sources.h"
 #include "host/session/collector.h"
 
 namespace heddle::report {
@@ -12,6 +13,7 @@ struct RunRecord {
   std::vector<std::string> command;  ///< The program as it was named, and its arguments.
   session::Request request;
   session::Results results;
+  SourceLines sources;
   int exit_status = 0;
   double host_seconds = 0;
   std::string interruption;  ///< Why the statistics are incomplete; empty if they are not.

@@ -14,6 +14,10 @@ double rounded(double value) { return std::round(value * 1000) / 1000; }
 Json describe_run(const RunRecord& run) {
   Json config = Json::object();
   for_each_parameter(run.request.config, [&](const char* key, const auto& value) { config[key] = value; });
+  Json sources = Json::object();
+  for (const auto& [path, lines] : run.sources) {
+    for (const auto& [number, text] : lines) sources[path][std::to_string(number)] = text;
+  }
   return {{"format", kStatisticsFormat},
           {"heddle_version", HEDDLE_VERSION},
           {"command", run.command},
@@ -23,7 +27,39 @@ Json describe_run(const RunRecord& run) {
           {"complete", run.interruption.empty()},
           {"deterministic", run.results.nondeterminism.empty()},
           {"host_seconds", rounded(run.host_seconds)},
-          {"config", config}};
+          {"config", config},
+          {"sources", sources}};
+}
+
+/// Leaves out what is zero or empty, as most of it is.
+Json describe(const model::CodeRecord& code) {
+  Json json = {{"file", code.file}, {"line", code.line}, {"ptx_line", code.ptx_line}};
+  if (!code.text.empty()) json["text"] = code.text;
+  for (const auto& [name, member] : kActivityCounters) {
+    if (code.activity.*member != 0) json[name] = code.activity.*member;
+  }
+  for (size_t reason = 0; reason < model::kStallReasons; ++reason) {
+    if (code.activity.stalls[reason] != 0) json["stalls"][stall_specs()[reason].name] = code.activity.stalls[reason];
+  }
+  return json;
+}
+
+Json describe(const model::ConflictRecord& conflict) {
+  Json addresses;
+  for (size_t lane = 0; lane < conflict.addresses.size(); ++lane) {
+    addresses.push_back((conflict.lanes >> lane & 1) != 0 ? Json(conflict.addresses[lane]) : Json());
+  }
+  return {{"file", conflict.file},         {"line", conflict.line},
+          {"ptx_line", conflict.ptx_line}, {"wavefronts", conflict.wavefronts},
+          {"bytes", conflict.bytes},       {"addresses", addresses}};
+}
+
+void add_profile(Json& json, const model::KernelRecord& kernel) {
+  for (const model::CodeRecord& code : kernel.lines) json["lines"].push_back(describe(code));
+  for (const model::CodeRecord& code : kernel.instructions) json["instructions"].push_back(describe(code));
+  if (kernel.worst_conflict.conflicts != 0) json["worst_conflict"] = describe(kernel.worst_conflict);
+  for (const model::BlockRecord& block : kernel.blocks)
+    json["blocks"].push_back({block.sm, block.start_cycle, block.end_cycle});
 }
 
 Json describe(const model::KernelRecord& kernel, const Config& config) {
@@ -52,16 +88,16 @@ Json describe(const model::KernelRecord& kernel, const Config& config) {
   }
   Json& utilization = json["utilization_percent"];
   for (const Utilization& use : utilizations(kernel, config)) utilization[use.unit] = rounded(use.percent);
+  add_profile(json, kernel);
   return json;
 }
 
 Json describe(const model::CopyRecord& copy, const Config& /*config*/) {
-  constexpr std::array kDirections = {"host_to_device", "device_to_host", "device_to_device", "host_to_host"};
   return {{"start_cycle", copy.start_cycle},
           {"end_cycle", copy.end_cycle},
           {"bytes", copy.bytes},
           {"stream", copy.stream},
-          {"direction", kDirections.at(static_cast<size_t>(copy.direction))}};
+          {"direction", direction_name(copy.direction)}};
 }
 
 template <class Record>
@@ -74,6 +110,11 @@ void write_list(std::ostream& out, const char* key, const std::vector<Record>& r
 }
 
 }  // namespace
+
+const char* direction_name(model::CopyRecord::Direction direction) {
+  constexpr std::array kNames = {"host_to_device", "device_to_host", "device_to_device", "host_to_host"};
+  return kNames.at(static_cast<size_t>(direction));
+}
 
 void write_statistics(std::ostream& out, const RunRecord& run) {
   const Json head = describe_run(run);

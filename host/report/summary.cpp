@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "configs/text.h"
 #include "host/report/folding.h"
 #include "host/report/metrics.h"
 #include "host/report/wording.h"
@@ -86,7 +87,38 @@ std::string divergence(const Counters& c) {
                      counted(c.branches, "branch"), ratio(c.thread_instructions, c.warp_instructions));
 }
 
-std::string describe(const FoldedKernel& folded, const session::Request& request) {
+std::string quote(const model::CodeRecord& code, const SourceLines& sources) {
+  const auto file = sources.find(code.file);
+  if (file == sources.end() || !file->second.contains(code.line)) return "";
+  constexpr size_t kLongest = 64;
+  const std::string_view text = trimmed(file->second.at(code.line));
+  return fmt::format(":  {}{}", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");
+}
+
+/// A row for each of the `most` lines that have a fair share of some cost.
+std::string costliest_lines(const KernelRecord& kernel, const SourceLines& sources, size_t most, std::string_view what,
+                            uint64_t (*cost)(const model::Activity&)) {
+  std::vector<model::CodeRecord> lines = kernel.lines;
+  std::ranges::stable_sort(lines, std::greater(), [&](const model::CodeRecord& code) { return cost(code.activity); });
+  uint64_t total = 0;
+  for (const model::CodeRecord& code : lines) total += cost(code.activity);
+  std::string rows;
+  for (const model::CodeRecord& code : std::span(lines).first(std::min(most, lines.size()))) {
+    const double share = percent(cost(code.activity), total);
+    if (share < (rows.empty() ? 1 : 20)) break;
+    rows += row("", fmt::format("{:.0f}% of {} at {}{}", share, what, place_of(code), quote(code, sources)));
+  }
+  return rows;
+}
+
+uint64_t warp_time(const model::Activity& activity) {
+  return std::accumulate(activity.stalls.begin(), activity.stalls.end(), activity.warp_instructions);
+}
+
+uint64_t conflicts_of(const model::Activity& activity) { return activity.shared_bank_conflicts; }
+
+std::string describe(const FoldedKernel& folded, const RunRecord& run) {
+  const session::Request& request = run.request;
   const KernelRecord& kernel = folded.total;
   const Config& config = request.config;
   if (request.options.functional) {
@@ -97,8 +129,10 @@ std::string describe(const FoldedKernel& folded, const session::Request& request
          row("occupancy", fmt::format("{:.0f}% achieved, {}", achieved_occupancy_percent(kernel, config),
                                       occupancy_limit(kernel, config))) +
          row("stalls", stalls(kernel.counters)) + row("shared", shared_memory(kernel.counters)) +
+         costliest_lines(kernel, run.sources, 1, "the conflicts", conflicts_of) +
          row("global", global_memory(kernel.counters)) + row("divergence", divergence(kernel.counters)) +
-         row("bottleneck", bottleneck(kernel, config));
+         row("bottleneck", bottleneck(kernel, config)) +
+         costliest_lines(kernel, run.sources, 2, "warp time", warp_time);
 }
 
 std::string totals(const RunRecord& run) {
@@ -119,7 +153,7 @@ std::string summarize(const RunRecord& run) {
   kernels.resize(kernels.size() - left_out);
 
   std::string text = totals(run);
-  for (const FoldedKernel& kernel : kernels) text += describe(kernel, run.request);
+  for (const FoldedKernel& kernel : kernels) text += describe(kernel, run);
   if (left_out != 0) text += fmt::format("\nand {}; --stats has them all\n", counted(left_out, "shorter kernel"));
   if (run.results.processes > 1) {
     text += fmt::format("heddle: note: {} each had a GPU of its own\n", counted(run.results.processes, "process"));

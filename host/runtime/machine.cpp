@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "host/plugin/load.h"
+
 namespace heddle::runtime {
 namespace {
 
@@ -30,11 +32,17 @@ cudaError_t error_of(FaultCode fault) {
   }
 }
 
+/// The session's configuration, once the policies that it may name are registered.
+const Config& config_with_plugins(const session::Session& session) {
+  for (const std::string& library : session.options().plugins) plugin::load(library, {model::register_issue_policy});
+  return session.config();
+}
+
 }  // namespace
 
 Machine::Machine()
-    : board_(session_.config(), session_.options().functional ? model::Fidelity::kFunctional : model::Fidelity::kTimed,
-             *this),
+    : board_(config_with_plugins(session_),
+             session_.options().functional ? model::Fidelity::kFunctional : model::Fidelity::kTimed, *this),
       loader_(board_, *this) {
   if (loader_.start() != Status::kOk) throw std::runtime_error("the simulated GPU does not answer its loader");
   loader_.set_cycle_limit(session_.options().max_cycles);

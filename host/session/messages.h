@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "configs/config.h"
 #include "tlm/core/cycle.h"
@@ -23,8 +24,9 @@ enum class Verdict : uint8_t {
 struct RunOptions {
   bool functional = false;
   bool cold_caches = false;
-  bool detailed = false;    ///< Record each machine instruction and block.
-  uint64_t max_cycles = 0;  ///< 0 for no limit.
+  bool detailed = false;             ///< Record each machine instruction and block.
+  std::vector<std::string> plugins;  ///< Paths of shared libraries.
+  uint64_t max_cycles = 0;           ///< 0 for no limit.
 };
 
 // So that a run's memory grows by only a small record per launch:

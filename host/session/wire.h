@@ -57,7 +57,7 @@ void fields(Archive& archive, model::KernelRecord& kernel) {
 
 template <class Archive>
 void fields(Archive& archive, RunOptions& options) {
-  archive(options.functional, options.cold_caches, options.detailed, options.max_cycles);
+  archive(options.functional, options.cold_caches, options.detailed, options.plugins, options.max_cycles);
 }
 
 template <class Archive>

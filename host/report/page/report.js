@@ -1,0 +1,221 @@
+// The report of one run, `data.run`, and what changed since `data.baseline` if there is one.
+
+const { run, baseline } = data;
+const fileName = (path) => path.split("/").pop();
+const placeOf = (code) => (code.file ? `${fileName(code.file)}:${code.line}` : `PTX line ${code.ptx_line}`);
+const warpTime = (code) => (code.warp_instructions ?? 0) + sum(Object.values(code.stalls ?? {}));
+const earlier = (kernel) => baseline?.kernels.find((old) => old.launch === kernel.launch);
+
+function change(before, after) {
+  if (before === undefined || before === after) return "";
+  const text = before === 0 ? "new" : `${after > before ? "+" : ""}${figure((100 * (after - before)) / before, 2)}%`;
+  return element(after > before ? "span.worse" : "span.better", text);
+}
+
+/** Horizontal bars of `values(kernel)`, a map from label to percentage, beside those of the baseline. */
+function percentBars(kernel, values, title, explain = () => "") {
+  const runs = [["this run", kernel], ["baseline", earlier(kernel)]].filter(([, launch]) => launch);
+  const labels = [...new Set(runs.flatMap(([, launch]) => Object.keys(values(launch))))];
+  const datasets = runs.map(([label, launch], index) => ({
+    label,
+    data: labels.map((name) => values(launch)[name] ?? 0),
+    backgroundColor: index === 0 ? palette[0] : "#b8c0cc",
+  }));
+  return chart("bar", { labels, datasets }, {
+    indexAxis: "y",
+    scales: { x: axis(title, { min: 0, suggestedMax: 100 }), y: { ticks: { autoSkip: false }, grid: { display: false } } },
+    plugins: { legend: { display: runs.length > 1 }, tooltip: { callbacks: { footer: ([bar]) => explain(bar.label) } } },
+  });
+}
+
+function stallShares(kernel) {
+  const share = (name) => (100 * kernel[`stall_${name}`] * kernel.issue_cycles) / kernel.warp_cycles;
+  const shares = Object.keys(data.stalls).map((name) => [name, share(name)]);
+  return Object.fromEntries(shares.filter(([, value]) => value >= 0.5).sort((a, b) => b[1] - a[1]));
+}
+
+function occupancyPanel(kernel, title, unit, curve) {
+  const datasets = [
+    { data: [{ x: curve.actual, y: kernel.theoretical_occupancy_percent }], backgroundColor: palette[1], pointRadius: 5 },
+    { data: curve.points.map(([x, y]) => ({ x, y })), borderColor: palette[0], showLine: true, pointRadius: 0, stepped: "after" },
+  ];
+  const scales = { x: axis(unit, { min: 0, max: curve.points.at(-1)?.[0] }), y: axis("% of warp slots", { min: 0, max: 100 }) };
+  for (const dataset of datasets) dataset.clip = false;
+  return panel(title, chart("scatter", { datasets }, { scales, plugins: { legend: { display: false } } }));
+}
+
+/** Each SM is a band, in which blocks that are resident together take separate rows. */
+function blocksPanel(kernel) {
+  const freeFrom = kernel.blocks_by_sm.map(() => []);
+  const spans = [...kernel.blocks].sort((a, b) => a[1] - b[1]).map(([sm, start, end]) => {
+    const free = freeFrom[sm].findIndex((cycle) => cycle <= start);
+    const row = free < 0 ? freeFrom[sm].length : free;
+    freeFrom[sm][row] = end;
+    return { sm, row, start: start - kernel.start_cycle, end: end - kernel.start_cycle };
+  });
+  const rows = Math.max(...freeFrom.map((sm) => sm.length));
+  const drawSpans = ({ ctx, scales: { x, y } }) => {
+    const height = ((y.getPixelForValue(1) - y.getPixelForValue(0)) * 0.85) / rows;
+    for (const span of spans) {
+      const left = x.getPixelForValue(span.start);
+      const width = x.getPixelForValue(span.end) - left;
+      ctx.fillStyle = span.sm % 2 ? "#6f9cec" : palette[0];
+      ctx.fillRect(left, y.getPixelForValue(span.sm - 0.425) + span.row * height, Math.max(width - 1, width * 0.7), height * 0.85);
+    }
+  };
+  const smAxis = { min: -0.5, max: freeFrom.length - 0.5, reverse: true, grid: { display: false }, ticks: { precision: 0, includeBounds: false } };
+  const options = {
+    scales: { x: axis("cycles since the launch", { min: 0, max: kernel.cycles }), y: axis("SM", smAxis) },
+    plugins: { legend: { display: false }, overlay: { draw: drawSpans } },
+  };
+  return panel("Blocks on SMs", chart("scatter", { datasets: [] }, options, "tall"));
+}
+Chart.register({ id: "overlay", afterDraw: (target) => target.config.options.plugins.overlay?.draw(target) });
+
+function codeRow(kind, number, text, code, total) {
+  const cell = (value) => element("td.figure", value ? figure(value, 1) : "");
+  const each = (part, whole) => (whole ? part / whole : 0);
+  const share = (100 * warpTime(code)) / total;
+  const time = element("td.figure.share", share >= 0.05 ? `${share.toFixed(1)}%` : "");
+  time.style.setProperty("--share", `${share}%`);
+  const stalls = Object.entries(code.stalls ?? {}).sort((a, b) => b[1] - a[1]);
+  const stall = element("td", stalls[0]?.[0]);
+  stall.title = stalls.map(([name, cycles]) => `${name}: ${figure(cycles)} warp-cycles`).join("\n");
+  const source = element("td.code", text);
+  source.title = text;
+  const conflicts = cell(code.shared_bank_conflicts);
+  conflicts.classList.add("worse");
+  return element(`tr.${kind}`, element("td.figure.idle", number), source, time, stall, cell(code.warp_instructions), conflicts,
+    cell(each(code.global_sectors, code.global_requests)), cell(code.divergent_branches),
+    cell(each(code.thread_instructions, code.warp_instructions)));
+}
+
+/** A source line's row, followed by those of its machine instructions, which a click shows. */
+function lineRows(kernel, code, text, total) {
+  const isOfLine = (other) => other.file === code.file && (code.file ? other.line === code.line : other.ptx_line === code.ptx_line);
+  const instructions = (kernel.instructions ?? []).filter(isOfLine).map((one) => codeRow("instruction", "", one.text, one, total));
+  const row = codeRow(instructions.length ? "opens" : "", code.file ? code.line : code.ptx_line, text, code, total);
+  const toggle = () => instructions.forEach((one) => (one.hidden = !one.hidden));
+  row.addEventListener("click", toggle);
+  toggle();
+  return [row, ...instructions];
+}
+
+function sourcePanel(kernel, file) {
+  const total = sum(kernel.lines.map(warpTime));
+  const ran = new Map(kernel.lines.filter((code) => code.file === file).map((code) => [file ? code.line : code.ptx_line, code]));
+  const text = run.sources?.[file] ?? {};
+  const isNear = (number) => [-2, -1, 1].some((step) => ran.has(number - step));
+  const numbers = [...new Set([...ran.keys(), ...Object.keys(text).map(Number).filter(isNear)])].sort((a, b) => a - b);
+  const rows = numbers.flatMap((number) =>
+    ran.has(number)
+      ? lineRows(kernel, ran.get(number), text[number] ?? (file && !number ? "(the compiler's own code)" : ""), total)
+      : [codeRow("idle", number, text[number], {}, total)]);
+  const headings = [["line", "figure"], ["", ""], ["warp time", "figure"], ["main stall", ""], ["instructions", "figure"],
+    ["conflicts", "figure"], ["sectors/request", "figure"], ["divergent", "figure"], ["lanes", "figure"]];
+  return panel(file ? fileName(file) : "PTX lines (compile with -lineinfo to see the source)",
+    kernel.instructions ? element("p", "Click a line for its machine instructions. A stall is charged to the instruction that waits.") : null,
+    element("table", element("tr", headings.map(([name, kind]) => element(`th.${kind}`, name))), rows));
+}
+
+/** Banks across, and down each the distinct rows that the lanes want from it. */
+function conflictPanel(conflict) {
+  const banks = run.config["sm.shared_memory.banks"];
+  const rule = run.config["sm.shared_memory.bank_rule"];
+  const bankBytes = rule === "wide_multicast_8" ? 8 : 4;
+  const rowBytes = banks * (rule.startsWith("wide") ? 8 : 4);
+  const lanesByRow = Array.from({ length: banks }, () => new Map());
+  conflict.addresses.forEach((address, lane) => {
+    for (let offset = 0; address !== null && offset < conflict.bytes; offset += bankBytes) {
+      const bank = lanesByRow[Math.floor((address + offset) / bankBytes) % banks];
+      const row = Math.floor((address + offset) / rowBytes);
+      bank.set(row, [...(bank.get(row) ?? []), lane]);
+    }
+  });
+  const cell = (bank, depth) => {
+    const lanes = [...bank.values()][depth];
+    const node = element(lanes ? (depth ? "td.later" : "td.first") : "td", lanes?.join(","));
+    node.title = lanes ? `lane ${lanes.join(", ")}` : "";
+    return node;
+  };
+  const depth = Math.max(...lanesByRow.map((bank) => bank.size));
+  return panel(`Worst bank conflict: ${conflict.wavefronts} wavefronts at ${placeOf(conflict)}`,
+    element("p", "A column is a bank, and a cell holds the lanes that want one row of it. A bank serves one row in a wavefront."),
+    element("table.banks", element("tr", lanesByRow.map((_, bank) => element("th", bank))),
+      Array.from({ length: depth }, (_, row) => element("tr", lanesByRow.map((bank) => cell(bank, row))))));
+}
+
+function countersPanel(kernel) {
+  const old = earlier(kernel);
+  const names = ["cycles", ...Object.keys(data.counters)].filter((name) => kernel[name] || old?.[name]);
+  if (!old) {
+    const rows = names.map((name) => [name, kernel[name], data.counters[name]]);
+    return element("details.panel", element("summary", "All counters"), table(["counter", "value", "meaning"], rows));
+  }
+  const rows = names.filter((name) => kernel[name] !== old[name]).map((name) => [name, old[name], kernel[name], change(old[name], kernel[name])]);
+  return panel("Counters that changed", rows.length ? table(["counter", "baseline", "this run", "change"], rows) : "None.");
+}
+
+function kernelView(kernel) {
+  const timed = kernel.warp_cycles > 0;
+  const curves = kernel.occupancy_curves;
+  const files = [...new Set((kernel.lines ?? []).map((code) => code.file))];
+  const timeIn = (file) => sum(kernel.lines.filter((code) => code.file === file).map(warpTime));
+  return element("div",
+    element("h2", kernel.name),
+    element("p", `grid ${kernel.grid.join(" × ")}, block ${kernel.block.join(" × ")}, ${kernel.registers_per_thread} registers, ` +
+      `${figure(curves.shared.actual)} shared bytes; ${kernel.blocks_per_sm} blocks fit an SM, limited by ${kernel.limited_by.join(" and ")}`),
+    timed ? element("p.finding", element("b", "Bottleneck: "), kernel.bottleneck) : null,
+    timed ? element("div.panels",
+      panel("Use of each unit", percentBars(kernel, (launch) => launch.utilization_percent, "% of peak")),
+      panel("Why warps stalled", percentBars(kernel, stallShares, "% of warp time", (name) => data.stalls[name]))) : null,
+    files.sort((a, b) => timeIn(b) - timeIn(a)).map((file) => sourcePanel(kernel, file)),
+    kernel.worst_conflict ? conflictPanel(kernel.worst_conflict) : null,
+    element("div.panels",
+      occupancyPanel(kernel, "Occupancy against block size", "threads in a block", curves.threads),
+      occupancyPanel(kernel, "Occupancy against registers", "registers of a thread", curves.registers),
+      occupancyPanel(kernel, "Occupancy against shared memory", "bytes of a block", curves.shared)),
+    kernel.blocks ? blocksPanel(kernel) : null,
+    countersPanel(kernel));
+}
+
+function launchTable(show) {
+  const rows = run.kernels.map((kernel) => [kernel.launch, kernel.name, kernel.cycles,
+    ...(baseline ? [earlier(kernel)?.cycles, change(earlier(kernel)?.cycles, kernel.cycles)] : []),
+    kernel.ipc, `${figure(kernel.achieved_occupancy_percent)}%`, kernel.bottleneck]);
+  const node = table(["launch", "kernel", "cycles", ...(baseline ? ["baseline", "change"] : []), "IPC", "occupancy", "bottleneck"], rows);
+  const choose = (index) => {
+    [...node.rows].forEach((row, place) => row.classList.toggle("chosen", place === index + 1));
+    show(run.kernels[index]);
+  };
+  [...node.rows].slice(1).forEach((row, index) => {
+    row.classList.add("opens");
+    row.addEventListener("click", () => choose(index));
+  });
+  const cycles = run.kernels.map((kernel) => kernel.cycles);
+  if (cycles.length) choose(cycles.indexOf(Math.max(...cycles)));
+  return node;
+}
+
+function configChanges() {
+  const text = (config, key) => JSON.stringify(config[key]);
+  const keys = Object.keys(run.config).filter((key) => text(run.config, key) !== text(baseline.config, key));
+  const rows = keys.map((key) => [key, text(baseline.config, key), text(run.config, key)]);
+  return panel("Parameters that changed", rows.length ? table(["key", "baseline", "this run"], rows) : "None.");
+}
+
+const view = element("main");
+function showKernel(kernel) {
+  for (const old of Object.values(Chart.instances)) old.destroy();
+  view.replaceChildren(kernelView(kernel));
+}
+
+document.title = `${run.command.map(fileName).join(" ")} on ${run.config["gpu.name"]}`;
+document.body.append(element("header",
+  element("h1", document.title),
+  element("p", `${run.config["gpu.sms"]} SMs at ${figure(run.config["gpu.clock_mhz"])} MHz; ` +
+    `${figure(run.launches)} launch${run.launches === 1 ? "" : "es"}, ${run.functional ? "not timed" : `${figure(run.cycles)} cycles`} `,
+    change(baseline?.cycles, run.cycles)),
+  run.complete ? null : element("p.warning", "The run did not finish, so these statistics are incomplete."),
+  baseline ? configChanges() : null,
+  panel(run.kernels.length < run.launches ? "The first launches of each kernel" : "Launches", launchTable(showKernel))), view);

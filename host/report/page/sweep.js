@@ -1,0 +1,54 @@
+// The plots of a sweep. `data.table` is results.csv, whose first `data.axes` columns are the varied keys.
+
+const [headings, ...allRows] = data.table;
+const column = (name) => headings.indexOf(name);
+const rows = allRows.filter((row) => row[column("status")] === "ok");
+const axes = headings.slice(0, data.axes).map((_, index) => index);
+const valuesOf = (index) => [...new Set(allRows.map((row) => row[index]))];
+const describe = (row, indices) => indices.map((index) => row[index]).join(", ");
+
+/** A figure against one key, with a line for each combination of the other keys. */
+function axisPanel(index, measure) {
+  const others = axes.filter((other) => other !== index);
+  const labels = valuesOf(index);
+  const datasets = [...new Set(rows.map((row) => describe(row, others)))].map((label, place) => {
+    const byValue = new Map(rows.filter((row) => describe(row, others) === label).map((row) => [row[index], row[measure]]));
+    const color = palette[place % palette.length];
+    const values = labels.map((value) => (byValue.get(value) ? Number(byValue.get(value)) : null));
+    return { label, data: values, borderColor: color, backgroundColor: color, borderWidth: 2, maxBarThickness: 60 };
+  });
+  const legend = { display: others.length > 0 && datasets.length <= 16, labels: { boxWidth: 12 } };
+  const options = { scales: { x: axis(headings[index]), y: axis(headings[measure], { min: 0 }) }, plugins: { legend } };
+  const type = labels.every((value) => /^[\d.]+\s*[a-z]{0,3}$/i.test(value)) ? "line" : "bar";
+  return panel(`${headings[measure]} against ${headings[index]}`, chart(type, { labels, datasets }, options, "tall"));
+}
+
+function paretoPanel() {
+  const point = (row) => ({ x: Number(row[column("logic_cells")]), y: Number(row[column("cycles")]), label: describe(row, axes) });
+  const onFront = (row) => row[column("pareto")] === "yes";
+  const datasets = [
+    { label: "Pareto front", data: rows.filter(onFront).map(point).sort((a, b) => a.x - b.x), showLine: true, stepped: "before",
+      borderColor: palette[1], backgroundColor: palette[1], pointRadius: 5 },
+    { label: "other points", data: rows.filter((row) => !onFront(row)).map(point), backgroundColor: palette[0], pointRadius: 4 },
+  ];
+  const tooltip = { callbacks: { label: ({ raw }) => raw.label } };
+  const options = { scales: { x: axis("logic cells"), y: axis("cycles") }, plugins: { tooltip } };
+  return panel("cycles against logic", chart("scatter", { datasets }, options, "tall"));
+}
+
+const plots = element("div.panels");
+const choice = element("select", headings.slice(column("cycles"), column("reason")).map((name) => element("option", name)));
+function plot() {
+  for (const old of Object.values(Chart.instances)) old.destroy();
+  plots.replaceChildren(...axes.map((index) => axisPanel(index, column(choice.value))));
+  if (column("pareto") >= 0) plots.append(paretoPanel());
+}
+choice.addEventListener("change", plot);
+
+document.title = `Sweep of ${headings.slice(0, data.axes).join(", ")}`;
+document.body.append(
+  element("h1", document.title),
+  element("p", `${rows.length} of ${allRows.length} points ran. `, element("label", "Plot ", choice)),
+  plots,
+  panel("Points", table(data.brief[0], data.brief.slice(1))));
+plot();

@@ -1,0 +1,37 @@
+#include <sched.h>
+
+#include <list>
+
+#include "host/sweep/plan.h"
+#include "host/sweep/runner.h"
+
+namespace heddle::sweep {
+namespace {
+
+size_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace
+
+int run_locally(const Batch& batch, program::Signals& signals) {
+  const size_t jobs = batch.jobs != 0 ? batch.jobs : usable_cores();
+  std::list<program::Process> running;
+  size_t started = 0;
+  int interrupted_by = 0;
+  while (true) {
+    while (interrupted_by == 0 && running.size() < jobs && started < batch.folders.size()) {
+      running.emplace_back(program::Command{.words = {"/bin/sh", batch.folders[started++] / kScriptFile}});
+    }
+    if (running.empty()) return interrupted_by;
+    if (const auto interruption = signals.wait(std::chrono::milliseconds(500))) {
+      interrupted_by = interruption->signal;
+      for (const program::Process& process : running) process.send(SIGTERM);
+    }
+    running.remove_if([](program::Process& process) { return process.poll().has_value(); });
+    batch.on_progress(started - running.size());
+  }
+}
+
+}  // namespace heddle::sweep

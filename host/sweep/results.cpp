@@ -1,0 +1,169 @@
+#include "host/sweep/results.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "configs/text.h"
+#include "host/program/files.h"
+#include "host/report/metrics.h"
+#include "host/report/page.h"
+#include "host/report/statistics_reader.h"
+#include "host/report/wording.h"
+
+namespace heddle::sweep {
+namespace {
+
+using report::Json;
+
+std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+/// Heddle's first error, or failing that its first warning.
+std::string complaint_of(const Point& point) {
+  const std::string errors = program::try_read_file(point.folder / kErrorFile).value_or("");
+  for (const std::string_view mark : {"heddle: error: ", "heddle: warning: "}) {
+    if (const size_t at = errors.find(mark); at != std::string::npos)
+      return first_line(errors.substr(at + mark.size()));
+  }
+  return "";
+}
+
+void add_launch(PointResult& result, const Json& kernel) {
+  const std::string name = kernel["name"];
+  auto entry = std::ranges::find(result.cycles_by_kernel, name, &std::pair<std::string, uint64_t>::first);
+  if (entry == result.cycles_by_kernel.end()) entry = result.cycles_by_kernel.emplace(entry, name, 0);
+  entry->second += kernel["cycles"].get<uint64_t>();
+  result.cycles += kernel["cycles"].get<uint64_t>();
+  for (const report::CounterSpec& counter : report::counter_specs()) {
+    result.counters.*counter.member += kernel.value(std::string(counter.name), uint64_t{0});
+  }
+}
+
+/// Returns what went wrong, if anything.
+std::string read_statistics_into(PointResult& result) try {
+  const Point& point = result.point;
+  const std::string complaint = complaint_of(point);
+  if (!std::filesystem::exists(point.folder / kStatisticsFile)) {
+    return complaint.empty() ? "it was cancelled or killed before it finished" : complaint;
+  }
+  Json rest =
+      report::read_statistics(point.folder / kStatisticsFile, [&](Json& kernel) { add_launch(result, kernel); });
+  // A program that ignores a refused launch would otherwise look the fastest of all.
+  const bool refused = result.cycles_by_kernel.empty() || complaint.find("refused") != std::string::npos;
+  if (rest["exit_status"] == 0 && rest["complete"] == true && !refused) return "";
+  return fmt::format("exit status {}: {}", report::dump(rest["exit_status"]),
+                     !complaint.empty() ? complaint
+                     : refused          ? "no kernel ran"
+                                        : "see the program's output");
+} catch (const std::runtime_error& error) {
+  return error.what();
+}
+
+Words kernel_names(const Results& results) {
+  Words names;
+  for (const PointResult& result : results.points) {
+    for (const auto& [name, cycles] : result.cycles_by_kernel) {
+      if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+    }
+  }
+  return names;
+}
+
+std::optional<uint64_t> cycles_of(const PointResult& result, const std::string& kernel) {
+  for (const auto& [name, cycles] : result.cycles_by_kernel) {
+    if (name == kernel) return cycles;
+  }
+  return std::nullopt;
+}
+
+/// Builds a table a column at a time, starting with the varied keys.
+class Columns {
+ public:
+  explicit Columns(const Results& results) : results_(results), table_(results.points.size() + 1) {
+    for (size_t i = 0; i < results.axes.size(); ++i) {
+      text(results.axes[i].key, [&](const PointResult& result) { return result.point.values[i]; });
+    }
+  }
+
+  void text(const std::string& heading, const std::function<std::string(const PointResult&)>& cell) {
+    table_[0].push_back(heading);
+    for (size_t i = 0; i < results_.points.size(); ++i) table_[i + 1].push_back(cell(results_.points[i]));
+  }
+
+  /// Blank for a point that is not ok.
+  void figure(const std::string& heading, std::string (*format)(uint64_t),
+              const std::function<std::optional<uint64_t>(const PointResult&)>& value) {
+    text(heading,
+         [&](const PointResult& result) { return result.ok() && value(result) ? format(*value(result)) : ""; });
+  }
+
+  [[nodiscard]] const report::Table& table() const { return table_; }
+
+ private:
+  const Results& results_;
+  report::Table table_;
+};
+
+std::string plain(uint64_t number) { return std::to_string(number); }
+
+}  // namespace
+
+PointResult read_result(const Point& point) {
+  PointResult result;
+  result.point = point;
+  result.reason = first_line(point.folder.empty() ? point.objection : read_statistics_into(result));
+  result.status = point.folder.empty() ? "invalid" : result.reason.empty() ? "ok" : "failed";
+  return result;
+}
+
+report::Table full_table(const Results& results) {
+  Columns columns(results);
+  columns.text("status", &PointResult::status);
+  columns.figure("cycles", plain, &PointResult::cycles);
+  for (const std::string& name : kernel_names(results)) {
+    columns.figure("cycles of " + name, plain, [&](const PointResult& result) { return cycles_of(result, name); });
+  }
+  for (const report::CounterSpec& counter : report::counter_specs()) {
+    columns.figure(std::string(counter.name), plain,
+                   [&](const PointResult& result) { return result.counters.*counter.member; });
+  }
+  columns.text("reason", &PointResult::reason);
+  columns.text("folder", [](const PointResult& result) {
+    return result.point.folder.empty() ? "" : "points/" + result.point.folder.filename().string();
+  });
+  return columns.table();
+}
+
+report::Table brief_table(const Results& results) {
+  constexpr size_t kMostKernels = 3;
+  uint64_t best = std::numeric_limits<uint64_t>::max();
+  bool conflicts = false;
+  for (const PointResult& result : results.points) {
+    if (result.ok()) best = std::min(best, result.cycles);
+    conflicts |= result.counters.shared_bank_conflicts != 0;
+  }
+  Columns columns(results);
+  columns.figure("cycles", report::with_commas, &PointResult::cycles);
+  columns.text("over best", [&](const PointResult& result) {
+    return result.ok() ? fmt::format("{:+.1f}%", report::percent(result.cycles - best, best)) : "";
+  });
+  if (const Words names = kernel_names(results); names.size() > 1 && names.size() <= kMostKernels) {
+    for (const std::string& name : names) {
+      columns.figure(name, report::with_commas, [&](const PointResult& result) { return cycles_of(result, name); });
+    }
+  }
+  if (conflicts) {
+    columns.figure("bank conflicts", report::with_commas,
+                   [](const PointResult& result) { return result.counters.shared_bank_conflicts; });
+  }
+  columns.text("", [](const PointResult& result) { return result.ok() ? "" : result.status + ": " + result.reason; });
+  return columns.table();
+}
+
+void write_plots(std::ostream& out, const Results& results) {
+  const Json data = {{"axes", results.axes.size()}, {"table", full_table(results)}, {"brief", brief_table(results)}};
+  report::write_page(out, "sweep.js", report::dump(data));
+}
+
+}  // namespace heddle::sweep
