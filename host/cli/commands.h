@@ -12,5 +12,7 @@ int config_command(const Words& words);
 int sweep_command(const Words& words);
 int compare_command(const Words& words);
 int report_command(const Words& words);
+int verify_command(const Words& words);
+int synth_command(const Words& words);
 
 }  // namespace heddle::cli

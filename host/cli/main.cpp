@@ -24,6 +24,8 @@ constexpr std::array kSubcommands = {
     Subcommand{"compare", compare_command, "Fail if cycles or counters moved between two statistics files"},
     Subcommand{"occupancy", occupancy_command, "Say how many blocks fit on an SM, and what limits them"},
     Subcommand{"config", config_command, "List the presets, show a configuration, or list the keys"},
+    Subcommand{"verify", verify_command, "Test the RTL twins against their models"},
+    Subcommand{"synth", synth_command, "Report the size of the RTL twins after synthesis"},
 };
 
 void print_usage(std::FILE* out) {

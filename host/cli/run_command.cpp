@@ -29,6 +29,27 @@ void print_outcome(const report::RunRecord& run, bool quiet) {
   }
 }
 
+/// The words as a shell would take them, less the options that ask for waves.
+std::string without_waves(const Words& words) {
+  std::string text;
+  bool options = true;
+  for (size_t i = 0; i < words.size(); ++i) {
+    std::string word = words[i];
+    options = options && word != "--";
+    if (options && word.starts_with("--waves")) {
+      i += word.find('=') == std::string::npos ? 1 : 0;
+      continue;
+    }
+    if (word.empty() || word.find_first_of(" \t\n\"'\\$&|;<>()*?[]{}#~`!") != std::string::npos) {
+      for (size_t at = word.find('\''); at != std::string::npos; at = word.find('\'', at + 4))
+        word.replace(at, 1, "'\\''");
+      word = fmt::format("'{}'", word);
+    }
+    text += (text.empty() ? "" : " ") + word;
+  }
+  return text;
+}
+
 }  // namespace
 
 int run_command(const Words& words) {
@@ -39,6 +60,7 @@ int run_command(const Words& words) {
   ConfigOptions gpu;
   session::Request request;
   program::CompileOptions compile;
+  rtl::TwinOptions twins;
   Output statistics{.path = "", .write = report::write_statistics};
   Output page{.path = "", .write = report::write_run_report};
   Output timeline{.path = "", .write = report::write_timeline};
@@ -47,6 +69,7 @@ int run_command(const Words& words) {
   gpu.declare(line);
   declare(line, request.options);
   declare(line, compile);
+  declare(line, twins);
   line.option("stats", "FILE.json", statistics.path, "Write every counter of every launch.");
   line.option("report", "FILE.html", page.path, "Write a page that shows why each kernel takes its time.");
   line.option("timeline", "FILE.json", timeline.path, "Write streams, copies, kernels and blocks for Perfetto.");
@@ -57,6 +80,11 @@ int run_command(const Words& words) {
 
   load_plugins(request.options);
   request.config = gpu.load();
+  request.twins = rtl::make_plan(twins, request.config);
+  request.twins.command = without_waves(words);
+  if (request.options.functional && !request.twins.units.empty()) {
+    line.reject("--functional has no timed units for --cosim or --rtl to take the place of");
+  }
   request.options.detailed = !page.path.empty() || !timeline.path.empty();
   if (!page.path.empty()) report::check_page_parts();
   std::vector<Output> outputs = {statistics, page, timeline};
@@ -64,6 +92,7 @@ int run_command(const Words& words) {
   for (const Output& output : outputs) program::check_writable(output.path);
   compile.compute_capability = request.config.compute_capability;
   const program::Executable executable = program::prepare(command[0], compile);
+  rtl::build_twins(request.twins, twins.folder, request.config);
 
   program::Signals signals;
   const report::RunRecord run = simulate(executable, command, request, signals);

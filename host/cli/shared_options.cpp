@@ -24,6 +24,16 @@ void declare(CommandLine& line, program::CompileOptions& options) {
   line.option("compiler-flag", "FLAG", options.flags, "Passed on, as in --compiler-flag=-DTILE=8. May be repeated.");
 }
 
+void declare(CommandLine& line, rtl::TwinOptions& options) {
+  line.option("cosim", "UNITS", options.lockstep,
+              "Check these units against their RTL twins on every cycle: `all`, or a list such as "
+              "warp_scheduler,shared_memory@0.");
+  line.option("rtl", "UNITS", options.alone, "Run these units as RTL alone.");
+  line.option("rtl-dir", "DIR", options.folder, "Files here replace Heddle's RTL files of the same name.");
+  line.option("waves", "FILE.fst", options.waves, "Write the twins' waves.");
+  line.option("waves-window", "FIRST:LAST", options.window, "Only for these cycles.");
+}
+
 void declare(CommandLine& line, session::RunOptions& options) {
   line.flag("functional", options.functional, "Compute the results only, with no timing.");
   line.flag("cold-caches", options.cold_caches, "Run launches one at a time, and flush the caches before each.");

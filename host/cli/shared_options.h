@@ -6,6 +6,7 @@
 #include "configs/config.h"
 #include "host/cli/command_line.h"
 #include "host/program/compiler.h"
+#include "host/rtl/planning.h"
 #include "host/session/messages.h"
 
 namespace heddle::cli {
@@ -22,6 +23,9 @@ struct ConfigOptions {
 
 /// --compiler and --compiler-flag.
 void declare(CommandLine& line, program::CompileOptions& options);
+
+/// --cosim, --rtl and what goes with them.
+void declare(CommandLine& line, rtl::TwinOptions& options);
 
 /// The options that the simulation itself obeys.
 void declare(CommandLine& line, session::RunOptions& options);

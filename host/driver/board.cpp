@@ -114,12 +114,12 @@ class Host final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
 }  // namespace
 
 struct Board::Simulation {
-  Simulation(const Config& config, model::Fidelity fidelity, model::Observer& observer)
+  Simulation(const Config& config, model::Fidelity fidelity, model::Observer& observer, model::UnitFactory* units)
       : kernel(std::make_unique<sc_core::sc_simcontext>()) {
     const UsingKernel using_kernel(kernel.get());
     const isa::DefaultFloatEnvironment rounding;
     clock = std::make_unique<model::Clock>(config.clock_mhz);
-    gpu = std::make_unique<model::Gpu>("gpu", config, fidelity, &observer);
+    gpu = std::make_unique<model::Gpu>("gpu", config, fidelity, &observer, units);
     host = std::make_unique<Host>("host", *gpu);
     sc_core::sc_start(sc_core::SC_ZERO_TIME);
   }
@@ -138,8 +138,8 @@ struct Board::Simulation {
   std::unique_ptr<Host> host;
 };
 
-Board::Board(const Config& config, model::Fidelity fidelity, model::Observer& observer)
-    : simulation_(std::make_unique<Simulation>(config, fidelity, observer)) {}
+Board::Board(const Config& config, model::Fidelity fidelity, model::Observer& observer, model::UnitFactory* units)
+    : simulation_(std::make_unique<Simulation>(config, fidelity, observer, units)) {}
 
 Board::~Board() = default;
 

@@ -10,13 +10,17 @@
 #include "tlm/frontend/fidelity.h"
 #include "tlm/frontend/observer.h"
 
+namespace heddle::model {
+class UnitFactory;
+}
+
 namespace heddle::driver {
 
 /// Simulated time moves only inside wait_for_interrupt(). Each board has a SystemC kernel of its own, so a process may
 /// have several, but SystemC lets only one thread at a time use any of them.
 class Board final : public firmware::Platform {
  public:
-  Board(const Config& config, model::Fidelity fidelity, model::Observer& observer);
+  Board(const Config& config, model::Fidelity fidelity, model::Observer& observer, model::UnitFactory* units = nullptr);
   Board(const Board&) = delete;
   Board& operator=(const Board&) = delete;
   ~Board();

@@ -11,6 +11,20 @@ namespace {
 
 double rounded(double value) { return std::round(value * 1000) / 1000; }
 
+Json describe_twins(const RunRecord& run) {
+  Json json = Json::object();
+  for (size_t i = 0; i < run.results.twins.size(); ++i) {
+    const testbench::UnitPlan& plan = run.request.twins.units[i];
+    const testbench::UnitStatistics& twin = run.results.twins[i];
+    json[plan.unit] = {{"mode", name_of(plan.mode)},
+                       {"cycles", twin.cycles},
+                       {"transactions", twin.transactions},
+                       {"bypassed", twin.bypassed},
+                       {"mismatches", twin.mismatches}};
+  }
+  return json;
+}
+
 Json describe_run(const RunRecord& run) {
   Json config = Json::object();
   for_each_parameter(run.request.config, [&](const char* key, const auto& value) { config[key] = value; });
@@ -27,6 +41,7 @@ Json describe_run(const RunRecord& run) {
           {"complete", run.interruption.empty()},
           {"deterministic", run.results.nondeterminism.empty()},
           {"host_seconds", rounded(run.host_seconds)},
+          {"cosim", describe_twins(run)},
           {"config", config},
           {"sources", sources}};
 }

@@ -135,6 +135,20 @@ std::string describe(const FoldedKernel& folded, const RunRecord& run) {
          costliest_lines(kernel, run.sources, 2, "warp time", warp_time);
 }
 
+std::string twins(const RunRecord& run) {
+  std::string text = run.results.twins.empty() ? "" : "\nRTL twins\n";
+  for (size_t i = 0; i < run.results.twins.size(); ++i) {
+    const testbench::UnitPlan& plan = run.request.twins.units[i];
+    const testbench::UnitStatistics& twin = run.results.twins[i];
+    text += fmt::format("  {:18}{}: {}, {}", plan.unit, name_of(plan.mode), counted(twin.cycles, "clock edge"),
+                        counted(twin.transactions, "transaction"));
+    if (twin.bypassed != 0) text += fmt::format(" and {} left to the model", with_commas(twin.bypassed));
+    if (plan.mode == testbench::Mode::kLockstep) text += ", " + counted(twin.mismatches, "mismatch");
+    text += '\n';
+  }
+  return text;
+}
+
 std::string totals(const RunRecord& run) {
   const Config& config = run.request.config;
   model::Cycle cycles = 0;
@@ -155,6 +169,7 @@ std::string summarize(const RunRecord& run) {
   std::string text = totals(run);
   for (const FoldedKernel& kernel : kernels) text += describe(kernel, run);
   if (left_out != 0) text += fmt::format("\nand {}; --stats has them all\n", counted(left_out, "shorter kernel"));
+  text += twins(run);
   if (run.results.processes > 1) {
     text += fmt::format("heddle: note: {} each had a GPU of its own\n", counted(run.results.processes, "process"));
   }

@@ -158,7 +158,9 @@ cudaError_t reset_device() {
 }
 
 void drain() {
-  if (process().owner == getpid()) locked_call([](Context& context) { context.streams.wait_for_all(); });
+  if (process().owner != getpid()) return;
+  locked_call([](Context& context) { context.streams.wait_for_all(); });
+  locked_call([](Context& context) { context.machine.finish_twins(); });
 }
 
 }  // namespace heddle::runtime

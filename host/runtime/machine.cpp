@@ -41,8 +41,9 @@ const Config& config_with_plugins(const session::Session& session) {
 }  // namespace
 
 Machine::Machine()
-    : board_(config_with_plugins(session_),
-             session_.options().functional ? model::Fidelity::kFunctional : model::Fidelity::kTimed, *this),
+    : twins_(session_.twins(), [this](const std::string& report) { report_mismatch(report); }),
+      board_(config_with_plugins(session_),
+             session_.options().functional ? model::Fidelity::kFunctional : model::Fidelity::kTimed, *this, &twins_),
       loader_(board_, *this) {
   if (loader_.start() != Status::kOk) throw std::runtime_error("the simulated GPU does not answer its loader");
   loader_.set_cycle_limit(session_.options().max_cycles);
@@ -81,7 +82,10 @@ void Machine::reject(const std::string& message) {
   session_.report_verdict(Verdict::kBadInput);
 }
 
-void Machine::kernel_finished(uint64_t index, const model::KernelRecord& record) { session_.end_kernel(index, record); }
+void Machine::kernel_finished(uint64_t index, const model::KernelRecord& record) {
+  session_.end_kernel(index, record);
+  if (!session_.twins().units.empty()) session_.report_twins(twins_.take_statistics());
+}
 
 void Machine::copy_finished(const model::CopyRecord& record) { session_.report_copy(record); }
 
@@ -108,9 +112,25 @@ void Machine::report_fault() {
   session_.report_verdict(hang ? Verdict::kHang : Verdict::kDeviceFault);
   if (hang) {
     // On a real GPU this call would never return, so no program is written to go on from here.
+    finish_twins();
     std::fflush(nullptr);
     std::_Exit(static_cast<int>(Verdict::kHang));
   }
+}
+
+void Machine::report_mismatch(const std::string& report) {
+  std::fflush(stdout);
+  say("error", report);
+  session_.report_verdict(Verdict::kRtlMismatch);
+  finish_twins();
+  std::fflush(nullptr);
+  std::_Exit(static_cast<int>(Verdict::kRtlMismatch));
+}
+
+void Machine::finish_twins() {
+  if (session_.twins().units.empty()) return;
+  session_.report_twins(twins_.take_statistics());
+  twins_.flush_waves();
 }
 
 void Machine::report_progress() {

@@ -9,6 +9,7 @@
 #include "host/driver/board.h"
 #include "host/runtime/failure.h"
 #include "host/session/session.h"
+#include "testbench/units/cosimulation.h"
 
 namespace heddle::runtime {
 
@@ -29,6 +30,8 @@ class Machine final : private model::Observer, private firmware::Console {
   /// Throws the Failure that a loader's answer stands for, if any.
   void check(firmware::Status status);
   void reset();
+  /// Reports what the RTL twins have done, and completes their waves. Call before the process ends.
+  void finish_twins();
 
   /// For the progress line.
   void name_kernel(uint32_t handle, const std::string& name) { kernel_names_.try_emplace(handle, name); }
@@ -40,9 +43,11 @@ class Machine final : private model::Observer, private firmware::Console {
   void copy_finished(const model::CopyRecord& record) override;
   void print(firmware::TextChannel channel, const char* text, size_t bytes) override;
   void report_fault();
+  [[noreturn]] void report_mismatch(const std::string& report);
   void report_progress();
 
   session::Session session_;
+  testbench::Cosimulation twins_;
   driver::Board board_;
   firmware::Loader loader_;
   std::map<uint32_t, std::string> kernel_names_;

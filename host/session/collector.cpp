@@ -20,6 +20,7 @@ void create_file(const std::filesystem::path& path, const std::string& bytes) {
 
 Collector::Collector(const std::filesystem::path& folder, const Request& request)
     : environment_entry_(fmt::format("{}={}", wire::kFolderVariable, std::filesystem::absolute(folder).string())) {
+  results_.twins.resize(request.twins.units.size());
   wire::Writer writer;
   writer(request);
   create_file(folder / wire::kRequestFile, writer.bytes());
@@ -62,6 +63,12 @@ void Collector::take(const wire::Header& header, std::string_view payload) {
     case wire::Event::kCopy:
       read(results_.copies.emplace_back());
       break;
+    case wire::Event::kTwins: {
+      std::vector<testbench::UnitStatistics> twins;
+      read(twins);
+      for (size_t i = 0; i < twins.size(); ++i) results_.twins.at(i) += twins[i];
+      break;
+    }
     case wire::Event::kProgress:
       read(progress_.emplace());
       break;

@@ -21,6 +21,7 @@ struct Header;
 struct Results {
   std::vector<model::KernelRecord> kernels;  ///< The finished ones: process by process, in the order of their launch.
   std::vector<model::CopyRecord> copies;
+  std::vector<testbench::UnitStatistics> twins;  ///< One for each of the request's units.
   uint64_t unfinished_kernels = 0;
   uint32_t processes = 0;      ///< That used Heddle's runtime. Each has a GPU of its own.
   std::string nondeterminism;  ///< Why the cycles may not repeat; empty if they do.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "configs/config.h"
+#include "testbench/plan/plan.h"
 #include "tlm/core/cycle.h"
 
 namespace heddle::session {
@@ -38,6 +39,7 @@ inline constexpr uint64_t kMostBlocks = 500'000;
 struct Request {
   RunOptions options;
   Config config;
+  testbench::Plan twins{};
 };
 
 struct Progress {

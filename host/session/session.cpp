@@ -91,6 +91,10 @@ void Session::end_kernel(uint64_t launch, model::KernelRecord record) {
 
 void Session::report_copy(const model::CopyRecord& record) { send(wire::Event::kCopy, record); }
 
+void Session::report_twins(const std::vector<testbench::UnitStatistics>& statistics) {
+  send(wire::Event::kTwins, statistics);
+}
+
 bool Session::progress_due() {
   const auto now = std::chrono::steady_clock::now();
   if (now < next_progress_) return false;

@@ -26,12 +26,15 @@ class Session {
 
   [[nodiscard]] const Config& config() const { return request_.config; }
   [[nodiscard]] const RunOptions& options() const { return request_.options; }
+  [[nodiscard]] const testbench::Plan& twins() const { return request_.twins; }
 
   /// Call when a launch is accepted. Returns its place among the launches, for end_kernel().
   /// A launch that never ends marks the statistics as incomplete.
   [[nodiscard]] uint64_t begin_kernel();
   void end_kernel(uint64_t launch, model::KernelRecord record);
   void report_copy(const model::CopyRecord& record);
+  /// What each of twins().units has done since the last report.
+  void report_twins(const std::vector<testbench::UnitStatistics>& statistics);
 
   /// True a few times a second. Costs one reading of the host's clock.
   [[nodiscard]] bool progress_due();

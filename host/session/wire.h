@@ -19,7 +19,7 @@ inline constexpr const char* kFolderVariable = "HEDDLE_SESSION";
 inline constexpr const char* kRequestFile = "request";
 inline constexpr const char* kEventFile = "events";
 
-enum class Event : uint8_t { kAttach, kKernelBegin, kKernelEnd, kCopy, kProgress, kNondeterministic, kVerdict };
+enum class Event : uint8_t { kAttach, kKernelBegin, kKernelEnd, kCopy, kProgress, kNondeterministic, kVerdict, kTwins };
 
 /// Comes before each event's payload.
 struct Header {
@@ -71,8 +71,18 @@ void fields(Archive& archive, Config& config) {
 }
 
 template <class Archive>
+void fields(Archive& archive, testbench::UnitPlan& unit) {
+  archive(unit.unit, unit.mode, unit.instances, unit.libraries);
+}
+
+template <class Archive>
+void fields(Archive& archive, testbench::Plan& plan) {
+  archive(plan.units, plan.waves, plan.window, plan.command);
+}
+
+template <class Archive>
 void fields(Archive& archive, Request& request) {
-  archive(request.options, request.config);
+  archive(request.options, request.config, request.twins);
 }
 
 template <class T>

@@ -15,11 +15,13 @@ class CoalescerUnit;
 class LedgerUnit;
 class SchedulerUnit;
 class SharedMemoryUnit;
+class WarpControl;
 
 struct UnitSite {
   const Config& config;
-  unsigned sm;          ///< 0 for a unit outside the SMs.
-  ClockDomain& domain;  ///< Of the process that runs the unit.
+  unsigned sm;                           ///< 0 for a unit outside the SMs.
+  ClockDomain& domain;                   ///< Of the process that runs the unit.
+  const WarpControl* control = nullptr;  ///< In an SM, for messages: says which warp and block a slot holds.
 };
 
 /// Makes the plain models. It is called while the unit's parent is being elaborated.

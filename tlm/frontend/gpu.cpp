@@ -72,12 +72,12 @@ class DmaMaster final : public DmaPort, public tlm::tlm_bw_transport_if<> {
 
 class Gpu::Parts final : public tlm::tlm_fw_transport_if<>, private EnginePort {
  public:
-  Parts(Gpu& gpu, Config config, Fidelity fidelity, Observer* observer)
+  Parts(Gpu& gpu, Config config, Fidelity fidelity, Observer* observer, UnitFactory* units)
       : config_(std::move(config)),
         clock_(config_.clock_mhz),
         dma_(gpu.dma),
         processor_(config_, dma_, *this, observer),
-        engine_(fidelity == Fidelity::kTimed ? make_timed_engine("engine", config_)
+        engine_(fidelity == Fidelity::kTimed ? make_timed_engine("engine", config_, units)
                                              : make_functional_engine("engine", config_)) {
     gpu.registers.bind(*this);
     to_engine_.bind(engine_->start);
@@ -146,8 +146,9 @@ class Gpu::Parts final : public tlm::tlm_fw_transport_if<>, private EnginePort {
   std::unique_ptr<Engine> engine_;  // Last, so that it goes before the launches that it may hold.
 };
 
-Gpu::Gpu(const sc_core::sc_module_name& name, const Config& config, Fidelity fidelity, Observer* observer)
-    : sc_core::sc_module(name), parts_(std::make_unique<Parts>(*this, config, fidelity, observer)) {
+Gpu::Gpu(const sc_core::sc_module_name& name, const Config& config, Fidelity fidelity, Observer* observer,
+         UnitFactory* units)
+    : sc_core::sc_module(name), parts_(std::make_unique<Parts>(*this, config, fidelity, observer, units)) {
   SC_HAS_PROCESS(Gpu);
   SC_THREAD(run);
   set_stack_size(kThreadStackBytes);

@@ -11,6 +11,8 @@
 
 namespace heddle::model {
 
+class UnitFactory;
+
 /// Its registers and commands are those of firmware/interface, and firmware::Loader drives it.
 class Gpu final : public sc_core::sc_module {
  public:
@@ -22,8 +24,9 @@ class Gpu final : public sc_core::sc_module {
   /// High while an enabled bit of interrupt_status is set.
   sc_core::sc_out<bool> interrupt{"interrupt"};
 
-  /// The observer, if any, must outlive the GPU.
-  Gpu(const sc_core::sc_module_name& name, const Config& config, Fidelity fidelity, Observer* observer = nullptr);
+  /// The observer and the factory, if any, must outlive the GPU.
+  Gpu(const sc_core::sc_module_name& name, const Config& config, Fidelity fidelity, Observer* observer = nullptr,
+      UnitFactory* units = nullptr);
   ~Gpu() override;
 
  private:

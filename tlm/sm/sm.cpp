@@ -12,7 +12,7 @@ Sm::Sm(const sc_core::sc_module_name& name, const Config& config, unsigned numbe
       control_("control", config, number, now_),
       load_store_("load_store", config, number),
       l1_("l1", config, number, alarm_) {
-  const UnitSite site{config, number, clocked_};
+  const UnitSite site{config, number, clocked_, &control_};
   scheduler_ = units.make_scheduler("warp_scheduler", site);
   pipelines_ = {units.make_pipeline("sp_pipeline", site, Route::kSp),
                 units.make_pipeline("sfu_pipeline", site, Route::kSfu),

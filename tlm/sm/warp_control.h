@@ -44,6 +44,11 @@ class WarpControl : public sc_core::sc_module {
   [[nodiscard]] bool faulted() const { return fault_.has_value(); }
   /// Adds to `out` until that holds `most`. Returns the number of resident blocks.
   size_t describe_blocks(std::vector<std::string>& out, size_t most) const;
+  /// What a slot holds or last held; null if it has never been used.
+  [[nodiscard]] const isa::Warp* warp_in(unsigned slot) const { return warps_[slot].state; }
+  [[nodiscard]] const isa::Warp* warp_in(unsigned block, unsigned index) const {
+    return index < blocks_[block].warps.size() ? warp_in(blocks_[block].warps[index]) : nullptr;
+  }
   void reset();
 
  private:

@@ -1,0 +1,70 @@
+#include "host/rtl/build_cache.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <chrono>
+
+#include "host/program/files.h"
+#include "host/program/installation.h"
+
+namespace heddle::rtl {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// It only saves work. Where the file system has no locks, two may build an entry, and the first to finish is kept.
+class EntryLock {
+ public:
+  explicit EntryLock(const fs::path& path)
+      : path_(path), file_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+    if (file_ >= 0) TEMP_FAILURE_RETRY(flock(file_, LOCK_EX));
+  }
+  EntryLock(const EntryLock&) = delete;
+  EntryLock& operator=(const EntryLock&) = delete;
+  ~EntryLock() {
+    unlink(path_.c_str());
+    if (file_ >= 0) close(file_);
+  }
+
+ private:
+  fs::path path_;
+  int file_;
+};
+
+void evict_old_entries(const fs::path& cache) {
+  constexpr auto kLifetime = std::chrono::days(30);
+  std::error_code ignored;  // Another run may be evicting too.
+  for (const fs::directory_entry& entry : fs::directory_iterator(cache)) {
+    const fs::file_time_type used = entry.last_write_time(ignored);
+    if (!ignored && used < fs::file_time_type::clock::now() - kLifetime) fs::remove_all(entry, ignored);
+  }
+}
+
+}  // namespace
+
+fs::path cached(std::string_view label, std::string_view recipe, const std::function<void(const fs::path&)>& build) {
+  const fs::path cache = program::cache_folder() / "rtl";
+  fs::path entry = cache / fmt::format("{}-{}", label, program::digest(recipe));
+  std::error_code error;
+  if (fs::exists(entry)) {
+    fs::last_write_time(entry, fs::file_time_type::clock::now(), error);
+    return entry;
+  }
+
+  fs::create_directories(cache);
+  const EntryLock lock(entry.string() + ".lock");
+  if (fs::exists(entry)) return entry;
+  evict_old_entries(cache);
+  const program::TemporaryFolder work(cache);
+  const fs::path draft = work.path() / "entry";
+  fs::create_directory(draft);
+  build(draft);
+  fs::rename(draft, entry, error);
+  if (!fs::exists(entry)) throw fs::filesystem_error("cannot add to the cache", entry, error);
+  return entry;
+}
+
+}  // namespace heddle::rtl
