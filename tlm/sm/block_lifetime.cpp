@@ -71,6 +71,7 @@ void WarpControl::end_block(unsigned number, Cycle now) {
   const BlockSlot& block = blocks_[number];
   KernelRun& run = *block.run;
   free_blocks_ |= bit(number);
+  shared_releases.send({&block.state});
   for (const unsigned warp : block.warps) free_warps_[warp / 64] |= bit(warp % 64);
   if (std::vector<BlockRecord>& records = run.launch.record.blocks; block.index < records.size()) {
     records[block.index] = {block.index, sm_, block.start, now};

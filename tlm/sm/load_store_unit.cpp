@@ -68,7 +68,9 @@ void LoadStoreUnit::tick(Cycle now) {
     ++op.unfinished;
     free_at_ = kNever;
     if (op.side_cycles == 0 && op.address_groups == 0) leave_queue(now);
-    shared_starts.send({now, &op});
+    SharedStart start{now, &op};
+    shared_starts.send(start);
+    holder_->lsu_busy_cycles += earliest_free(start.ends_at) - now;
   } else if (op.address_groups == 0 || op.side_cycles != 0) {
     // An instruction that no lane runs ends up here too.
     const unsigned cycles = std::max<unsigned>(std::exchange(op.side_cycles, 0), 1);
@@ -121,7 +123,7 @@ void LoadStoreUnit::count_transaction(const MemoryOp& op) {
 }
 
 void LoadStoreUnit::hold_until(Cycle cycle) {
-  free_at_ = head_started_ ? cycle : std::max(cycle, head_ends_at_);
+  free_at_ = earliest_free(cycle);
   holder_->lsu_busy_cycles += free_at_ - held_since_;
 }
 

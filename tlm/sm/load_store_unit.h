@@ -70,13 +70,16 @@ class LoadStoreUnit : public sc_core::sc_module {
   // At the head of the queue, and afterwards: load_store_unit.cpp.
   void send_transactions(MemoryOp& op, Cycle now);
   void count_transaction(const MemoryOp& op);
+  [[nodiscard]] Cycle earliest_free(Cycle cycle) const {
+    return head_started_ ? cycle : std::max(cycle, head_ends_at_);
+  }
   void hold_until(Cycle cycle);
   void leave_queue(Cycle now);
   void end_part(MemoryOp& op, Cycle now, Cycle at);
   void end_off_chip(MemoryOp& op, Cycle now);
   void resume_if_done(unsigned warp, Cycle now);
   void receive_wait(MemoryWait& wait);
-  void receive_shared_free(SharedFree& message) { hold_until(message.at); }
+  void receive_shared_free(SharedFree& message) { free_at_ = earliest_free(message.at); }
   void receive_shared_done(SharedDone& message) { end_part(*message.op, message.now, message.at); }
   void receive_line(LineDone& message) { end_part(*message.op, message.now, message.at); }
   void receive_ready(L1Ready& message) { free_at_ = message.now; }

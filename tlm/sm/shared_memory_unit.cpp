@@ -13,12 +13,17 @@ SharedMemoryUnit::SharedMemoryUnit(const sc_core::sc_module_name& name, const Co
       eight_byte_(find_bank_rule(config.bank_rule == "wide_multicast" ? "wide_multicast_8" : config.bank_rule),
                   config.banks),
       pass_cycles_(config.shared_pass_cycles),
-      latency_(subtract_to(pass_cycles_ + 2, config.shared_latency,
-                           // On 1.x the figure is for a whole warp, which takes two passes.
-                           kQueueCycles + (config.bank_rule == "half_warp_broadcast" ? pass_cycles_ : 0))),
+      latency_(latency(config)),
       sm_(sm) {
   issues.deliver_to<&SharedMemoryUnit::issue>(this);
   starts.deliver_to<&SharedMemoryUnit::start>(this);
+  releases.deliver_to<&SharedMemoryUnit::ignore>(this);
+}
+
+unsigned SharedMemoryUnit::latency(const Config& config) {
+  // On 1.x the figure is for a whole warp, which takes two passes.
+  const unsigned first_half = config.bank_rule == "half_warp_broadcast" ? config.shared_pass_cycles : 0;
+  return subtract_to(config.shared_pass_cycles + 2, config.shared_latency, kQueueCycles + first_half);
 }
 
 Passes SharedMemoryUnit::count_passes(const SharedIssue& issue) {
@@ -54,9 +59,9 @@ void SharedMemoryUnit::issue(SharedIssue& issue) {
 }
 
 void SharedMemoryUnit::start(SharedStart& start) {
-  const Cycle end = start.now + Cycle{passes_.pop()} * pass_cycles_;
-  free.send({end});
-  done.send({start.now, start.op, end - pass_cycles_ + latency_});
+  start.ends_at = start.now + Cycle{passes_.pop()} * pass_cycles_;
+  free.send({start.ends_at});
+  done.send({start.now, start.op, start.ends_at - pass_cycles_ + latency_});
 }
 
 }  // namespace heddle::model

@@ -21,6 +21,13 @@ struct SharedIssue {
 struct SharedStart {
   Cycle now = 0;
   MemoryOp* op = nullptr;
+  /// The answer: when the bank rule has it end. The counters cannot wait for SharedFree, as a launch may end first.
+  Cycle ends_at = 0;
+};
+
+/// A block has ended, and every access of its has started.
+struct SharedRelease {
+  const isa::Block* block = nullptr;
 };
 
 struct SharedDone {
@@ -34,19 +41,22 @@ struct SharedFree {
 };
 
 /// Timing contract. An access that starts in cycle t and needs p passes of c cycles keeps the banks until t + p * c.
-/// Its result can be used from t + (p - 1) * c + latency(). The unit says both before those cycles come.
+/// Its result can be used from t + (p - 1) * c + latency. The unit says both before those cycles come.
 class SharedMemoryUnit : public sc_core::sc_module {
  public:
   InSocket<SharedIssue> issues{"issues"};
   InSocket<SharedStart> starts{"starts"};
+  InSocket<SharedRelease> releases{"releases"};
   OutSocket<SharedFree> free{"free"};
   OutSocket<SharedDone> done{"done"};
 
   SharedMemoryUnit(const sc_core::sc_module_name& name, const Config& config, unsigned sm);
   virtual void reset() { passes_.clear(); }
 
+  /// Its share of sm.shared_memory.latency.
+  [[nodiscard]] static unsigned latency(const Config& config);
+
  protected:
-  [[nodiscard]] unsigned latency() const { return latency_; }
   /// The passes that an access needs under its launch's rule, which also go into the launch's counters.
   Passes count_passes(const SharedIssue& issue);
 
@@ -54,6 +64,8 @@ class SharedMemoryUnit : public sc_core::sc_module {
   void start(SharedStart& start);
 
  private:
+  void ignore(SharedRelease& /*release*/) {}  // The data lives with the block.
+
   PassCounter usual_;
   PassCounter eight_byte_;
   unsigned pass_cycles_;

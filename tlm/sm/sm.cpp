@@ -51,6 +51,7 @@ void Sm::connect() {
 
   load_store_.shared_issues.bind(shared_memory_->issues);
   load_store_.shared_starts.bind(shared_memory_->starts);
+  control_.shared_releases.bind(shared_memory_->releases);
   shared_memory_->free.bind(load_store_.shared_free);
   shared_memory_->done.bind(load_store_.shared_done);
   load_store_.to_coalescer.bind(coalescer_->accesses);

@@ -28,6 +28,7 @@ class WarpControl : public sc_core::sc_module {
   sc_core::sc_vector<OutSocket<Operation>> to_pipelines{"to_pipelines", kArithmeticRoutes};
   OutSocket<Operation> to_memory{"to_memory"};
   OutSocket<MemoryWait> memory_waits{"memory_waits"};
+  OutSocket<SharedRelease> shared_releases{"shared_releases"};
   InSocket<Resume> resumes{"resumes"};
   InSocket<Settled> settled{"settled"};
   OutSocket<BarrierRequest> to_barriers{"to_barriers"};
