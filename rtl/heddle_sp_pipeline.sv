@@ -1,0 +1,153 @@
+// One SP pipe: a 32-bit integer ALU and multiplier, and IEEE FP32 add, multiply and fused multiply-add.
+// Model twin: heddle::model::ArithmeticUnit. Every output comes from a register.
+//
+// A warp issued in cycle t goes through in 32 / Lanes beats, and its last beat is on the outputs in cycle
+// t + Latency - 1. The pipe never stalls. Of the cycles that Latency leaves after the operand registers, one goes to
+// the outputs, the next two to registers between the three stages, and the rest to a delay line.
+module heddle_sp_pipeline #(
+  parameter int unsigned Lanes   = 8,  // A power of two, up to 32.
+  parameter int unsigned Latency = 20  // At least 32 / Lanes + 2.
+) (
+  input  logic                clk_i,
+  input  logic                rst_ni,
+  input  logic                issue_valid_i,
+  output logic                issue_ready_o,
+  input  logic [15:0]         tag_i,
+  input  logic [31:0]         lanes_i,
+  input  logic [4:0]          op_i,        // A heddle_sp_pkg::op_e.
+  input  logic [7:0]          mode_i,
+  input  logic                signed_i,
+  input  logic                flush_i,     // Subnormal operands and results become zeros.
+  input  logic [2:0]          negate_i,    // {c, b, a}, like the next.
+  input  logic [2:0]          absolute_i,  // FP32 only; applied before negate_i.
+  input  logic [31:0]         predicate_i,
+  input  logic [1023:0]       a_i,
+  input  logic [1023:0]       b_i,
+  input  logic [1023:0]       c_i,
+  input  logic [1023:0]       c_high_i,
+  output logic                result_valid_o,
+  output logic                result_last_o,
+  output logic [15:0]         result_tag_o,
+  output logic [Lanes-1:0]    result_lanes_o,
+  output logic [Lanes*32-1:0] result_o,
+  output logic [Lanes*32-1:0] result_high_o,
+  output logic [Lanes-1:0]    result_flags_o,
+  output logic                idle_o
+);
+  localparam int unsigned Registers = Latency - 1 - 32 / Lanes;
+  localparam int unsigned AfterMultiply = Registers > 1 ? 1 : 0;
+  localparam int unsigned AfterAdd = Registers > 2 ? 1 : 0;
+  localparam int unsigned AfterRound = Registers - AfterMultiply - AfterAdd;
+  localparam int unsigned TermsBits = Lanes * heddle_sp_pkg::TermsBits;
+  localparam int unsigned SumsBits = Lanes * heddle_sp_pkg::SumBits;
+
+  // Operand registers.
+  logic [15:0] tag_q;
+  logic [31:0] lanes_q, predicate_q;
+  logic [4:0] op_q;
+  logic [7:0] mode_q;
+  logic signed_q, flush_q;
+  logic [2:0] negate_q, absolute_q;
+  logic [1023:0] a_q, b_q, c_q, c_high_q;
+
+  always_ff @(posedge clk_i) begin
+    if (issue_valid_i) begin
+      tag_q <= tag_i;
+      lanes_q <= lanes_i;
+      op_q <= op_i;
+      mode_q <= mode_i;
+      signed_q <= signed_i;
+      flush_q <= flush_i;
+      negate_q <= negate_i;
+      absolute_q <= absolute_i;
+      predicate_q <= predicate_i;
+      a_q <= a_i;
+      b_q <= b_i;
+      c_q <= c_i;
+      c_high_q <= c_high_i;
+    end
+  end
+
+  logic multiply_valid, add_valid, round_valid;
+  logic [Lanes-1:0] multiply_lanes, add_lanes, round_lanes;
+  heddle_sp_pkg::control_t multiply_control, add_control, round_control;
+  logic [2:0] lines_idle;
+
+  // First stage.
+  logic [4:0] first_lane;
+  logic last_beat;
+  logic [TermsBits-1:0] terms_d, terms_q;
+
+  heddle_beat_sequencer #(.Lanes(Lanes)) u_sequencer (
+    .clk_i, .rst_ni, .issue_valid_i, .issue_ready_o,
+    .beat_valid_o(multiply_valid), .first_lane_o(first_lane), .last_beat_o(last_beat)
+  );
+
+  assign multiply_lanes = lanes_q[first_lane+:Lanes];
+  assign multiply_control.tag = tag_q;
+  assign multiply_control.last = last_beat;
+  assign multiply_control.is_float = op_q >= heddle_sp_pkg::OpFloatAdd;
+  assign multiply_control.borrows = op_q == heddle_sp_pkg::OpSubtract;
+  assign multiply_control.flush = flush_q;
+  assign multiply_control.saturate = mode_q[2];
+  assign multiply_control.rounding = mode_q[1:0];
+
+  heddle_sp_multiply #(.Lanes(Lanes)) u_multiply (
+    .lanes_i(multiply_lanes & {Lanes{multiply_valid}}),
+    .op_i(op_q), .mode_i(mode_q), .signed_i(signed_q), .flush_i(flush_q), .negate_i(negate_q), .absolute_i(absolute_q),
+    .predicate_i(predicate_q[first_lane+:Lanes]),
+    .a_i(a_q[{first_lane, 5'b0}+:Lanes*32]),
+    .b_i(b_q[{first_lane, 5'b0}+:Lanes*32]),
+    .c_i(c_q[{first_lane, 5'b0}+:Lanes*32]),
+    .c_high_i(c_high_q[{first_lane, 5'b0}+:Lanes*32]),
+    .terms_o(terms_d)
+  );
+
+  heddle_delay_line #(.Width(heddle_sp_pkg::ControlBits + Lanes + TermsBits), .Cycles(AfterMultiply)) u_terms (
+    .clk_i, .rst_ni, .idle_o(lines_idle[0]),
+    .valid_i(multiply_valid), .data_i({multiply_control, multiply_lanes, terms_d}),
+    .valid_o(add_valid), .data_o({add_control, add_lanes, terms_q})
+  );
+
+  // Second stage.
+  logic [SumsBits-1:0] sums_d, sums_q;
+
+  heddle_sp_add #(.Lanes(Lanes)) u_add (
+    .lanes_i(add_lanes & {Lanes{add_valid}}), .is_float_i(add_control.is_float), .rounding_i(add_control.rounding),
+    .terms_i(terms_q), .sums_o(sums_d)
+  );
+
+  heddle_delay_line #(.Width(heddle_sp_pkg::ControlBits + Lanes + SumsBits), .Cycles(AfterAdd)) u_sums (
+    .clk_i, .rst_ni, .idle_o(lines_idle[1]),
+    .valid_i(add_valid), .data_i({add_control, add_lanes, sums_d}),
+    .valid_o(round_valid), .data_o({round_control, round_lanes, sums_q})
+  );
+
+  // Third stage.
+  logic [Lanes*32-1:0] low, high;
+  logic [Lanes-1:0] flags;
+
+  heddle_sp_round #(.Lanes(Lanes)) u_round (
+    .lanes_i(round_lanes & {Lanes{round_valid}}), .is_float_i(round_control.is_float),
+    .borrows_i(round_control.borrows), .flush_i(round_control.flush), .saturate_i(round_control.saturate),
+    .rounding_i(round_control.rounding), .sums_i(sums_q), .low_o(low), .high_o(high), .flags_o(flags)
+  );
+
+  heddle_delay_line #(.Width(17 + Lanes * 66), .Cycles(AfterRound)) u_results (
+    .clk_i, .rst_ni, .idle_o(lines_idle[2]),
+    .valid_i(round_valid), .data_i({round_control.tag, round_control.last, round_lanes, flags, high, low}),
+    .valid_o(result_valid_o),
+    .data_o({result_tag_o, result_last_o, result_lanes_o, result_flags_o, result_high_o, result_o})
+  );
+
+  assign idle_o = !multiply_valid && &lines_idle;
+
+`ifdef VERILATOR  // Yosys does not read clocked properties.
+  KnownOperation: assert property (@(posedge clk_i) disable iff (!rst_ni)
+      issue_valid_i |-> op_i <= heddle_sp_pkg::OpFloatFma)
+    else $error("op_i is not an operation");
+  BeatsAreBackToBack: assert property (@(posedge clk_i) disable iff (!rst_ni)
+      result_valid_o && !result_last_o |=> result_valid_o && $stable(result_tag_o))
+    else $error("a warp's beats were interrupted");
+`endif
+endmodule
