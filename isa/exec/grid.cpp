@@ -26,6 +26,7 @@ uint32_t total_shared_bytes(const Program& program, const LaunchShape& shape) {
 
 HostCode best_host_code() {
 #ifdef __x86_64__
+  // No processor has these without F16C, which not every compiler can ask for.
   const bool capable =
       __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
   if (capable) return HostCode::kAvx2;

@@ -1,6 +1,6 @@
 // Instructions in which the lanes of a warp exchange values.
 #include "isa/exec/handlers/atomic.h"
-#include "isa/exec/handlers/lanes.h"
+#include "isa/exec/handlers/host_vectors.h"
 
 namespace heddle::isa {
 namespace {
@@ -23,7 +23,7 @@ struct Outputs {
 
 using Exchange = void (*)(const Instruction& instruction, const Inputs& inputs, Outputs& outputs);
 
-template <ShuffleMode kMode>
+template <class Host, ShuffleMode kMode>
 void shuffle(const Instruction& /*instruction*/, const Inputs& inputs, Outputs& outputs) {
   Row sources;
   Row in_range;
@@ -41,8 +41,8 @@ void shuffle(const Instruction& /*instruction*/, const Inputs& inputs, Outputs& 
     in_range[lane] = ones_if(valid);
     sources[lane] = valid ? source : lane;
   }
-  HEDDLE_ALL_LANES(lane) outputs.values[lane] = (*inputs.rows[0])[sources[lane]];
-  outputs.predicates[1] = lanes_where([&](unsigned lane) { return in_range[lane] != 0; });
+  Host::permute(*inputs.rows[0], sources, outputs.values);
+  outputs.predicates[1] = Host::top_bits(in_range);
 }
 
 void vote(const Instruction& instruction, const Inputs& inputs, Outputs& outputs) {
@@ -180,24 +180,29 @@ void active_mask(Warp& warp, const Op& op, LaneMask lanes) {
   write_row(*warp.destination(op), masks, lanes);
 }
 
-template <Exchange kExchange>
+template <Exchange kExchange, Exchange kAvx2Exchange = kExchange>
 Handler decode_exchange(const Decoder& decoder, unsigned members) {
   const bool named = decoder.instruction.src[members].present();
   decoder.op.sources[kMembers] = named ? decoder.op.sources[members] : decoder.ones_source;
   decoder.op.variant = named ? 1 : 0;
-  return decoder.vectorised<collective<kExchange>>();
+  return decoder.vectorised<collective<kExchange>, collective<kAvx2Exchange>>();
+}
+
+template <ShuffleMode kMode>
+Handler decode_shuffle(const Decoder& decoder) {
+  return decode_exchange<shuffle<PortableHost, kMode>, shuffle<Avx2Host, kMode>>(decoder, kMembers);
 }
 
 Handler decode_shuffle(const Decoder& decoder) {
   switch (decoder.instruction.mode_as<ShuffleMode>()) {
     case ShuffleMode::kUp:
-      return decode_exchange<shuffle<ShuffleMode::kUp>>(decoder, 3);
+      return decode_shuffle<ShuffleMode::kUp>(decoder);
     case ShuffleMode::kDown:
-      return decode_exchange<shuffle<ShuffleMode::kDown>>(decoder, 3);
+      return decode_shuffle<ShuffleMode::kDown>(decoder);
     case ShuffleMode::kButterfly:
-      return decode_exchange<shuffle<ShuffleMode::kButterfly>>(decoder, 3);
+      return decode_shuffle<ShuffleMode::kButterfly>(decoder);
     case ShuffleMode::kIndex:
-      return decode_exchange<shuffle<ShuffleMode::kIndex>>(decoder, 3);
+      return decode_shuffle<ShuffleMode::kIndex>(decoder);
   }
   return nullptr;
 }

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <functional>
 
-#include "isa/exec/handlers/formats.h"
+#include "isa/exec/handlers/host_vectors.h"
 
 namespace heddle::isa {
 namespace {
@@ -40,11 +40,13 @@ LaneMask combine(Combine how, LaneMask comparison, LaneMask other) {
 }
 
 /// Op::immediate inverts the test.
-template <class T, class Test, Extras kExtras>
+template <class Host, class T, class Test, Extras kExtras>
 void set_predicates(Warp& warp, const Op& op, LaneMask lanes) {
   const Source<T, kExtras> a(warp, op, 0);
   const Source<T, kExtras> b(warp, op, 1);
-  const LaneMask holds = lanes_where([&](unsigned lane) { return Test()(a[lane], b[lane]); }) ^ op.immediate;
+  Row answers;
+  HEDDLE_ALL_LANES(lane) answers[lane] = ones_if(Test()(a[lane], b[lane]));
+  const LaneMask holds = Host::top_bits(answers) ^ op.immediate;
   const auto how = static_cast<Combine>(op.variant);
   const LaneMask other = warp.predicate_source(op, 2);
   warp.set_predicate(op, 0, combine(how, holds, other), lanes);
@@ -52,11 +54,23 @@ void set_predicates(Warp& warp, const Op& op, LaneMask lanes) {
     warp.set_predicate(op, 1, combine(how, ~holds, other), lanes);
 }
 
+template <class T, class Test>
+Handler decode_test(const Decoder& decoder) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (decoder.modified() || decoder.instruction.has(kFtz)) {
+      return decoder.vectorised<set_predicates<PortableHost, T, Test, Extras::kFlags>,
+                                set_predicates<Avx2Host, T, Test, Extras::kFlags>>();
+    }
+  }
+  return decoder.vectorised<set_predicates<PortableHost, T, Test, Extras::kNone>,
+                            set_predicates<Avx2Host, T, Test, Extras::kNone>>();
+}
+
 /// Swapping the operands and inverting the answer reduce the comparisons to two tests, or three for floats.
 template <class T>
 Handler decode_vector_setp(const Decoder& decoder) {
   constexpr bool kIsFloat = std::is_floating_point_v<T>;
-  constexpr Extras kExtras = kIsFloat ? Extras::kFlags : Extras::kNone;
+
   constexpr unsigned kPossible = kLess | kEqual | kGreater | (kIsFloat ? kUnordered : 0);
   unsigned relations = kRelations[decoder.instruction.mode] & kPossible;
   const bool inverted = kIsFloat ? (relations & kUnordered) != 0 : std::popcount(relations) > 1;
@@ -67,11 +81,11 @@ Handler decode_vector_setp(const Decoder& decoder) {
   decoder.op.variant = static_cast<uint8_t>(decoder.instruction.combine);
   if (!decoder.instruction.src[2].present()) decoder.op.sources[2] = kTruePredicate;
 
-  if (relations == kEqual) return decoder.vectorised<set_predicates<T, std::equal_to<>, kExtras>>();
+  if (relations == kEqual) return decode_test<T, std::equal_to<>>(decoder);
   if constexpr (kIsFloat) {
-    if ((relations & kEqual) != 0) return decoder.vectorised<set_predicates<T, std::less_equal<>, kExtras>>();
+    if ((relations & kEqual) != 0) return decode_test<T, std::less_equal<>>(decoder);
   }
-  return decoder.vectorised<set_predicates<T, std::less<>, kExtras>>();
+  return decode_test<T, std::less<>>(decoder);
 }
 
 Handler decode_vector_setp(const Decoder& decoder) {

@@ -149,11 +149,9 @@ void read_uniform_register(Warp& warp, const Op& op, LaneMask lanes) {
   }
 }
 
-uint32_t lane_value(SpecialRegister name, unsigned lane) {
+constexpr uint32_t lane_value(SpecialRegister name, unsigned lane) {
   const uint32_t own = 1U << lane;
   switch (name) {
-    case SpecialRegister::kLaneId:
-      return lane;
     case SpecialRegister::kLaneMaskEq:
       return own;
     case SpecialRegister::kLaneMaskLt:
@@ -162,15 +160,22 @@ uint32_t lane_value(SpecialRegister name, unsigned lane) {
       return own | (own - 1);
     case SpecialRegister::kLaneMaskGt:
       return ~(own | (own - 1));
-    default:
+    case SpecialRegister::kLaneMaskGe:
       return ~(own - 1);
+    default:
+      return lane;
   }
 }
 
 void read_lane_register(Warp& warp, const Op& op, LaneMask lanes) {
-  Row& destination = *warp.destination(op);
-  for (const unsigned lane : EachLane(lanes))
-    destination[lane] = lane_value(static_cast<SpecialRegister>(op.variant), lane);
+  static constexpr auto kRows = [] {
+    std::array<Row, static_cast<size_t>(SpecialRegister::kLaneMaskGe) + 1> rows{};
+    for (size_t name = 0; name < rows.size(); ++name) {
+      HEDDLE_ALL_LANES(lane) rows[name][lane] = lane_value(static_cast<SpecialRegister>(name), lane);
+    }
+    return rows;
+  }();
+  write_row(*warp.destination(op), kRows[op.variant], lanes);
 }
 
 Handler decode_special_register(const Decoder& decoder) {
@@ -182,7 +187,7 @@ Handler decode_special_register(const Decoder& decoder) {
   const bool per_lane = name == kLaneId || (name >= kLaneMaskEq && name <= kLaneMaskGe);
   if (name > kTidZ && !per_lane) return decoder.vectorised<read_uniform_register>();
   if (decoder.op.words > 1) return nullptr;
-  return per_lane ? read_lane_register : decoder.vectorised<read_thread_index>();
+  return per_lane ? decoder.vectorised<read_lane_register>() : decoder.vectorised<read_thread_index>();
 }
 
 }  // namespace

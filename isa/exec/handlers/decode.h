@@ -17,7 +17,7 @@ namespace heddle::isa {
 [[nodiscard]] uint32_t rows_written(const Op& op);
 
 #ifdef __x86_64__
-#define HEDDLE_AVX2 gnu::target("avx2,fma,bmi,bmi2,popcnt")
+#define HEDDLE_AVX2 gnu::target("avx2,fma,bmi,bmi2,f16c,popcnt")
 #else
 #define HEDDLE_AVX2 gnu::hot
 #endif
@@ -36,10 +36,10 @@ struct Decoder {
   HostCode host_code;
   uint32_t ones_source;  ///< For Op::sources: a row with every bit set.
 
-  /// The best build of a handler.
-  template <auto kBody>
+  /// The best build of a handler, or of its instances for PortableHost and Avx2Host.
+  template <auto kBody, auto kAvx2Body = kBody>
   [[nodiscard]] decltype(kBody) vectorised() const {
-    return pick<kBody>(kBody);
+    return pick<kAvx2Body>(kBody);
   }
   [[nodiscard]] bool modified() const { return (op.negated | op.absolute) != 0; }
   void swap_first_sources() const {

@@ -35,6 +35,18 @@ uint64_t encode(bool negative, uint64_t significand, int exponent, FloatFormat f
 
 }  // namespace
 
+// Never inlined: the call is what keeps arithmetic from moving across it.
+[[gnu::noinline]] void set_host_rounding(int mode) {
+#ifdef __x86_64__
+  // fesetround also sets the x87 unit's mode, which takes several times as long.
+  constexpr unsigned kDefaultControl = 0x1f80;
+  __builtin_ia32_ldmxcsr(kDefaultControl | static_cast<unsigned>(mode) << 3);
+  asm volatile("" ::: "memory");
+#else
+  std::fesetround(mode);
+#endif
+}
+
 double to_double(uint64_t bits, FloatFormat format) {
   if (format.mantissa_bits == kDouble.mantissa_bits) return std::bit_cast<double>(bits);
   const uint64_t magnitude = bits & format.nan();

@@ -98,18 +98,21 @@ template <class Real>
   return (bits & ~kSignBit) > kF32Infinity ? 0x7fffU : (bits + 0x7fffU + (bits >> 16 & 1U)) >> 16;
 }
 
+/// std::fesetround, for floats and doubles only.
+void set_host_rounding(int mode);
+
 /// Makes the host's arithmetic round as an instruction asks, while it lives.
 class HostRounding {
  public:
   explicit HostRounding(Rounding rounding) : directed_(rounding != Rounding::kNearestEven) {
     if (!directed_) return;
     const int upward_or_down = rounding == Rounding::kUp ? FE_UPWARD : FE_DOWNWARD;
-    std::fesetround(rounding == Rounding::kZero ? FE_TOWARDZERO : upward_or_down);
+    set_host_rounding(rounding == Rounding::kZero ? FE_TOWARDZERO : upward_or_down);
   }
   HostRounding(const HostRounding&) = delete;
   HostRounding& operator=(const HostRounding&) = delete;
   ~HostRounding() {
-    if (directed_) std::fesetround(FE_TONEAREST);
+    if (directed_) set_host_rounding(FE_TONEAREST);
   }
 
  private:

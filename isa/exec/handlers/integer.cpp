@@ -108,6 +108,39 @@ Handler decode_common(const Decoder& decoder) {
   return is_signed(instruction.type) ? decode_by_sign<int32_t>(decoder) : decode_by_sign<uint32_t>(decoder);
 }
 
+template <class T>
+T add16(uint32_t a, uint32_t b) {
+  return static_cast<T>(a + b);
+}
+template <class T, class Result>
+Result multiply_add16(T a, T b, uint32_t c) {
+  return static_cast<Result>(multiply_add(a, b, c));
+}
+
+/// What code that works on bytes uses.
+template <class T>
+Handler decode_common16(const Decoder& decoder) {
+  const Instruction& instruction = decoder.instruction;
+  switch (instruction.opcode) {
+    case Opcode::kSub:
+      decoder.op.negated ^= 2U;
+      [[fallthrough]];
+    case Opcode::kAdd:
+      return vector_handler<add16<T>, Extras::kSigns>(decoder);
+    case Opcode::kMul:
+    case Opcode::kMad:
+      if (instruction.has(kHigh) || decoder.modified()) return nullptr;
+      return instruction.has(kWide) ? vector_handler<multiply_add16<T, uint32_t>>(decoder)
+                                    : vector_handler<multiply_add16<T, T>>(decoder);
+    case Opcode::kMin:
+      return lanewise<smaller<T>>;
+    case Opcode::kMax:
+      return lanewise<larger<T>>;
+    default:
+      return nullptr;
+  }
+}
+
 /// a + b + carry in `bits` bits, with the carry out.
 LaneResult add_with_carry(uint64_t a, uint64_t b, uint64_t carry, unsigned bits, bool with_sign) {
   const Uint128 sum = Uint128{a & low_bits(bits)} + (b & low_bits(bits)) + carry;
@@ -211,10 +244,13 @@ Handler decode_integer(const Decoder& decoder) {
 
   const auto is_predicate = [](const Operand& operand) { return operand.kind == Operand::Kind::kPredicate; };
   const bool carries = instruction.dst[1].present() || std::ranges::any_of(instruction.src, is_predicate);
-  if (bits >= 32 && !carries && !instruction.has(kSat) && !instruction.has(kRelu)) {
-    if (const Handler handler = decode_common(decoder)) return handler;
+  Handler handler = nullptr;
+  if (!carries && !instruction.has(kSat) && !instruction.has(kRelu)) {
+    if (bits >= 32) handler = decode_common(decoder);
+    if (instruction.type == Type::kS16) handler = decode_common16<int16_t>(decoder);
+    if (instruction.type == Type::kU16) handler = decode_common16<uint16_t>(decoder);
   }
-  return scalar_handler<arithmetic>;
+  return handler != nullptr ? handler : scalar_handler<arithmetic>;
 }
 
 }  // namespace heddle::isa

@@ -48,6 +48,7 @@ class EachLane {
 
 /// Eight lanes: one AVX2 register, or whatever the host makes of it.
 using Octet [[gnu::vector_size(32), gnu::may_alias]] = uint32_t;
+using Quad [[gnu::vector_size(16)]] = uint32_t;
 inline constexpr unsigned kOctetLanes = 8;
 inline constexpr unsigned kOctets = kWarpSize / kOctetLanes;
 

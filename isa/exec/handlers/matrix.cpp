@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "isa/exec/handlers/formats.h"
+#include "isa/exec/handlers/host_vectors.h"
 
 namespace heddle::isa {
 namespace {
@@ -28,112 +28,156 @@ void move_matrix(Warp& warp, const Op& op, LaneMask lanes) {
   write_row(*warp.destination(op), transposed_fragment(*warp.source(op, 0)), lanes);
 }
 
-// Each of these reads element `index` of a register of A or B.
+// Each of these spreads registers of A or B into one octet for each element of a word.
 struct F16Factors {
-  using Sum = float;
   static constexpr unsigned kPerWord = 2;
-  static float element(uint32_t word, unsigned index, Type /*type*/) { return f16_to_float(word >> 16 * index); }
+  template <class Host>
+  static void unpack(const Octet& words, Type /*type*/, Octet* elements) {
+    Host::widen_halves(words, elements);
+  }
 };
 struct Bf16Factors {
-  using Sum = float;
   static constexpr unsigned kPerWord = 2;
-  static float element(uint32_t word, unsigned index, Type /*type*/) { return bf16_to_float(word >> 16 * index); }
+  template <class Host>
+  static void unpack(const Octet& words, Type /*type*/, Octet* elements) {
+    elements[0] = words << 16;
+    elements[1] = words & 0xffff'0000U;
+  }
 };
 struct Tf32Factors {
-  using Sum = float;
   static constexpr unsigned kPerWord = 1;
-  static float element(uint32_t word, unsigned /*index*/, Type /*type*/) {
-    return std::bit_cast<float>(word & 0xffff'e000);
+  template <class Host>
+  static void unpack(const Octet& words, Type /*type*/, Octet* elements) {
+    elements[0] = words & 0xffff'e000U;
   }
 };
 template <unsigned kBits>
 struct IntegerFactors {
-  using Sum = int32_t;
   static constexpr unsigned kPerWord = 32 / kBits;
-  static int32_t element(uint32_t word, unsigned index, Type type) {
-    const int32_t sign = is_signed(type) ? 1 << (kBits - 1) : 0;
-    return (static_cast<int32_t>(word >> kBits * index & ((1U << kBits) - 1)) ^ sign) - sign;
+  template <class Host>
+  static void unpack(const Octet& words, Type type, Octet* elements) {
+    const uint32_t sign = is_signed(type) ? 1U << (kBits - 1) : 0;
+    for (unsigned index = 0; index < kPerWord; ++index) {
+      elements[index] = ((words >> kBits * index & ((1U << kBits) - 1)) ^ sign) - sign;
+    }
   }
 };
 
-/// Eight rows of D, which are also two elements of each lane in turn.
-template <class Sum>
-using Tile = std::array<std::array<Sum, kSide>, kSide>;
+template <class Factors>
+constexpr bool kInteger = Factors::kPerWord > 2;
 
-/// Adds the product of one register of A and one of B, which cover the same stretch of k.
-template <class Factors, class Sum = typename Factors::Sum>
-[[gnu::always_inline]] inline void add_product(const Row& a, Type a_type, const Row& b_by_column, Type b_type,
-                                               Tile<Sum>& sums) {
-  for (unsigned index = 0; index < Factors::kPerWord; ++index) {
-    alignas(32) std::array<Sum, kWarpSize> left;
-    alignas(32) std::array<Sum, kWarpSize> right;
-    HEDDLE_ALL_LANES(lane) left[lane] = Factors::element(a[lane], index, a_type);
-    HEDDLE_ALL_LANES(lane) right[lane] = Factors::element(b_by_column[lane], index, b_type);
-    for (unsigned row = 0; row < kSide; ++row) {
-      const Sum* const factors = &left[row * kLanesPerRow];
-      for (unsigned column = 0; column < kSide; ++column) {
-        sums[row][column] += (factors[0] * right[column] + factors[1] * right[kSide + column]) +
-                             (factors[2] * right[2 * kSide + column] + factors[3] * right[3 * kSide + column]);
-      }
+/// Eight rows of D, laid out as its registers are: the even columns, then the odd ones.
+using Tile = std::array<Row, 2>;
+
+/// One register of B. Entry [element][position][parity] has, for lane 4r + c, what row r multiplies by the
+/// `element` of its lane 4r + `position` to get column 2c + `parity`.
+template <class Factors>
+struct RightFactors {
+  Octet entries[Factors::kPerWord][kLanesPerRow][2];
+};
+
+template <class Host, class Factors>
+void spread_right(const Row& b, Type type, RightFactors<Factors>& right) {
+  Octet by_position[kLanesPerRow] = {octets(b)[0], octets(b)[1], octets(b)[2], octets(b)[3]};
+  transpose_quads(by_position);
+  for (unsigned position = 0; position < kLanesPerRow; ++position) {
+    Octet elements[Factors::kPerWord];
+    Factors::template unpack<Host>(by_position[position], type, elements);
+    for (unsigned index = 0; index < Factors::kPerWord; ++index) {
+      right.entries[index][position][0] =
+          __builtin_shufflevector(elements[index], elements[index], 0, 1, 2, 3, 0, 1, 2, 3);
+      right.entries[index][position][1] =
+          __builtin_shufflevector(elements[index], elements[index], 4, 5, 6, 7, 4, 5, 6, 7);
     }
   }
 }
 
-/// Adds C's element to the sum of products, and gives D's.
-uint32_t finish_element(float products, float addend) {
-  const float sum = products + addend;
-  return __builtin_isnan(sum) ? kF32Nan : std::bit_cast<uint32_t>(sum);
+/// Adds the product of one register of A and one of B, which cover the same stretch of k.
+template <class Host, class Factors>
+void add_product(const Row& a, Type type, const RightFactors<Factors>& right, Tile& tile) {
+  for (unsigned octet = 0; octet < kOctets; ++octet) {
+    Octet elements[Factors::kPerWord];
+    Factors::template unpack<Host>(octets(a)[octet], type, elements);
+    Octet sums[2] = {octets(tile[0])[octet], octets(tile[1])[octet]};
+    for (unsigned index = 0; index < Factors::kPerWord; ++index) {
+      const Octet& row = elements[index];
+      const Octet left[kLanesPerRow] = {__builtin_shufflevector(row, row, 0, 0, 0, 0, 4, 4, 4, 4),
+                                        __builtin_shufflevector(row, row, 1, 1, 1, 1, 5, 5, 5, 5),
+                                        __builtin_shufflevector(row, row, 2, 2, 2, 2, 6, 6, 6, 6),
+                                        __builtin_shufflevector(row, row, 3, 3, 3, 3, 7, 7, 7, 7)};
+      for (unsigned step = 0; step < 2 * kLanesPerRow; ++step) {
+        if constexpr (kInteger<Factors>) {
+          sums[step % 2] += left[step / 2] * right.entries[index][step / 2][step % 2];
+        } else {
+          Host::accumulate(sums[step % 2], left[step / 2], right.entries[index][step / 2][step % 2]);
+        }
+      }
+    }
+    octets(tile[0])[octet] = sums[0];
+    octets(tile[1])[octet] = sums[1];
+  }
 }
 
-[[gnu::always_inline]] inline void finish_tile(const Instruction& instruction, const Tile<float>& tile, const Row* c,
-                                               Row* d) {
-  const auto* const sums = reinterpret_cast<const float*>(tile.data());
+/// Turns sums of products into registers of D by adding C's.
+void add_floats(const Instruction& instruction, const Row* c, Tile& tile) {
+  const auto products = [&](unsigned parity, unsigned lane) { return std::bit_cast<float>(tile[parity][lane]); };
   if (is_half(instruction.type)) {
     HEDDLE_ALL_LANES(lane) {
-      d[0][lane] = float_to_f16(sums[2 * lane] + f16_to_float(c[0][lane])) |
-                   float_to_f16(sums[2 * lane + 1] + f16_to_float(c[0][lane] >> 16)) << 16;
+      tile[0][lane] = float_to_f16(products(0, lane) + f16_to_float(c[0][lane])) |
+                      float_to_f16(products(1, lane) + f16_to_float(c[0][lane] >> 16)) << 16;
     }
     return;
   }
-  HEDDLE_ALL_LANES(lane) {
-    d[0][lane] = finish_element(sums[2 * lane], std::bit_cast<float>(c[0][lane]));
-    d[1][lane] = finish_element(sums[2 * lane + 1], std::bit_cast<float>(c[1][lane]));
+  for (unsigned parity = 0; parity < 2; ++parity) {
+    HEDDLE_ALL_LANES(lane) {
+      const float sum = products(parity, lane) + std::bit_cast<float>(c[parity][lane]);
+      tile[parity][lane] = __builtin_isnan(sum) ? kF32Nan : std::bit_cast<uint32_t>(sum);
+    }
   }
 }
 
-void finish_tile(const Instruction& instruction, const Tile<int32_t>& tile, const Row* c, Row* d) {
-  for (unsigned element = 0; element < 2 * kWarpSize; ++element) {
-    int64_t sum = int64_t{tile[element / kSide][element % kSide]} + static_cast<int32_t>(c[element % 2][element / 2]);
-    if (instruction.has(kSatFinite)) sum = std::clamp<int64_t>(sum, INT32_MIN, INT32_MAX);
-    d[element % 2][element / 2] = static_cast<uint32_t>(sum);
+void add_integers(const Instruction& instruction, const Row* c, Tile& tile) {
+  const uint32_t saturates = ones_if(instruction.has(kSatFinite));
+  for (unsigned parity = 0; parity < 2; ++parity) {
+    HEDDLE_ALL_LANES(lane) {
+      const uint32_t addend = c[parity][lane];
+      const uint32_t sum = tile[parity][lane] + addend;
+      const bool overflowed = ((sum ^ addend) & (sum ^ tile[parity][lane]) & kSignBit) != 0;
+      tile[parity][lane] = choose(ones_if(overflowed) & saturates, INT32_MAX + (addend >> 31), sum);
+    }
   }
 }
 
 /// Register r of A has the rows of tile r % tiles, and the stretch of k that register r / tiles of B has.
-template <class Factors>
+template <class Host, class Factors>
 void multiply_matrices(Warp& warp, const Op& op, LaneMask lanes) {
-  lanes = warp.converge(op, lanes);
+  if (lanes != kAllLanes) lanes = warp.converge(op, lanes);
   const Instruction& instruction = *op.instruction;
   const unsigned stretches = instruction.src[1].words;
-  const unsigned tiles = instruction.src[0].words / stretches;
-  alignas(32) std::array<Tile<typename Factors::Sum>, 2> sums{};
+  const unsigned tiles = instruction.mode_as<MmaShape>() <= MmaShape::kM8N8K16 ? 1 : 2;
+  std::array<Tile, 2> sums;
+  for (unsigned row = 0; row < 4 * kOctets; ++row) octets(sums[row / 8][row / 4 % 2])[row % 4] = Octet{};
   for (unsigned stretch = 0; stretch < stretches; ++stretch) {
-    const Row& b = warp.source(op, 1)[stretch];
-    Row b_by_column;
-    for (unsigned column = 0; column < kSide; ++column) {
-      for (unsigned k = 0; k < kLanesPerRow; ++k) b_by_column[k * kSide + column] = b[column * kLanesPerRow + k];
-    }
+    RightFactors<Factors> right;
+    spread_right<Host>(warp.source(op, 1)[stretch], instruction.second_source_type, right);
     for (unsigned tile = 0; tile < tiles; ++tile) {
-      add_product<Factors>(warp.source(op, 0)[stretch * tiles + tile], instruction.source_type, b_by_column,
-                           instruction.second_source_type, sums[tile]);
+      add_product<Host>(warp.source(op, 0)[stretch * tiles + tile], instruction.source_type, right, sums[tile]);
     }
   }
-  std::array<Row, 4> result;
-  const size_t words_per_tile = op.words / tiles;
+  const size_t words_per_tile = is_half(instruction.type) ? 1 : 2;
   for (unsigned tile = 0; tile < tiles; ++tile) {
-    finish_tile(instruction, sums[tile], warp.source(op, 2) + tile * words_per_tile, &result[tile * words_per_tile]);
+    const Row* const c = warp.source(op, 2) + tile * words_per_tile;
+    kInteger<Factors> ? add_integers(instruction, c, sums[tile]) : add_floats(instruction, c, sums[tile]);
   }
-  for (unsigned word = 0; word < op.words; ++word) write_row(warp.destination(op)[word], result[word], lanes);
+  Row* destination = warp.destination(op);
+  for (unsigned tile = 0; tile < tiles; ++tile) {
+    for (unsigned word = 0; word < words_per_tile; ++word) write_row(*destination++, sums[tile][word], lanes);
+  }
+}
+
+template <class Factors>
+Handler decode_product(const Decoder& decoder) {
+  return decoder.vectorised<multiply_matrices<PortableHost, Factors>, multiply_matrices<Avx2Host, Factors>>();
 }
 
 /// The same layout with two registers an element, summed by fused multiply-adds in order of k.
@@ -199,17 +243,17 @@ Handler decode_matrix(const Decoder& decoder) {
   if (instruction.type == Type::kF64) return factors == Type::kF64 ? multiply_doubles : nullptr;
   if (instruction.type == Type::kS32) {
     if (!is_integer(factors)) return nullptr;
-    if (element_bits(factors) == 4) return multiply_matrices<IntegerFactors<4>>;
-    return element_bits(factors) == 8 ? decoder.vectorised<multiply_matrices<IntegerFactors<8>>>() : nullptr;
+    if (element_bits(factors) == 4) return multiply_matrices<PortableHost, IntegerFactors<4>>;
+    return element_bits(factors) == 8 ? decode_product<IntegerFactors<8>>(decoder) : nullptr;
   }
   if (instruction.type != Type::kF32 && !is_half(instruction.type)) return nullptr;
   switch (factors) {
     case Type::kF16:
-      return decoder.vectorised<multiply_matrices<F16Factors>>();
+      return decode_product<F16Factors>(decoder);
     case Type::kBf16:
-      return decoder.vectorised<multiply_matrices<Bf16Factors>>();
+      return decode_product<Bf16Factors>(decoder);
     case Type::kTf32:
-      return decoder.vectorised<multiply_matrices<Tf32Factors>>();
+      return decode_product<Tf32Factors>(decoder);
     default:
       return nullptr;
   }

@@ -6,6 +6,7 @@
 #include "isa/exec/handlers/atomic.h"
 #include "isa/exec/handlers/matrix.h"
 #include "isa/exec/handlers/texture.h"
+#include "isa/exec/handlers/windows.h"
 
 namespace heddle::isa {
 namespace {
@@ -47,56 +48,140 @@ template <class T, unsigned kWords>
   }
 }
 
-/// With a base, inactive lanes have valid offsets too, so all 32 are read and the unwanted ones dropped.
+/// Sixteen bytes for each of eight lanes.
+[[gnu::always_inline]] inline void gather_quads(const std::byte* base, const uint32_t* offsets, Octet* words) {
+  for (unsigned lane = 0; lane < 4; ++lane) {
+    words[lane] = __builtin_shufflevector(read_as<Quad>(base + offsets[lane]), read_as<Quad>(base + offsets[lane + 4]),
+                                          0, 1, 2, 3, 4, 5, 6, 7);
+  }
+  transpose_quads(words);
+}
+
+/// In a window the inactive lanes have valid offsets too, so all 32 are read and the unwanted ones dropped.
+template <class T, unsigned kWords>
+void load_from_window(const MemoryAccess& access, LaneMask lanes, Row* destination) {
+  const std::byte* const base = access.base;
+  if (access.pattern == AccessPattern::kUniformOctets) {
+    for (size_t octet = 0; octet < kOctets; ++octet) {
+      const std::byte* const cell = base + access.offset[octet * kOctetLanes];
+      for (size_t word = 0; word < kWords; ++word) {
+        octets(destination[word])[octet] = Octet{} + static_cast<uint32_t>(read_as<T>(cell + 4 * word));
+      }
+    }
+    return;
+  }
+  if (sizeof(T) * kWords == 4 && access.pattern == AccessPattern::kContiguousOctets) {
+    for (size_t octet = 0; octet < kOctets; ++octet) {
+      Octet values;
+      std::memcpy(&values, base + access.offset[octet * kOctetLanes], sizeof values);
+      octets(*destination)[octet] = values;
+    }
+    return;
+  }
+  std::array<Row, kWords> values;
+  if constexpr (kWords == 4) {
+    for (size_t octet = 0; octet < kOctets; ++octet) {
+      Octet words[kWords];
+      gather_quads(base, &access.offset[octet * kOctetLanes], words);
+      for (unsigned word = 0; word < kWords; ++word) octets(values[word])[octet] = words[word];
+    }
+  } else {
+    for (size_t word = 0; word < kWords; ++word) {
+      HEDDLE_ALL_LANES(lane)
+      values[word][lane] = static_cast<uint32_t>(read_as<T>(base + 4 * word + access.offset[lane]));
+    }
+  }
+  for (unsigned word = 0; word < kWords; ++word) write_row(destination[word], values[word], lanes);
+}
+
+/// For all 32 lanes. Of those with the same address, the highest wins.
+template <class T, unsigned kWords>
+void store_to_window(const MemoryAccess& access, const Row* data) {
+  std::byte* const base = access.base;
+  if (sizeof(T) * kWords == 4 && access.pattern == AccessPattern::kContiguousOctets) {
+    for (size_t octet = 0; octet < kOctets; ++octet) {
+      const Octet values = octets(*data)[octet];
+      std::memcpy(base + access.offset[octet * kOctetLanes], &values, sizeof values);
+    }
+    return;
+  }
+  HEDDLE_ALL_LANES(lane) {
+    std::array<T, kWords> element;
+    for (unsigned word = 0; word < kWords; ++word) element[word] = static_cast<T>(data[word][lane]);
+    std::memcpy(base + access.offset[lane], element.data(), sizeof element);
+  }
+}
+
+/// Spills and most local arrays use the same offset in every lane, and so whole rows of local memory. Else null.
+template <class T>
+Row* local_rows(const Warp& warp, const MemoryAccess& access) {
+  if (sizeof(T) != 4 || access.local == 0 || access.local != access.lanes()) return nullptr;
+  const uint32_t offset = access.offset[first_lane(access.local)];
+  const LaneMask others = lanes_where([&](unsigned lane) { return access.offset[lane] != offset; });
+  return (others & access.local) == 0 ? warp.local_memory() + offset / 4 : nullptr;
+}
+
 template <class T, unsigned kWords>
 void load(Warp& warp, const Op& op, const MemoryAccess& access) {
   Row* const destination = warp.destination(op);
-  const std::byte* const base = access.base;
-  if (base == nullptr) {
+  if (access.base != nullptr) {
+    load_from_window<T, kWords>(access, access.lanes(), destination);
+  } else if (const Row* rows = local_rows<T>(warp, access)) {
+    for (unsigned word = 0; word < kWords; ++word) write_row(destination[word], rows[word], access.local);
+  } else {
     load_by_lane<T, kWords>(access, access.lanes(), destination);
-    return;
-  }
-  for (size_t word = 0; word < kWords; ++word) {
-    const std::byte* const start = base + 4 * word;
-    const uint32_t* const offsets = access.offset.data();
-    if (access.pattern == AccessPattern::kUniformOctets) {
-      for (size_t octet = 0; octet < kOctets; ++octet) {
-        octets(destination[word])[octet] =
-            Octet{} + static_cast<uint32_t>(read_as<T>(start + offsets[octet * kOctetLanes]));
-      }
-    } else if (sizeof(T) * kWords == 4 && access.pattern == AccessPattern::kContiguousOctets) {
-      for (size_t octet = 0; octet < kOctets; ++octet) {
-        Octet values;
-        std::memcpy(&values, start + offsets[octet * kOctetLanes], sizeof values);
-        octets(destination[word])[octet] = values;
-      }
-    } else {
-      Row values;
-      HEDDLE_ALL_LANES(lane) values[lane] = static_cast<uint32_t>(read_as<T>(start + offsets[lane]));
-      write_row(destination[word], values, access.lanes());
-    }
   }
 }
 
 template <class T, unsigned kWords>
 void store(Warp& warp, const Op& op, const MemoryAccess& access) {
   const Row* const data = warp.source(op, 1);
-  std::byte* const base = access.base;
-  const LaneMask lanes = access.lanes();
-  if (base == nullptr || lanes != kAllLanes) {
-    store_by_lane<T, kWords>(access, lanes, data);
-  } else if (sizeof(T) * kWords == 4 && access.pattern == AccessPattern::kContiguousOctets) {
-    for (size_t octet = 0; octet < kOctets; ++octet) {
-      const Octet values = octets(*data)[octet];
-      std::memcpy(base + access.offset[octet * kOctetLanes], &values, sizeof values);
-    }
+  if (access.base != nullptr && access.lanes() == kAllLanes) {
+    store_to_window<T, kWords>(access, data);
+  } else if (Row* rows = local_rows<T>(warp, access)) {
+    for (unsigned word = 0; word < kWords; ++word) write_row(rows[word], data[word], access.local);
   } else {
-    HEDDLE_ALL_LANES(lane) {
-      std::array<T, kWords> element;
-      for (unsigned word = 0; word < kWords; ++word) element[word] = static_cast<T>(data[word][lane]);
-      std::memcpy(base + access.offset[lane], element.data(), sizeof element);
-    }
+    store_by_lane<T, kWords>(access, access.lanes(), data);
   }
+}
+
+[[gnu::noinline]] void issue_and_perform(Warp& warp, const Op& op, LaneMask lanes) {
+  MemoryAccess access;
+  op.issue(warp, op, lanes, access);
+  op.perform(warp, op, access);
+}
+
+/// Both halves in one function, from which the compiler drops whatever only a timing model would read.
+template <class Host, Space kSpace, bool kStores, unsigned kWords>
+void access_at_once(Warp& warp, const Op& op, LaneMask lanes) {
+  MemoryAccess access;
+  start_access(access, 4 * kWords);
+  if (lanes != kAllLanes || !fit<Host, kSpace>(warp, op, kAllLanes, access)) [[unlikely]] {
+    issue_and_perform(warp, op, lanes);
+  } else if constexpr (kStores) {
+    store_to_window<uint32_t, kWords>(access, warp.source(op, 1));
+  } else {
+    load_from_window<uint32_t, kWords>(access, kAllLanes, warp.destination(op));
+  }
+}
+
+template <bool kStores, unsigned kWords>
+Handler decode_at_once(const Decoder& decoder) {
+  const Instruction& instruction = decoder.instruction;
+  if (instruction.space == Space::kShared) {
+    return decoder.vectorised<issue_and_perform, access_at_once<Avx2Host, Space::kShared, kStores, kWords>>();
+  }
+  if (instruction.space != Space::kGlobal || instruction.src[0].words != 2) return issue_and_perform;
+  return decoder.vectorised<issue_and_perform, access_at_once<Avx2Host, Space::kGlobal, kStores, kWords>>();
+}
+
+Handler decode_whole_access(const Decoder& decoder) {
+  const Op& op = decoder.op;
+  const Opcode opcode = decoder.instruction.opcode;
+  if (opcode == Opcode::kStore && op.bytes == 4) return decode_at_once<true, 1>(decoder);
+  if (opcode != Opcode::kLoad || op.polls || op.words == 0) return issue_and_perform;
+  if (op.bytes == 4) return decode_at_once<false, 1>(decoder);
+  return op.bytes == 16 ? decode_at_once<false, 4>(decoder) : issue_and_perform;
 }
 
 /// Calls `visit` with the element type and word count of an access.
@@ -221,12 +306,6 @@ void perform_copy(Warp& warp, const Op& op, const MemoryAccess& access) {
   }
 }
 
-void issue_and_perform(Warp& warp, const Op& op, LaneMask lanes) {
-  MemoryAccess access;
-  op.issue(warp, op, lanes, access);
-  op.perform(warp, op, access);
-}
-
 void do_nothing(Warp& /*warp*/, const Op& /*op*/, const MemoryAccess& /*access*/) {}
 
 uint32_t bytes_per_lane(const Instruction& instruction) {
@@ -303,7 +382,7 @@ Handler decode_memory(const Decoder& decoder) {
   }
   const bool supported =
       std::has_single_bit(op.bytes) && op.bytes <= 16 && op.issue != nullptr && op.perform != nullptr;
-  return supported ? issue_and_perform : nullptr;
+  return supported ? decode_whole_access(decoder) : nullptr;
 }
 
 void Warp::capture(const Op& op, Transfer& transfer) {

@@ -1,0 +1,144 @@
+// Checks all of a warp's addresses at once, when they lie in one run of the host's bytes: a window.
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "isa/exec/handlers/host_vectors.h"
+#include "isa/machine/address_map.h"
+
+namespace heddle::isa {
+
+inline Space space_of(uint64_t generic_address) {
+  switch (generic_address / kWindowBytes) {
+    case kSharedWindow / kWindowBytes:
+      return Space::kShared;
+    case kLocalWindow / kWindowBytes:
+      return Space::kLocal;
+    case kConstantWindow / kWindowBytes:
+      return Space::kConstant;
+    case kParameterWindow / kWindowBytes:
+      return Space::kParameter;
+    default:
+      return Space::kGlobal;
+  }
+}
+
+/// Of a space that is one run of the host's bytes.
+inline std::span<std::byte> bytes_of(const Warp& warp, Space space) {
+  if (space == Space::kShared) return {warp.shared_memory(), warp.grid().shared_bytes()};
+  return space == Space::kConstant ? warp.grid().constant_memory() : warp.grid().parameters();
+}
+
+/// Gives the inactive lanes the first active one's value, so that all 32 can be treated alike.
+[[gnu::always_inline]] inline const Row& fill_inactive(const Row& values, LaneMask lanes, Row& scratch) {
+  if (lanes == kAllLanes) [[likely]]
+    return values;
+  const uint32_t first = values[first_lane(lanes)];
+  HEDDLE_ALL_LANES(lane) scratch[lane] = first;
+  blend(scratch, values, scratch, lanes);
+  return scratch;
+}
+
+/// Sets each lane's offset to the low word of src[0] + `bias`. False unless all are aligned and lie within `size`
+/// bytes, which is below 2^31.
+template <class Host>
+bool fit_window(const Row& source, uint32_t bias, uint32_t size, LaneMask lanes, MemoryAccess& access) {
+  Row scratch;
+  const Row& addresses = fill_inactive(source, lanes, scratch);
+  const uint32_t bytes = access.bytes;
+  const uint32_t last = (size - bytes) & (0U - bytes);
+  const Octet steps = Octet{0, 1, 2, 3, 4, 5, 6, 7} << std::countr_zero(bytes);
+  Octet faults{};
+  Octet not_uniform{};
+  Octet not_contiguous{};
+  for (unsigned octet = 0; octet < kOctets; ++octet) {
+    const Octet given = octets(addresses)[octet];
+    const Octet offsets = given + bias;
+    const Octet distances = given - __builtin_shufflevector(given, given, 0, 0, 0, 0, 0, 0, 0, 0);
+    octets(access.offset)[octet] = offsets;
+    faults |= offsets | (last - offsets);  // One of the two is negative if the offset is out of range.
+    not_uniform |= distances;
+    not_contiguous |= distances ^ steps;
+  }
+  if (lanes == kAllLanes && Host::all_zero(not_uniform)) {
+    access.pattern = AccessPattern::kUniformOctets;
+  } else if (lanes == kAllLanes && Host::all_zero(not_contiguous)) {
+    access.pattern = AccessPattern::kContiguousOctets;
+  }
+  return Host::all_zero(faults & (kSignBit | (bytes - 1)));
+}
+
+template <class Host>
+bool fit_space(Warp& warp, const Op& op, LaneMask lanes, Space space, MemoryAccess& access) {
+  const std::span<std::byte> memory = bytes_of(warp, space);
+  access.base = memory.data();
+  (space == Space::kShared ? access.shared : access.constant) = lanes;
+  return fit_window<Host>(*warp.source(op, 0), op.immediate, memory.size(), lanes, access);
+}
+
+template <class Host>
+bool fit_local(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
+  if (!fit_window<Host>(*warp.source(op, 0), op.immediate, warp.grid().local_bytes(), lanes, access)) return false;
+  access.local = lanes;
+  auto* const rows = reinterpret_cast<std::byte*>(warp.local_memory());
+  HEDDLE_ALL_LANES(lane) {
+    access.host[lane] = rows + (access.offset[lane] / 4 * uint32_t{sizeof(Row)} + lane * 4 + access.offset[lane] % 4);
+  }
+  return true;
+}
+
+/// True if the lanes' 64-bit sources differ only in their low 31 bits.
+template <class Host>
+bool share_top_bits(const Row* source, LaneMask lanes) {
+  const unsigned first = first_lane(lanes);
+  Row differences;
+  HEDDLE_ALL_LANES(lane) {
+    differences[lane] = (source[1][lane] ^ source[1][first]) | ((source[0][lane] ^ source[0][first]) & kSignBit);
+  }
+  Row scratch;
+  const Octet* const active = octets(fill_inactive(differences, lanes, scratch));
+  return Host::all_zero(active[0] | active[1] | active[2] | active[3]);
+}
+
+/// The window is the part of an allocation that reaches at least 512 MiB to either side of `address`.
+template <class Host>
+bool fit_global(Warp& warp, const Op& op, LaneMask lanes, uint64_t address, MemoryAccess& access) {
+  constexpr uint64_t kReach = uint64_t{1} << 29;
+  const auto hint = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&op) / sizeof(Op));
+  const Region* const region = warp.grid().device().memory.find(address, access.bytes, hint);
+  if (region == nullptr) return false;
+  const uint64_t position = address - region->address;
+  const uint64_t skipped = position > kReach ? (position - kReach) & (0 - kReach) : 0;
+  const uint64_t start = region->address + skipped;
+  const auto size = static_cast<uint32_t>(std::min(region->bytes - skipped, 3 * kReach));
+  const uint32_t bias = op.immediate - static_cast<uint32_t>(start);
+  if ((start & (access.bytes - 1)) != 0 || !fit_window<Host>(*warp.source(op, 0), bias, size, lanes, access))
+    return false;
+  access.global = lanes;
+  access.base = region->data + skipped;
+  const uint64_t physical = region->physical + skipped;
+  HEDDLE_ALL_LANES(lane) access.physical[lane] = physical + access.offset[lane];
+  return true;
+}
+
+/// Completes a started access for at least one lane. False if the lanes have to be looked at one by one.
+template <class Host, Space kSpace>
+bool fit(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
+  if constexpr (kSpace == Space::kLocal) {
+    return fit_local<Host>(warp, op, lanes, access);
+  } else if constexpr (kSpace != Space::kGlobal && kSpace != Space::kGeneric) {
+    return fit_space<Host>(warp, op, lanes, kSpace, access);
+  } else {
+    const Row* const source = warp.source(op, 0);
+    if (!share_top_bits<Host>(source, lanes)) return false;
+    const uint64_t address = read_lane(source, 2, first_lane(lanes)) + extend(op.immediate, Type::kS32);
+    const Space space = kSpace == Space::kGeneric ? space_of(address) : kSpace;
+    if (space == Space::kGlobal) return fit_global<Host>(warp, op, lanes, address, access);
+    if (space == Space::kShared) return fit_space<Host>(warp, op, lanes, Space::kShared, access);
+    return space == Space::kLocal && op.instruction->opcode != Opcode::kAtomic &&
+           fit_local<Host>(warp, op, lanes, access);
+  }
+}
+
+}  // namespace heddle::isa
