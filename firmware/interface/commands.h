@@ -66,8 +66,8 @@ struct LaunchCommand {
 
   uint32_t kernel = 0;
   uint32_t flags = 0;
-  Extent grid;
-  Extent block;
+  Extent grid{};
+  Extent block{};
   uint32_t dynamic_shared_bytes = 0;
   uint32_t stack_bytes = 0;
   int32_t carveout_percent = -1;

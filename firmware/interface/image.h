@@ -18,7 +18,7 @@ struct ImageHeader {
   uint32_t parameter_bytes = 0;
   uint32_t barriers = 0;
   uint32_t max_threads = 0;  ///< The kernel's own bound on a block, or 0.
-  Extent required_block;     ///< Or zeros.
+  Extent required_block{};   ///< Or zeros.
 };
 static_assert(sizeof(ImageHeader) == 48);
 

@@ -3,6 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp)
 add_library(heddle_runtime OBJECT ${sources})
 target_link_libraries(heddle_runtime PUBLIC heddle_driver heddle_fatbin heddle_plugin heddle_session heddle_twins
                       heddle_cuda_headers)
+heddle_compile_quickly(heddle_runtime)
 
 function(heddle_add_cudart target major)
   configure_file(abi/exports.map.in exports${major}.map @ONLY)

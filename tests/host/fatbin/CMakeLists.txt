@@ -1,0 +1,1 @@
+heddle_test(fatbin_test USES heddle_fatbin heddle_end_to_end)

@@ -1,0 +1,1 @@
+heddle_test(frontend_test USES heddle_driver)
