@@ -1,0 +1,1 @@
+heddle_test(tlm_unit_tests USES heddle_tlm)

@@ -1,0 +1,50 @@
+#include "tlm/frontend/block_ledger.h"
+
+#include <gmock/gmock.h>
+
+#include "configs/load.h"
+
+namespace heddle::model {
+namespace {
+
+/// -1 for a block that finds no room.
+std::vector<int> place(BlockLedger& ledger, const Demand& demand, int blocks) {
+  std::vector<int> sms;
+  for (int i = 0; i < blocks; ++i) {
+    const std::optional<unsigned> sm = ledger.place({0, demand}).sm;
+    sms.push_back(sm ? static_cast<int>(*sm) : -1);
+  }
+  return sms;
+}
+
+TEST(BlockLedger, MostRoomFollowsThePublishedExample) {
+  // Gilman et al.: SM 0 is empty, SMs 1 to 4 each hold 256 threads, and three blocks of 160 threads arrive.
+  BlockLedger ledger(load_config("h100", {"gpu.sms=5"}));
+  EXPECT_THAT(place(ledger, {.warps = 8}, 5), testing::ElementsAre(0, 1, 2, 3, 4));
+  ledger.release({0, 0, {.warps = 8}});
+  EXPECT_THAT(place(ledger, {.warps = 5}, 3), testing::ElementsAre(0, 0, 1));
+}
+
+TEST(BlockLedger, EachResourceAloneCanFillAnSm) {
+  for (const Demand& half :
+       {Demand{.warps = 12}, Demand{.warps = 1, .registers = 4096}, Demand{.warps = 1, .block_slots = 4},
+        Demand{.warps = 1, .shared_bytes = 8192, .carveout_bytes = 16384}}) {
+    BlockLedger ledger(load_config("g80", {"gpu.sms=2"}));
+    EXPECT_THAT(place(ledger, half, 5), testing::ElementsAre(0, 1, 0, 1, -1));
+    ledger.release({0, 1, half});
+    EXPECT_THAT(place(ledger, half, 2), testing::ElementsAre(1, -1));
+  }
+}
+
+TEST(BlockLedger, AnSmKeepsItsCarveOutUntilItIsEmpty) {
+  BlockLedger ledger(load_config("gtx480", {"gpu.sms=1"}));
+  const Demand small{.warps = 1, .shared_bytes = 1024, .carveout_bytes = 16384};
+  const Demand large{.warps = 1, .shared_bytes = 32768, .carveout_bytes = 49152};
+  EXPECT_THAT(place(ledger, small, 1), testing::ElementsAre(0));
+  EXPECT_THAT(place(ledger, large, 1), testing::ElementsAre(-1));
+  ledger.release({0, 0, small});
+  EXPECT_THAT(place(ledger, large, 1), testing::ElementsAre(0));
+}
+
+}  // namespace
+}  // namespace heddle::model
