@@ -28,7 +28,7 @@ struct Memory : sc_core::sc_module {
 
   void transport(tlm::tlm_generic_payload& payload, sc_time& /*delay*/) {
     wait(5, SC_NS);
-    void* memory = reinterpret_cast<void*>(payload.get_address());  // NOLINT(performance-no-int-to-ptr)
+    void* memory = reinterpret_cast<void*>(payload.get_address());
     if (payload.is_read()) std::memcpy(payload.get_data_ptr(), memory, payload.get_data_length());
     if (payload.is_write()) std::memcpy(memory, payload.get_data_ptr(), payload.get_data_length());
     bytes_moved += payload.get_data_length();

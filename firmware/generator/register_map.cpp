@@ -85,7 +85,7 @@ void print_markdown() {
 
 }  // namespace
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+int main(int argc, char** argv) {
   const std::string_view format = argc == 2 ? argv[1] : "";
   if (format == "systemverilog") {
     print_systemverilog();

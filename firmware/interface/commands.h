@@ -7,16 +7,16 @@ namespace heddle::firmware {
 
 // Control blocks set the device up. Each is carried out at once, outside any queue, and takes no simulated time.
 
-enum class ControlOpcode : uint32_t {  // NOLINT(performance-enum-size)
-  kMapDevice = 1,                      ///< `bytes` of zeroed memory at `device_address`, backed by `physical`.
-  kMapManaged,                         ///< The same, but the data is the host's at `bus_address`.
-  kMapHost,                            ///< The same, and kernels reach it over the host link.
-  kUnmap,                              ///< Whatever starts at `device_address`.
-  kWrite,                              ///< `bytes` from `bus_address` to `device_address`.
-  kLoadImage,                          ///< `bytes` at `bus_address`. The result is the kernel's handle.
-  kOpenQueue,  ///< A QueueState at `bus_address`, then a ring of `bytes`. The result is the queue's number.
-  kReadText,   ///< Up to `bytes` of the TextChannel `channel` to `bus_address`. The result is how many.
-  kReset,      ///< Forgets all memory, kernels, queues and any fault. No kernel may be running.
+enum class ControlOpcode : uint32_t {
+  kMapDevice = 1,  ///< `bytes` of zeroed memory at `device_address`, backed by `physical`.
+  kMapManaged,     ///< The same, but the data is the host's at `bus_address`.
+  kMapHost,        ///< The same, and kernels reach it over the host link.
+  kUnmap,          ///< Whatever starts at `device_address`.
+  kWrite,          ///< `bytes` from `bus_address` to `device_address`.
+  kLoadImage,      ///< `bytes` at `bus_address`. The result is the kernel's handle.
+  kOpenQueue,      ///< A QueueState at `bus_address`, then a ring of `bytes`. The result is the queue's number.
+  kReadText,       ///< Up to `bytes` of the TextChannel `channel` to `bus_address`. The result is how many.
+  kReset,          ///< Forgets all memory, kernels, queues and any fault. No kernel may be running.
 };
 
 enum class TextChannel : uint8_t {
@@ -49,7 +49,7 @@ struct QueueState {
   uint64_t paused = 0;     ///< The count that `completed` will have after the latest pause command reached.
 };
 
-enum class Opcode : uint32_t { kLaunch = 1, kCopy, kFill, kWait, kTimestamp, kPause };  // NOLINT(performance-enum-size)
+enum class Opcode : uint32_t { kLaunch = 1, kCopy, kFill, kWait, kTimestamp, kPause };
 
 struct CommandHeader {
   Opcode opcode = Opcode::kPause;

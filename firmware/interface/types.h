@@ -1,14 +1,14 @@
 // All that the firmware takes from the compiler. A freestanding target has no C++ library.
 #pragma once
 
-#include <stddef.h>  // NOLINT(modernize-deprecated-headers)
-#include <stdint.h>  // NOLINT(modernize-deprecated-headers)
+#include <stddef.h>
+#include <stdint.h>
 
 namespace heddle::firmware {
 
 template <class T, size_t Size>
 struct Array {
-  T elements[Size]{};  // NOLINT(modernize-avoid-c-arrays)
+  T elements[Size]{};
 
   [[nodiscard]] static constexpr size_t size() { return Size; }
   constexpr T& operator[](size_t index) { return elements[index]; }

@@ -2,11 +2,9 @@
 #include "firmware/loader/loader.h"
 
 // From link.ld and start.S.
-// NOLINTBEGIN(modernize-avoid-c-arrays)
 extern "C" volatile uint32_t gpu_registers[];
 extern "C" uint8_t heap_start[];
 extern "C" uint8_t heap_end[];
-// NOLINTEND(modernize-avoid-c-arrays)
 extern "C" bool external_interrupt_pending();
 extern "C" void memory_fence();
 
@@ -98,4 +96,4 @@ extern "C" void run_job(Job& job) {
 
 }  // namespace heddle::firmware
 
-extern "C" [[noreturn]] void __cxa_pure_virtual() { __builtin_trap(); }  // NOLINT(bugprone-reserved-identifier)
+extern "C" [[noreturn]] void __cxa_pure_virtual() { __builtin_trap(); }

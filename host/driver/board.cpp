@@ -69,13 +69,11 @@ class Host final : public sc_core::sc_module, private tlm::tlm_fw_transport_if<>
     while (sc_core::sc_pending_activity_at_current_time()) sc_core::sc_start(sc_core::SC_ZERO_TIME);
   }
 
-  void pause() {  // NOLINT(readability-make-member-function-const): SystemC takes no const process.
+  void pause() {
     if (time_moves_) sc_core::sc_pause();
   }
 
-  static unsigned char* memory_at(uint64_t bus_address) {
-    return reinterpret_cast<unsigned char*>(bus_address);  // NOLINT(performance-no-int-to-ptr)
-  }
+  static unsigned char* memory_at(uint64_t bus_address) { return reinterpret_cast<unsigned char*>(bus_address); }
 
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) override {
     transport_dbg(payload);

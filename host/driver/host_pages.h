@@ -16,7 +16,7 @@ class HostPages {
   explicit HostPages(size_t bytes) : mapped_bytes_(bytes + kSparePageBytes) {
     if (mapped_bytes_ < bytes) throw std::bad_alloc();
     data_ = mmap(nullptr, mapped_bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (data_ == MAP_FAILED) throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr)
+    if (data_ == MAP_FAILED) throw std::bad_alloc();
   }
   HostPages(const HostPages&) = delete;
   HostPages& operator=(const HostPages&) = delete;

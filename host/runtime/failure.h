@@ -28,7 +28,7 @@ template <class T>
 
 template <class Pointer = void*>
 [[nodiscard]] Pointer pointer_to(uint64_t address) {
-  return reinterpret_cast<Pointer>(address);  // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<Pointer>(address);
 }
 
 /// Prints "heddle: SEVERITY: MESSAGE", unless it has been printed before. Any thread may call it.

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
+#include <memory>
+#include <vector>
 
 namespace heddle::runtime {
 namespace {

@@ -67,7 +67,7 @@ class MockDevice final : public Platform, public Console {
  private:
   template <class T>
   static T* at(uint64_t bus_address) {
-    return reinterpret_cast<T*>(bus_address);  // NOLINT(performance-no-int-to-ptr)
+    return reinterpret_cast<T*>(bus_address);
   }
 
   void carry_out(ControlBlock& block) {

@@ -4,12 +4,11 @@
 #include "host/runtime/api/properties.h"
 #include "host/runtime/entry.h"
 
-using namespace heddle::runtime;
+using namespace heddle::runtime;  // NOLINT(google-build-using-namespace): CUDA's functions are global.
 
 namespace {
 
 /// CUDA 12's cudaDeviceProp.
-// NOLINTBEGIN(modernize-avoid-c-arrays, readability-identifier-naming): the layout and the names are CUDA's.
 struct Properties {
   char name[256];
   cudaUUID_t uuid;
@@ -44,7 +43,6 @@ struct Properties {
   int hostRegisterSupported;
   int features_lacked_and_reserved[75];
 };
-// NOLINTEND(modernize-avoid-c-arrays, readability-identifier-naming)
 static_assert(sizeof(Properties) == 1032);
 
 cudaError_t get_properties(Properties* properties, int device, size_t bytes) {

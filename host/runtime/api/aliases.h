@@ -18,7 +18,6 @@ cudaError_t unchanged(Arguments... arguments) {
 
 }  // namespace heddle::runtime
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 // The dynamic linker calls the resolver once, and its return type is what deduces the arguments.
 #define HEDDLE_EXPORT_THROUGH(wrapper, name, function)                                             \
   extern "C" decltype(&(function)) resolve_##name() { return heddle::runtime::wrapper<function>; } \
@@ -27,4 +26,3 @@ cudaError_t unchanged(Arguments... arguments) {
 #define HEDDLE_ALIAS(name, function) HEDDLE_EXPORT_THROUGH(unchanged, name, function)
 /// The null stream of `name` is the calling thread's default stream.
 #define HEDDLE_PER_THREAD(name, function) HEDDLE_EXPORT_THROUGH(with_per_thread_default, name, function)
-// NOLINTEND(bugprone-macro-parentheses)

@@ -7,7 +7,7 @@
 
 #include "host/runtime/entry.h"
 
-using namespace heddle::runtime;
+using namespace heddle::runtime;  // NOLINT(google-build-using-namespace): CUDA's functions are global.
 
 namespace {
 

@@ -3,7 +3,6 @@
 
 #include <cuda_runtime_api.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's.
 #pragma GCC visibility push(default)
 extern "C" {
 void** __cudaRegisterFatBinary(void* wrapper);
@@ -23,4 +22,3 @@ cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void*
                                cudaStream_t stream);
 }
 #pragma GCC visibility pop
-// NOLINTEND(bugprone-reserved-identifier)

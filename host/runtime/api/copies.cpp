@@ -4,7 +4,7 @@
 #include "host/runtime/entry.h"
 #include "host/runtime/transfers.h"
 
-using namespace heddle::runtime;
+using namespace heddle::runtime;  // NOLINT(google-build-using-namespace): CUDA's functions are global.
 
 namespace {
 
@@ -125,6 +125,18 @@ cudaError_t cudaMemcpy(void* target, const void* source, size_t bytes, cudaMemcp
 
 cudaError_t cudaMemcpyAsync(void* target, const void* source, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
   return copy_2d(target, bytes, source, bytes, {bytes}, kind, async(stream));
+}
+
+cudaError_t cudaMemcpyPeer(void* target, int target_device, const void* source, int source_device, size_t bytes) {
+  return cudaMemcpyPeerAsync(target, target_device, source, source_device, bytes, nullptr);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* target, int target_device, const void* source, int source_device, size_t bytes,
+                                cudaStream_t stream) {
+  return call([&](Context& context) {
+    require(target_device == 0 && source_device == 0, cudaErrorInvalidDevice);
+    copy(context, surface_of(target), surface_of(source), {bytes}, cudaMemcpyDeviceToDevice, async(stream));
+  });
 }
 
 cudaError_t cudaMemcpy2D(void* target, size_t target_pitch, const void* source, size_t source_pitch, size_t width,

@@ -1,10 +1,9 @@
 // Choosing, configuring and resetting the device, and errors.
 #include <atomic>
-#include <cstdio>
 
 #include "host/runtime/entry.h"
 
-using namespace heddle::runtime;
+using namespace heddle::runtime;  // NOLINT(google-build-using-namespace): CUDA's functions are global.
 
 namespace {
 

@@ -8,7 +8,7 @@
 
 #include "host/runtime/entry.h"
 
-using namespace heddle::runtime;
+using namespace heddle::runtime;  // NOLINT(google-build-using-namespace): CUDA's functions are global.
 namespace firmware = heddle::firmware;
 
 namespace {

@@ -2,7 +2,6 @@
 #include "host/runtime/api/aliases.h"
 #include "host/runtime/api/compiler_calls.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's.
 HEDDLE_PER_THREAD(__cudaLaunchKernel_ptsz, __cudaLaunchKernel)
 HEDDLE_PER_THREAD(cudaEventRecordWithFlags_ptsz, cudaEventRecordWithFlags)
 HEDDLE_PER_THREAD(cudaEventRecord_ptsz, cudaEventRecord)
@@ -45,4 +44,3 @@ HEDDLE_PER_THREAD(cudaStreamIsCapturing_ptsz, cudaStreamIsCapturing)
 HEDDLE_PER_THREAD(cudaStreamQuery_ptsz, cudaStreamQuery)
 HEDDLE_PER_THREAD(cudaStreamSynchronize_ptsz, cudaStreamSynchronize)
 HEDDLE_PER_THREAD(cudaStreamWaitEvent_ptsz, cudaStreamWaitEvent)
-// NOLINTEND(bugprone-reserved-identifier)

@@ -1,12 +1,12 @@
 // The calls that compilers generate: announcing device code, and <<<...>>>.
+#include <array>
 #include <cstdio>
 #include <cstdlib>
-#include <vector>
 
 #include "host/runtime/api/compiler_calls.h"
 #include "host/runtime/entry.h"
 
-using namespace heddle::runtime;
+using namespace heddle::runtime;  // NOLINT(google-build-using-namespace): CUDA's functions are global.
 
 namespace {
 

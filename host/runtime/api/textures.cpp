@@ -6,7 +6,7 @@
 #include "host/runtime/entry.h"
 #include "isa/exec/device.h"
 
-using namespace heddle::runtime;
+using namespace heddle::runtime;  // NOLINT(google-build-using-namespace): CUDA's functions are global.
 
 namespace {
 

@@ -4,10 +4,10 @@
 namespace {
 
 cudaError_t refuse(const char* function) {
-  using namespace heddle::runtime;
-  return call_without_device([&] {
-    say("warning", std::string(function) + " is not supported, and returns cudaErrorNotSupported");
-    throw Failure{cudaErrorNotSupported};
+  namespace runtime = heddle::runtime;
+  return runtime::call_without_device([&] {
+    runtime::say("warning", std::string(function) + " is not supported, and returns cudaErrorNotSupported");
+    throw runtime::Failure{cudaErrorNotSupported};
   });
 }
 
@@ -16,6 +16,4 @@ cudaError_t refuse(const char* function) {
 // The caller cleans up the arguments, so they need not be declared.
 #define HEDDLE_UNSUPPORTED(name) \
   extern "C" __attribute__((visibility("default"))) cudaError_t name() { return refuse(#name); }
-// NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's.
 #include "host/runtime/api/unsupported.def"
-// NOLINTEND(bugprone-reserved-identifier)

@@ -143,6 +143,14 @@ SCENARIO(pageable_copies_are_staged) {
   REQUIRE(back[0] == 100 && back[1] == 101);
 }
 
+SCENARIO(the_only_peer_is_the_device_itself) {
+  int* device = on_device<int>(2);
+  OK(cudaMemset(device, 1, sizeof(int)));
+  OK(cudaMemcpyPeer(device + 1, 0, device, 0, sizeof(int)));
+  REQUIRE(fetch(device + 1) == 0x01010101);
+  FAILS(cudaErrorInvalidDevice, cudaMemcpyPeer(device + 1, 99, device, 0, sizeof(int)));
+}
+
 SCENARIO(registered_and_managed) {
   alignas(4096) static unsigned char host[8192];
   unsigned char *alias = nullptr, *managed = nullptr;
