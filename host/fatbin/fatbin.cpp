@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <tuple>
 
@@ -45,13 +46,16 @@ std::string unpack(const Entry& entry) {
   }
   const std::string_view packed = slice(entry.payload, 0, entry.compressed_bytes);
   const bool zstd = (entry.flags & kZstdFlag) != 0;
-  std::string plain(entry.plain_bytes, '\0');
-  const auto unpacked =
-      zstd ? ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size())
-           : static_cast<size_t>(LZ4_decompress_safe(packed.data(), plain.data(), static_cast<int>(packed.size()),
-                                                     static_cast<int>(plain.size())));
-  if (unpacked != plain.size()) throw Error(fmt::format("a fatbin entry's {} data is damaged", zstd ? "zstd" : "LZ4"));
-  return plain;
+  // Not cleared, so a size that the data does not live up to costs nothing.
+  const auto plain = std::make_unique_for_overwrite<char[]>(entry.plain_bytes);
+  const size_t unpacked =
+      zstd ? ZSTD_decompress(plain.get(), entry.plain_bytes, packed.data(), packed.size())
+           : static_cast<size_t>(LZ4_decompress_safe(packed.data(), plain.get(), static_cast<int>(packed.size()),
+                                                     static_cast<int>(entry.plain_bytes)));
+  if (unpacked != entry.plain_bytes) {
+    throw Error(fmt::format("a fatbin entry's {} data is damaged", zstd ? "zstd" : "LZ4"));
+  }
+  return {plain.get(), unpacked};
 }
 
 std::vector<Entry> read_entries(std::string_view fatbin) {

@@ -48,7 +48,8 @@ void read_dependencies(const std::vector<Elf64_Dyn>& entries, const std::vector<
 
 void read_imports(const std::vector<Elf64_Sym>& symbols, const std::vector<char>& strings, Linkage& linkage) {
   for (const Elf64_Sym& symbol : symbols) {
-    if (symbol.st_shndx == SHN_UNDEF && string_at(strings, symbol.st_name) == "__cudaRegisterFatBinary") {
+    // Not the call that registers: nvcc leaves that out of a program with no kernels, but still embeds a fatbin.
+    if (symbol.st_shndx == SHN_UNDEF && string_at(strings, symbol.st_name) == "__cudaUnregisterFatBinary") {
       linkage.imports_runtime = true;
     }
   }

@@ -105,6 +105,14 @@ TEST(Fatbin, SaysWhatIsDamaged) {
   EXPECT_THAT(with(0, uint16_t{2}), ThrowsMessage<Error>(HasSubstr("not 64-bit ELF")));
 }
 
+TEST(Fatbin, ReadsWhatNvccWrote) {
+  for (const std::string name : {"zstd", "lz4"}) {
+    const DeviceCode code = read_fatbin(test::read_text(test::source_path("tests/fuzz/data/" + name + ".fatbin")), 90);
+    EXPECT_THAT(code.ptx, ElementsAre(HasSubstr(".entry k("))) << name;
+    EXPECT_THAT(code.registers, ElementsAre(testing::Key("k"))) << name;
+  }
+}
+
 TEST(Fatbin, HasTheRegisterCountThatPtxasReportsOnlyForItsOwnArchitecture) {
   HEDDLE_SKIP_WITHOUT_NVCC();
   test::Scratch scratch;

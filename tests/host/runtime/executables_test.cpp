@@ -92,6 +92,14 @@ TEST_F(Executable, LinksUnitsBuiltWithRdc) {
   EXPECT_EQ(outcome.out, "passed\n") << outcome.err;
 }
 
+TEST_F(Executable, NeedNotHaveKernels) {
+  const std::string source =
+      scratch.write("query.c", "int cudaSetDevice(int); int main() { return cudaSetDevice(0); }");
+  ASSERT_EQ(run_command({nvcc_path(), "-cudart", "shared", source, "-o", executable}).status, 0);
+  const Outcome outcome = run_program(executable, {"--functional"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
 TEST_F(Executable, WithoutPtxIsToldHowToRebuild) {
   build({"-gencode", "arch=compute_80,code=sm_80"});
   const Outcome outcome = run_program(executable, {"--functional"}, {"units"});
