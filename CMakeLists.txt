@@ -2,7 +2,11 @@ cmake_minimum_required(VERSION 3.25)
 project(Heddle VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A cycle-level SystemC model of a GPU that runs unmodified CUDA programs")
 
-option(HEDDLE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+find_package(GTest QUIET)
+if(PROJECT_IS_TOP_LEVEL AND GTest_FOUND)
+  set(tests_by_default ON)
+endif()
+option(HEDDLE_BUILD_TESTS "Build the tests" ${tests_by_default})
 option(HEDDLE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 include(cmake/toolchain.cmake)
@@ -15,6 +19,10 @@ add_subdirectory(configs)
 add_subdirectory(tlm)
 add_subdirectory(testbench)
 add_subdirectory(host)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
 
 if(HEDDLE_BUILD_TESTS)
   enable_testing()

@@ -13,9 +13,15 @@
 #include "heddle/device_warp.h"
 #endif
 
+// Programs rely on these, which NVIDIA's header brings in too.
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+#include <initializer_list>
+#include <new>
+#include <utility>
 
 #include "heddle/runtime_templates.h"

@@ -85,7 +85,7 @@ Table moves(const Figures& before, const Figures& after, const Keys& keys, const
     const double change = *after.values[i] - old;
     if (100 * (tolerance.allow_decrease ? change : std::abs(change)) <= tolerance.percent * old) continue;
     rows.push_back({keys[i], figure(old), figure(*after.values[i]),
-                    old == 0 ? "+" : fmt::format("{:+.2f}%", percent(change, old))});
+                    old == 0 ? "from 0" : fmt::format("{:+.2f}%", percent(change, old))});
   }
   return rows;
 }

@@ -112,7 +112,7 @@ function sourcePanel(kernel, file) {
       ? lineRows(kernel, ran.get(number), text[number] ?? (file && !number ? "(the compiler's own code)" : ""), total)
       : [codeRow("idle", number, text[number], {}, total)]);
   const headings = [["line", "figure"], ["", ""], ["warp time", "figure"], ["main stall", ""], ["instructions", "figure"],
-    ["conflicts", "figure"], ["sectors/request", "figure"], ["divergent", "figure"], ["lanes", "figure"]];
+    ["conflicts", "figure"], ["sectors/req.", "figure"], ["divergent", "figure"], ["lanes", "figure"]];
   return panel(file ? fileName(file) : "PTX lines (compile with -lineinfo to see the source)",
     kernel.instructions ? element("p", "Click a line for its machine instructions. A stall is charged to the instruction that waits.") : null,
     element("table", element("tr", headings.map(([name, kind]) => element(`th.${kind}`, name))), rows));

@@ -15,9 +15,9 @@ function axisPanel(index, measure) {
     const byValue = new Map(rows.filter((row) => describe(row, others) === label).map((row) => [row[index], row[measure]]));
     const color = palette[place % palette.length];
     const values = labels.map((value) => (byValue.get(value) ? Number(byValue.get(value)) : null));
-    return { label, data: values, borderColor: color, backgroundColor: color, borderWidth: 2, maxBarThickness: 60 };
+    return { label, data: values, borderColor: color, backgroundColor: color, borderWidth: 2, spanGaps: true, maxBarThickness: 60 };
   });
-  const legend = { display: others.length > 0 && datasets.length <= 16, labels: { boxWidth: 12 } };
+  const legend = { display: others.length > 0 && datasets.length <= 16, labels: { boxWidth: 12 }, title: { display: true, text: describe(headings, others) } };
   const options = { scales: { x: axis(headings[index]), y: axis(headings[measure], { min: 0 }) }, plugins: { legend } };
   const type = labels.every((value) => /^[\d.]+\s*[a-z]{0,3}$/i.test(value)) ? "line" : "bar";
   return panel(`${headings[measure]} against ${headings[index]}`, chart(type, { labels, datasets }, options, "tall"));

@@ -1,0 +1,14 @@
+// What the points of a sweep cost in logic.
+#pragma once
+
+#include <string>
+
+#include "host/sweep/results.h"
+
+namespace heddle::cli {
+
+/// Synthesizes `units` for each good point, and marks the Pareto front. With no units, it takes those whose RTL differs
+/// between the points. Throws std::runtime_error.
+void add_area(sweep::Results& results, sweep::Words units, const std::string& rtl_folder);
+
+}  // namespace heddle::cli

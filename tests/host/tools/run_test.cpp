@@ -1,0 +1,120 @@
+#include "host/report/metrics.h"
+#include "tests/host/tools/tools.h"
+
+namespace heddle::test {
+namespace {
+
+TEST(Run, LeavesStandardOutputAndTheStatusToTheProgram) {
+  const Outcome outcome = run_lifecycle("fail");
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_EQ(outcome.out, "finished\n");
+  EXPECT_EQ(outcome.stats["complete"], true);
+  EXPECT_EQ(run_lifecycle("fail", {"--quiet"}).err, "");
+}
+
+TEST(Run, StatisticsHaveEveryFigureThatWasMeasuredOnSilicon) {
+  const Outcome outcome = run_lifecycle("", {"--set", "gpu.sms=5"});
+  EXPECT_EQ(outcome.stats["format"], 1);
+  EXPECT_EQ(outcome.stats["deterministic"], true);
+  EXPECT_EQ(outcome.stats["config"]["gpu.sms"], 5);
+  EXPECT_THAT(outcome.kernel()["blocks_by_sm"], ElementsAre(1, 0, 0, 0, 0));
+
+  const auto silicon = nlohmann::json::parse(read_text(source_path("tests/silicon/reference.json")));
+  for (const auto& [key, value] : silicon["app_vector_add"]["kernels"][0].items()) {
+    EXPECT_TRUE(outcome.kernel().contains(key) || key == "cycles_range") << key;
+  }
+}
+
+TEST(Run, StallsPerIssueAccountForAllOfAWarpsTime) {
+  const nlohmann::json kernel = run_program(example("matmul"), {"--config", "gtx480"}, {"32"}).kernel();
+  double cycles_per_issue = 1;
+  for (const auto& stall : report::stall_specs()) cycles_per_issue += kernel.at("stall_" + std::string(stall.name)).get<double>();
+  EXPECT_NEAR(cycles_per_issue, kernel["warp_cycles"].get<double>() / kernel["issue_cycles"].get<double>(), 0.01);
+}
+
+TEST(Run, SummaryFoldsRepeatedLaunchesAndProfilesOnlyTheFirst) {
+  const Outcome outcome = run_lifecycle("repeat");
+  EXPECT_THAT(outcome.err, HasSubstr("100 launches in all"));
+  EXPECT_LT(split(outcome.err, '\n').size(), 20U);
+  ASSERT_THAT(outcome.stats["kernels"], SizeIs(100));
+  EXPECT_TRUE(outcome.kernel(31).contains("lines"));
+  EXPECT_FALSE(outcome.kernel(32).contains("lines"));
+}
+
+TEST(Run, CrashLeavesTheFinishedKernelsMarkedIncomplete) {
+  const Outcome outcome = run_lifecycle("crash");
+  EXPECT_EQ(outcome.status, 128 + SIGSEGV);
+  EXPECT_THAT(outcome.stats["kernels"], SizeIs(1));
+  EXPECT_EQ(outcome.stats["complete"], false);
+  EXPECT_THAT(outcome.err, HasSubstr("Segmentation fault"));
+}
+
+TEST(Run, InterruptionStopsAnEndlessKernelAndKeepsTheRest) {
+  std::signal(SIGINT, SIG_DFL);  // A shell ignores it in a background job.
+  const Outcome outcome = run_lifecycle("interrupt");
+  EXPECT_EQ(outcome.status, 128 + SIGINT);
+  EXPECT_THAT(outcome.stats["kernels"], SizeIs(1));
+  EXPECT_EQ(outcome.stats["complete"], false);
+}
+
+TEST(Run, VerdictOutranksTheProgramsStatus) {
+  const Outcome outcome = run_lifecycle("spin", {"--max-cycles", "100000"});
+  EXPECT_EQ(outcome.status, 66);
+  EXPECT_EQ(outcome.kernel()["name"], "touch");
+  EXPECT_EQ(outcome.stats["complete"], false);
+}
+
+TEST(Run, FollowsAProgramThatForksOrClosesItsFiles) {
+  const Outcome forked = run_lifecycle("fork");
+  EXPECT_EQ(forked.kernel(0)["block"][0], 64);
+  EXPECT_EQ(forked.kernel(1)["block"][0], 32);
+  EXPECT_THAT(run_lifecycle("close").stats["kernels"], SizeIs(2));
+}
+
+TEST(Run, FollowsAWrapperThatStartsSeveralPrograms) {
+  Scratch scratch;
+  const std::string program = executable_of(data_path("lifecycle.cu"), scratch, "plain");
+  const Outcome outcome = run_program(write_script(scratch, "wrapper", "cd /; \"$1\" wide; \"$1\""), {}, {program});
+  EXPECT_EQ(outcome.kernel(0)["block"][0], 1024);
+  EXPECT_EQ(outcome.kernel(1)["block"][0], 32);
+  EXPECT_THAT(outcome.err, HasSubstr("2 processes"));
+}
+
+TEST(Run, WarnsOfAProgramThatNeverUsesTheRuntime) {
+  EXPECT_THAT(run_program("true").err, HasSubstr("made no call to Heddle's CUDA runtime"));
+}
+
+TEST(Runtime, WorksWithoutTheCommandAndSaysSo) {
+  Scratch scratch;
+  const std::string libraries = std::filesystem::path(heddle_path()).parent_path() / "../lib/heddle";
+  const Outcome outcome = run_command({"env", "HEDDLE_CONFIG=k20", "LD_LIBRARY_PATH=" + libraries, executable_of(example("matmul"), scratch, "16"), "16"});
+  EXPECT_THAT(outcome.out, HasSubstr("correct"));
+  EXPECT_THAT(outcome.err, HasSubstr("simulating k20 without `heddle run`"));
+}
+
+TEST(Compilation, IsRepeatedOnlyWhenAHeaderOrAFlagChanges) {
+  Scratch scratch;
+  const std::string source = scratch.write("main.cu", "#include \"value.h\"\n#warning compiling\nint main() { return VALUE; }\n");
+  scratch.write("value.h", "#define VALUE 1\n");
+  EXPECT_THAT(run_program(source).err, HasSubstr("compiling"));
+  EXPECT_THAT(run_program(source).err, Not(HasSubstr("compiling")));
+  scratch.write("value.h", "#ifndef VALUE\n#define VALUE 2\n#endif\n");
+  EXPECT_EQ(run_program(source).status, 2);
+  EXPECT_EQ(run_program(source, {"--compiler-flag=-DVALUE=3"}).status, 3);
+}
+
+TEST(OccupancyCommand, GivesTheCalculatorsAnswer) {
+  const auto ask = [](const Words& block) {
+    return nlohmann::json::parse(run_heddle({"occupancy", "--json", "--config", block[0], "--threads", block[1], "--registers", block[2], "--shared", block[3]}).out);
+  };
+  const auto tesla = ask({"gt200", "96", "21", "2100"});
+  EXPECT_EQ(tesla["blocks_per_sm"], 5);
+  EXPECT_EQ(tesla["occupancy_percent"], 46.875);
+  EXPECT_THAT(tesla["limited_by"], ElementsAre("registers"));
+  EXPECT_EQ(ask({"h100", "128", "32", "32KB"})["blocks_per_sm"], 6);
+  EXPECT_THAT(ask({"k20", "128", "32", "0"})["limited_by"], ElementsAre("blocks", "warps", "registers"));
+  EXPECT_EQ(ask({"g80", "4294967328", "8", "0"})["blocks_per_sm"], 0);
+}
+
+}  // namespace
+}  // namespace heddle::test
