@@ -6,6 +6,7 @@
 
 #include "host/cli/commands.h"
 #include "host/cli/shared_options.h"
+#include "host/cli/sweep_area.h"
 #include "host/program/files.h"
 #include "host/report/page.h"
 #include "host/report/status_line.h"
@@ -54,8 +55,8 @@ std::vector<std::filesystem::path> missing_points(const std::vector<sweep::Point
   return missing;
 }
 
-int run_missing(const sweep::Sweep& sweep, const std::vector<sweep::Point>& points, const Scheduling& scheduling,
-                program::Signals& signals) {
+int run_missing(const sweep::Sweep& sweep, const std::vector<sweep::Point>& points, const Scheduling& scheduling) {
+  program::Signals signals;
   report::StatusLine status;
   sweep::Batch batch{.folders = missing_points(points), .jobs = scheduling.jobs, .on_progress = {}};
   batch.on_progress = [&](size_t done) {
@@ -89,15 +90,24 @@ int sweep_command(const Words& words) {
   line.option("vary", "KEY=A,B,C", varied,
               "A parameter and its values; the key `config` takes presets or files. May be repeated.");
   line.option("out", "DIR", folder, "Where the results go.");
+  bool area = false;
+  std::string area_units;
+  line.flag("area", area, "Also synthesize the units whose RTL differs between the points, and find the Pareto front.");
+  line.option("area-units", "UNITS", area_units, "The same for these units.");
   scheduling.declare(line);
   declare(line, sweep.compile);
   session::RunOptions run_options;
   line.copy_later_options(sweep.run_options);
   declare(line, run_options);
+  rtl::TwinOptions twins;
+  declare(line, twins);
   line.accept_trailing(sweep.arguments);
   const Words programs = line.parse(words, 1, std::numeric_limits<size_t>::max());
   if (folder.empty()) line.reject("--out is missing");
   if (!scheduling.slurm && !scheduling.all_sbatch_options().empty()) line.reject("Slurm's options need --slurm");
+
+  if (!twins.waves.empty()) line.reject("the points of a sweep cannot share one file of waves");
+  const Words synthesized = area_units.empty() ? Words() : rtl::parse_units(area_units);
 
   load_plugins(run_options);
   sweep.config = gpu.source;
@@ -112,10 +122,10 @@ int sweep_command(const Words& words) {
   program::check_writable(sweep.folder / "results.csv");
 
   const std::vector<sweep::Point> points = plan(sweep);
-  program::Signals signals;
-  const int signal = run_missing(sweep, points, scheduling, signals);
+  const int signal = run_missing(sweep, points, scheduling);
   sweep::Results results{.axes = sweep.axes, .points = {}};
   for (const sweep::Point& point : points) results.points.push_back(sweep::read_result(point));
+  if (signal == 0 && (area || !synthesized.empty())) add_area(results, synthesized, twins.folder);
   publish(results, sweep.folder);
   if (signal != 0) return 128 + signal;
   if (std::ranges::none_of(results.points, &sweep::PointResult::ok)) throw std::runtime_error("every point failed");

@@ -149,13 +149,27 @@ std::string twins(const RunRecord& run) {
   return text;
 }
 
+/// The launches' cycles summed, and if some ran at the same time, the cycles in which any ran.
+std::string total_cycles(const session::Results& results) {
+  std::vector<std::pair<model::Cycle, model::Cycle>> spans;
+  for (const KernelRecord& kernel : results.kernels) spans.emplace_back(kernel.start_cycle, kernel.end_cycle);
+  std::ranges::sort(spans);
+  model::Cycle sum = 0;
+  model::Cycle busy = 0;
+  model::Cycle reached = 0;
+  for (const auto& [start, end] : spans) {
+    sum += end - start;
+    busy += std::max(end, reached) - std::max(start, reached);
+    reached = std::max(end, reached);
+  }
+  return counted(sum, "cycle") + (busy < sum && results.processes == 1 ? ", overlapped into " + with_commas(busy) : "");
+}
+
 std::string totals(const RunRecord& run) {
   const Config& config = run.request.config;
-  model::Cycle cycles = 0;
-  for (const KernelRecord& kernel : run.results.kernels) cycles += kernel.end_cycle - kernel.start_cycle;
   return fmt::format("heddle: {} with {}: {}, {}; simulated in {:.1f} s\n", config.name, counted(config.sms, "SM"),
                      counted(run.results.kernels.size(), "launch"),
-                     run.request.options.functional ? "not timed" : counted(cycles, "cycle"), run.host_seconds);
+                     run.request.options.functional ? "not timed" : total_cycles(run.results), run.host_seconds);
 }
 
 }  // namespace

@@ -107,6 +107,28 @@ class Columns {
 
 std::string plain(uint64_t number) { return std::to_string(number); }
 
+bool is_on_pareto_front(const PointResult& result, const Results& results) {
+  const bool several_programs = !results.axes.empty() && results.axes.front().key == "program";
+  return std::ranges::none_of(results.points, [&](const PointResult& other) {
+    if (!other.area || (several_programs && other.point.values[0] != result.point.values[0])) return false;
+    const auto mine = std::pair(result.cycles, result.area->logic_cells);
+    const auto theirs = std::pair(other.cycles, other.area->logic_cells);
+    return theirs.first <= mine.first && theirs.second <= mine.second && theirs != mine;
+  });
+}
+
+void add_area_columns(Columns& columns, const Results& results, std::string (*format)(uint64_t)) {
+  if (std::ranges::none_of(results.points, [](const PointResult& result) { return result.area.has_value(); })) return;
+  const auto add = [&](const char* heading, uint64_t Area::*figure) {
+    columns.text(heading, [&](const PointResult& result) { return result.area ? format(*result.area.*figure) : ""; });
+  };
+  add("logic_cells", &Area::logic_cells);
+  add("memory_bits", &Area::memory_bits);
+  columns.text("pareto", [&](const PointResult& result) {
+    return result.area && is_on_pareto_front(result, results) ? "yes" : "";
+  });
+}
+
 }  // namespace
 
 PointResult read_result(const Point& point) {
@@ -129,6 +151,7 @@ report::Table full_table(const Results& results) {
                    [&](const PointResult& result) { return result.counters.*counter.member; });
   }
   columns.text("reason", &PointResult::reason);
+  add_area_columns(columns, results, plain);
   columns.text("folder", [](const PointResult& result) {
     return result.point.folder.empty() ? "" : "points/" + result.point.folder.filename().string();
   });
@@ -157,7 +180,9 @@ report::Table brief_table(const Results& results) {
     columns.figure("bank conflicts", report::with_commas,
                    [](const PointResult& result) { return result.counters.shared_bank_conflicts; });
   }
-  columns.text("", [](const PointResult& result) { return result.ok() ? "" : result.status + ": " + result.reason; });
+  add_area_columns(columns, results, report::with_commas);
+  columns.text(
+      "", [](const PointResult& result) { return result.ok() ? result.reason : result.status + ": " + result.reason; });
   return columns.table();
 }
 

@@ -13,14 +13,20 @@
 
 namespace heddle::sweep {
 
+struct Area {
+  uint64_t logic_cells = 0;
+  uint64_t memory_bits = 0;
+};
+
 struct PointResult {
   Point point;
   std::string status;  ///< `ok`, `invalid` or `failed`.
-  std::string reason;  ///< On one line; empty if it is ok.
+  std::string reason;  ///< What went wrong, on one line.
   // Each summed over the launches.
   uint64_t cycles = 0;
   model::Counters counters;
   std::vector<std::pair<std::string, uint64_t>> cycles_by_kernel;
+  std::optional<Area> area;
 
   [[nodiscard]] bool ok() const { return status == "ok"; }
 };
