@@ -18,12 +18,6 @@ namespace {
 constexpr unsigned kFewestRegisters = 12;
 constexpr unsigned kMostRegisters = 255;
 
-/// What hardware counts beyond the registers that hold values: the stack pointer, and two more from Volta on.
-unsigned reserved_registers(const Target& target) {
-  if (target.compute_capability >= 70) return 3;
-  return target.compute_capability >= 20 ? 1 : 0;
-}
-
 /// The registers that a thread may fill with values, given the target and the kernel's directives.
 unsigned register_limit(const ptx::Function& kernel, const Target& target) {
   uint64_t limit = std::min(target.max_registers_per_thread, kMostRegisters);
@@ -36,17 +30,51 @@ unsigned register_limit(const ptx::Function& kernel, const Target& target) {
     const uint64_t share = for_all_blocks >= 24 ? for_all_blocks : for_one_block;
     limit = std::min(limit, share >= 16 ? share / 8 * 8 : share);
   }
-  return std::max(static_cast<unsigned>(limit), kFewestRegisters) - reserved_registers(target);
+  return std::max(static_cast<unsigned>(limit), kFewestRegisters) - ir::reserved_registers(target);
 }
 
-void run_passes(ir::Function& function, const Target& /*target*/, const Program& /*program*/, unsigned /*registers*/) {
+void optimize(ir::Function& function, const Target& target, const Program& program) {
+  const auto clean_up = [&] {
+    ir::simplify(function, program);
+    ir::narrow_arithmetic(function);
+    ir::simplify_control_flow(function);
+  };
+  clean_up();
+  clean_up();
+  ir::hoist_invariants(function);
+  ir::merge_accesses(function);
+  ir::unroll_loops(function);
+  clean_up();
+  ir::merge_accesses(function);
+  ir::aggregate_atomics(function, target);
+  ir::combine_instructions(function);
+  ir::split_wide_arithmetic(function);
+  ir::expand_sequences(function, target);
+  ir::remove_dead_code(function);
+  clean_up();
+  ir::hoist_invariants(function);
+  ir::sink_computations(function);
+  ir::delay_updates(function);
+  ir::classify_uniformity(function, target);
+  ir::materialize_constants(function, target);
+  ir::add_prologue(function, target);
+}
+
+void run_passes(ir::Function& function, const Target& target, const Program& program, unsigned max_registers) {
   ir::simplify_control_flow(function);
   ir::enter_ssa(function);
   ir::remove_dead_code(function);
   ir::fuse_multiply_add(function);
   ir::remove_dead_code(function);
+  if (target.optimize) optimize(function, target, program);
   ir::leave_ssa(function);
+  ir::simplify_control_flow(function);
+  if (target.optimize) ir::convert_branches_to_guards(function);
   ir::separate_exits(function);
+  if (!target.optimize) return;
+  ir::add_convergence_barriers(function, target);
+  ir::balance_pipelines(function, target);
+  ir::schedule(function, target, max_registers);
 }
 
 }  // namespace
@@ -95,7 +123,7 @@ LoweredKernel Module::lower(std::string_view kernel, const Placement& placement,
     functions.push_back({std::move(function), std::move(*allocation), address});
   }
   ir::emit(functions, result.program);
-  result.program.registers_per_thread = std::max(result.program.registers_per_thread + reserved_registers(target), 1U);
+  result.program.registers_per_thread = std::max(result.program.registers_per_thread + ir::reserved_registers(target), 1U);
   return result;
 }
 

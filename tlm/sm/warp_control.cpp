@@ -98,6 +98,9 @@ bool WarpControl::run_control(unsigned warp, const InstructionTiming& instructio
         ++slot.activity[instruction.pc].divergent_branches;
       }
       break;
+    case isa::Opcode::kTimingOnly:
+      if (machine.mode != 0) hold = {std::max(hold.until, now_ + config_.branch_latency), Stall::kBranchResolving};
+      break;
     case isa::Opcode::kSleep:
       hold = {hold.until + Cycle{slot.state->sleep_nanoseconds()} * config_.clock_mhz / 1000, Stall::kSleeping};
       break;

@@ -84,6 +84,9 @@ void look_up_table(Warp& warp, const Op& op, LaneMask lanes) {
     const auto by_c = [&](unsigned index) { return choose(c[lane], entry(index + 1), entry(index)); };
     result[lane] = choose(a[lane], choose(b[lane], by_c(6), by_c(4)), choose(b[lane], by_c(2), by_c(0)));
   }
+  if (op.predicate_destinations[1] != kDiscardedPredicate) {
+    warp.set_predicate(op, 1, lanes_where([&](unsigned lane) { return result[lane] != 0; }), lanes);
+  }
   write_row(*warp.destination(op), result, lanes);
 }
 

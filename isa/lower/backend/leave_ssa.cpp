@@ -10,12 +10,11 @@ namespace heddle::isa::ir {
 namespace {
 
 /// Returns the value that stands for each value.
-std::vector<ValueId> coalesce_phis(Function& function, const Liveness& liveness) {
+std::vector<ValueId> coalesce_phis(Function& function, const Liveness& liveness, const Loops& loops) {
   struct Wish {
     uint32_t urgency;
     ValueId result, input;
   };
-  const Loops loops(function);
   std::vector<Wish> wishes;
   for (const Block& block : function.blocks) {
     for (const Phi& phi : block.phis) {
@@ -77,7 +76,7 @@ void emit_parallel(Function& function, Builder builder, std::vector<Copy> copies
 class PhiRemover {
  public:
   explicit PhiRemover(Function& function)
-      : function_(function), liveness_(function), leaders_(coalesce_phis(function, liveness_)) {}
+      : function_(function), liveness_(function), loops_(function), leaders_(coalesce_phis(function, liveness_, loops_)) {}
 
   void run() {
     const auto count = static_cast<BlockId>(function_.blocks.size());
@@ -124,7 +123,8 @@ class PhiRemover {
       std::ranges::sort(needed);
       const bool fits_before_branch =
           std::ranges::none_of(copies, [&](const Copy& copy) { return std::ranges::binary_search(needed, copy.to); });
-      const BlockId home = fits_before_branch ? from : split_edge(function_, from, edge);
+      const bool leaves_loop = successors.size() > 1 && loops_.depth(successors[edge]) < loops_.depth(from);
+      const BlockId home = fits_before_branch && !leaves_loop ? from : split_edge(function_, from, edge);
       Code& code = function_.blocks[home].code;
       emit_parallel(function_, Builder(function_, code, std::prev(code.end())), std::move(copies));
     }
@@ -132,6 +132,7 @@ class PhiRemover {
 
   Function& function_;
   Liveness liveness_;
+  Loops loops_;
   std::vector<ValueId> leaders_;
 };
 

@@ -13,10 +13,37 @@ namespace heddle::isa::ir {
 [[nodiscard]] Pipeline pipeline_of(const Inst& inst);
 [[nodiscard]] uint8_t passes_of(const Inst& inst);
 
+/// Rewrites 64-bit integer arithmetic as the 32-bit instructions that hardware has.
+void split_wide_arithmetic(Function& function);
+/// Surrounds each instruction that hardware does in several steps with timing-only ones for the others.
+void expand_sequences(Function& function, const Target& target);
+/// Flags the branches that may split a warp, and moves what is the same for a whole warp to the uniform datapath.
+void classify_uniformity(Function& function, const Target& target);
+/// Loads into registers the constants that their instructions have no room for.
+void materialize_constants(Function& function, const Target& target);
+/// Adds the timing-only instructions with which a kernel sets up its stack and address windows.
+void add_prologue(Function& function, const Target& target);
+
+/// Moves a loop's updates below the last reads of the old values, so that old and new can share a register.
+void delay_updates(Function& function);
 /// Gives the inputs and result of each phi one value where their lives allow, and adds copies where they do not.
 void leave_ssa(Function& function);
+/// Replaces branches around short blocks with guards.
+void convert_branches_to_guards(Function& function);
 /// Gives each branch to a bare exit an exit of its own.
 void separate_exits(Function& function);
+/// From Volta on, brackets each divergent region with the two instructions that reconverge it.
+void add_convergence_barriers(Function& function, const Target& target);
+/// Moves simple integer work to the multiplier where the integer pipeline is the busier.
+void balance_pipelines(Function& function, const Target& target);
+/// Orders each block so that long waits overlap, within a budget of at most `max_registers`.
+void schedule(Function& function, const Target& target, unsigned max_registers);
+
+/// What hardware counts beyond the registers that hold values: the stack pointer, and two more from Volta on.
+[[nodiscard]] constexpr unsigned reserved_registers(const Target& target) {
+  if (target.compute_capability >= 70) return 3;
+  return target.compute_capability >= 20 ? 1 : 0;
+}
 
 inline constexpr unsigned kUniformRegisters = 63;
 

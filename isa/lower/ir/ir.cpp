@@ -32,13 +32,25 @@ std::optional<uint64_t> Operand::bits() const {
   return uint64_t{words[1].id} << 32 | words[0].id;
 }
 
+Comparison negation_of(Comparison test, Type type) {
+  using enum Comparison;
+  if (!is_float(type)) return std::array{kNe, kEq, kGe, kGt, kLe, kLt}.at(mode_of(test));
+  return std::array{kNeu, kEqu, kGeu, kGtu, kLeu, kLtu, kNe, kEq, kGe, kGt, kLe, kLt, kNan, kNum}.at(mode_of(test));
+}
+
 void Inst::become(const Form& new_form, std::initializer_list<Operand> sources) {
   form() = new_form;
   src = {};
   std::ranges::copy(sources, src.begin());
 }
 
+bool is_plain_arithmetic(const Inst& inst) {
+  const size_t carry = inst.opcode == Opcode::kMad ? 3 : 2;
+  return !inst.has(kSat) && !inst.dst[1].present() && !inst.src[carry].present();
+}
+
 bool is_pure(const Inst& inst) {
+  if (inst.has(kPinned) || (inst.opcode == Opcode::kTimingOnly && !inst.dst[0].present())) return false;
   if (inst.opcode == Opcode::kSpecial) return inst.mode < mode_of(SpecialRegister::kClock);
   return inst.opcode < Opcode::kLoad;
 }

@@ -79,9 +79,11 @@ struct Operand {
 };
 
 /// Flags that only lowering knows, beside those of instruction.h.
+inline constexpr uint32_t kDivergent = 1U << 28;     ///< A branch at which a warp may split.
+inline constexpr uint32_t kPinned = 1U << 29;        ///< Stands for code that ptxas neither shares nor moves.
 inline constexpr uint32_t kContractible = 1U << 30;  ///< A float add or multiply that may be fused.
 inline constexpr uint32_t kOverwrites = 1U << 31;    ///< Guarded, but nobody wants what its destinations held.
-inline constexpr uint32_t kLoweringFlags = kContractible | kOverwrites;
+inline constexpr uint32_t kLoweringFlags = kDivergent | kPinned | kContractible | kOverwrites;
 
 /// An opcode with its suffixes. The fields are those of Instruction.
 struct Form {
@@ -107,13 +109,15 @@ inline Form comparison(Comparison test, Type type) {
   return {.opcode = Opcode::kSetp, .source_type = type, .mode = mode_of(test)};
 }
 
+[[nodiscard]] Comparison negation_of(Comparison test, Type type);
+
 struct Origin {
   uint32_t ptx_line = 0;
   uint32_t source_file = 0;
   uint32_t source_line = 0;
 };
 
-/// In SSA form only a block's last instruction can have a guard.
+/// In SSA form, a guard needs kOverwrites or no results.
 struct Inst : Form {
   Operand guard;
   std::array<Operand, 2> dst;
@@ -156,6 +160,8 @@ void for_each_definition(I& inst, Visitor&& visit) {
 [[nodiscard]] bool is_pure(const Inst& inst);
 /// It must run even if nothing reads its results.
 [[nodiscard]] bool has_effect(const Inst& inst);
+/// It neither saturates nor reads or writes a carry.
+[[nodiscard]] bool is_plain_arithmetic(const Inst& inst);
 /// Lanes or warps meet in it.
 [[nodiscard]] bool is_collective(const Inst& inst);
 

@@ -1,0 +1,73 @@
+// Instructions that real kernels run, but whose work this machine does not need.
+#include <algorithm>
+
+#include "isa/lower/backend/passes.h"
+#include "isa/lower/ir/cfg.h"
+
+namespace heddle::isa::ir {
+namespace {
+
+Inst& add_timing_only(Builder builder, Pipeline pipeline, const Operand& result = {}, const Operand& source = {}) {
+  Inst& inst = builder.emit({.opcode = Opcode::kTimingOnly, .flags = kPinned}, result, {source});
+  inst.pipeline = pipeline;
+  return inst;
+}
+
+/// The nearest dominator of `block`, or the block itself, that is in no loop which `other` is not in.
+BlockId outside_loops(BlockId block, BlockId other, const Loops& loops, const Dominators& dominators) {
+  while (loops.innermost(block) != kNone && !Loops::contains(loops.all()[loops.innermost(block)], other)) {
+    block = dominators.parent(loops.all()[loops.innermost(block)].header);
+  }
+  return block;
+}
+
+}  // namespace
+
+void add_prologue(Function& function, const Target& target) {
+  if (!function.is_kernel || target.compute_capability < 20) return;
+  const auto at_start_of = [&](BlockId block) { return Builder(function, function.blocks[block].code, function.blocks[block].code.begin()); };
+  add_timing_only(at_start_of(0), Pipeline::kInteger);  // The stack pointer.
+  if (!target.uniform_datapath || target.compute_capability < 80) return;
+
+  const Loops loops(function);
+  const Dominators dominators(function);
+  const auto first_to_access = [&](Space space) {
+    for (BlockId block = 0; block < function.blocks.size(); ++block) {
+      const auto accesses = [&](const Inst& inst) { return is_memory(inst.opcode) && std::max(inst.space, Space::kGlobal) == space; };
+      if (std::ranges::any_of(function.blocks[block].code, accesses)) return outside_loops(block, 0, loops, dominators);
+    }
+    return kNone;
+  };
+  // The descriptor that global accesses name.
+  if (const BlockId block = first_to_access(Space::kGlobal); block != kNone) add_timing_only(at_start_of(block), Pipeline::kUniform);
+  // The base of this block's part of its cluster's shared memory.
+  if (const BlockId block = first_to_access(Space::kShared); block != kNone && target.compute_capability >= 90) {
+    const Builder builder = at_start_of(block);
+    const Word rank = function.new_value(Bank::kUniform);
+    add_timing_only(builder, Pipeline::kSpecialRegister, rank);
+    add_timing_only(builder, Pipeline::kUniform);
+    add_timing_only(builder, Pipeline::kUniform, {}, rank);
+  }
+}
+
+void add_convergence_barriers(Function& function, const Target& target) {
+  const auto diverges = [](const Block& block) { return block.terminator().has(kDivergent); };
+  if (target.compute_capability < 70 || std::ranges::none_of(function.blocks, diverges)) return;
+  const std::vector<BlockId> joins = find_joins(function);
+  const Loops loops(function);
+  const Dominators dominators(function);
+  std::vector<bool> done(function.blocks.size());
+  for (BlockId index = 0; index < function.blocks.size(); ++index) {
+    const Block& block = function.blocks[index];
+    const BlockId join = joins[index];
+    const bool ends_lanes = std::ranges::any_of(block.successors, [&](BlockId next) { return only_exits(function.blocks[next]); });
+    if (!diverges(block) || ends_lanes || join == kNone || join == 0 || done[join]) continue;
+    done[join] = true;
+    Code& opening = function.blocks[outside_loops(dominators.parent(join), join, loops, dominators)].code;
+    Code& closing = function.blocks[join].code;
+    add_timing_only(Builder(function, opening, std::prev(opening.end())), Pipeline::kBranch);
+    add_timing_only(Builder(function, closing, closing.begin()), Pipeline::kBranch);
+  }
+}
+
+}  // namespace heddle::isa::ir

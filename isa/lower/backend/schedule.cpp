@@ -1,0 +1,244 @@
+// List scheduling by critical path. As in ptxas, loads rise as far as a budget of registers lets them, and the budget
+// is the next step of occupancy above what the code needs in its original order.
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+
+#include "isa/lower/backend/dependences.h"
+#include "isa/lower/backend/passes.h"
+#include "isa/lower/ir/liveness.h"
+
+namespace heddle::isa::ir {
+namespace {
+
+/// Bounds the cost of scheduling, which grows with the square of a region's length.
+constexpr size_t kLongestRegion = 320;
+constexpr int kPredicateBudget = 6;
+constexpr int kUniformBudget = 48;
+/// Runs of registers never pack perfectly.
+constexpr int kFragmentation = 1;
+
+/// Live values in each Bank.
+using Pressure = std::array<int, 3>;
+
+/// Nothing moves across it: the end of a block, of what would be one in real code, or a reading of the clock.
+bool ends_region(const Inst& inst) {
+  if (inst.opcode == Opcode::kTimingOnly) return inst.pipeline == Pipeline::kBranch;
+  if (inst.opcode == Opcode::kSpecial) return !is_pure(inst);
+  return inst.opcode >= Opcode::kBranch && inst.opcode != Opcode::kBarrier;
+}
+
+/// The values that are live at one point, as a block is walked backwards.
+class LiveSet {
+ public:
+  explicit LiveSet(const Function& function) : function_(function), stamps_(function.values.size()) {}
+
+  void reset(const std::vector<ValueId>& values) {
+    ++stamp_;
+    pressure_ = {};
+    for (const ValueId value : values) set(value, true);
+  }
+
+  void step_back(const Inst& inst) {
+    if (inst.overwrites()) for_each_definition(inst, [&](Word word) { set(word.id, false); });
+    for_each_use(inst, [&](Word word) { set(word.id, true); });
+  }
+
+  [[nodiscard]] bool contains(ValueId value) const { return stamps_[value] == stamp_; }
+  [[nodiscard]] const Pressure& pressure() const { return pressure_; }
+
+ private:
+  void set(ValueId value, bool live) {
+    if (contains(value) == live) return;
+    stamps_[value] = live ? stamp_ : 0;
+    pressure_[static_cast<size_t>(function_.values[value])] += live ? 1 : -1;
+  }
+
+  const Function& function_;
+  std::vector<uint32_t> stamps_;
+  uint32_t stamp_ = 0;
+  Pressure pressure_{};
+};
+
+class Region {
+ public:
+  /// Walks `live` back from the region's end to its start.
+  Region(const Function& function, std::vector<Code::iterator> code, LiveSet& live)
+      : code_(std::move(code)), dependences_(find_dependences(code_)), nodes_(code_.size()) {
+    std::unordered_map<ValueId, uint32_t> open_lives;
+    const auto life_of = [&](ValueId value) {
+      const auto [open, is_new] = open_lives.emplace(value, lives_.size());
+      if (is_new) lives_.push_back({static_cast<size_t>(function.values[value]), live.contains(value) ? 1U : 0U});
+      return open->second;
+    };
+    for (size_t index = code_.size(); index-- > 0;) {
+      const Inst& inst = *code_[index];
+      Node& node = nodes_[index];
+      for_each_definition(inst, [&](Word word) {
+        if (!inst.overwrites() || !live.contains(word.id)) return;
+        ++node.births[lives_[life_of(word.id)].bank];
+        open_lives.erase(word.id);
+      });
+      for_each_use(inst, [&](Word word) {
+        const bool is_reborn = inst.overwrites() && std::ranges::count(inst.dst[0], word) + std::ranges::count(inst.dst[1], word) != 0;
+        const size_t known = lives_.size();
+        const uint32_t life = life_of(word.id);
+        if (is_reborn && life == known) lives_[life].readers = 0;
+        if (std::ranges::count(node.reads, life) != 0) return;
+        node.reads.push_back(life);
+        ++lives_[life].readers;
+      });
+      original_peak_ = std::max(original_peak_, live.pressure()[0]);
+      live.step_back(inst);
+      node.height = inst.dst[0].present() ? typical_latency(inst) : 1;
+      for (const auto [later, latency] : dependences_[index]) {
+        node.height = std::max(node.height, latency + nodes_[later].height);
+        ++nodes_[later].waiting_for;
+      }
+    }
+    entry_pressure_ = live.pressure();
+  }
+
+  /// Moves the instructions, in their new order, to just before `end`.
+  void reorder(Code& code, Code::iterator end, int budget) const {
+    // Work that was started early can push the peak past the budget later, which a tighter one usually cures.
+    for (int allowed = budget, attempt = 0; attempt < 4; ++attempt) {
+      const auto [order, peak] = Run(*this, {allowed, kPredicateBudget, kUniformBudget}).finish();
+      if (peak > std::max(budget, original_peak_)) {
+        allowed -= peak - budget;
+        continue;
+      }
+      for (const uint32_t index : order) code.splice(end, code, code_[index]);
+      return;
+    }
+  }
+
+ private:
+  /// From a write of a register to its last read. One that outlasts the region has a reader that never comes.
+  struct Life {
+    size_t bank;
+    uint32_t readers;
+  };
+  struct Node {
+    std::vector<uint32_t> reads;  ///< Lives.
+    Pressure births{};
+    uint32_t height = 0;  ///< Cycles from its start to the end of the region, at least.
+    uint32_t waiting_for = 0;
+  };
+
+  /// One attempt at an order.
+  class Run {
+   public:
+    Run(const Region& region, const Pressure& budget)
+        : region_(region), budget_(budget), pressure_(region.entry_pressure_), lives_(region.lives_), earliest_(region.nodes_.size()) {
+      for (const Node& node : region.nodes_) {
+        if (node.waiting_for == 0) ready_.push_back(static_cast<uint32_t>(waiting_for_.size()));
+        waiting_for_.push_back(node.waiting_for);
+      }
+    }
+
+    /// The order, and the most vector registers that it holds at once.
+    std::pair<std::vector<uint32_t>, int> finish() {
+      std::vector<uint32_t> order;
+      int peak = 0;
+      while (!ready_.empty()) {
+        auto best = ready_.begin();
+        auto best_rank = rank_of(*best);
+        for (auto other = std::next(best); other != ready_.end(); ++other) {
+          if (const auto rank = rank_of(*other); rank < best_rank) std::tie(best, best_rank) = std::pair(other, rank);
+        }
+        order.push_back(*best);
+        ready_.erase(best);
+        issue(order.back());
+        peak = std::max(peak, pressure_[0]);
+      }
+      return {std::move(order), peak};
+    }
+
+   private:
+    [[nodiscard]] Pressure growth_of(uint32_t index) const {
+      Pressure growth = region_.nodes_[index].births;
+      for (const uint32_t life : region_.nodes_[index].reads) growth[lives_[life].bank] -= lives_[life].readers == 1 ? 1 : 0;
+      return growth;
+    }
+
+    /// Lower is better: what fits the budget, then what can start soonest, then the longest chain. When nothing fits,
+    /// the original order is known to get through.
+    [[nodiscard]] std::tuple<bool, uint32_t, int64_t, uint32_t> rank_of(uint32_t index) const {
+      const Pressure growth = growth_of(index);
+      for (size_t bank = 0; bank < growth.size(); ++bank) {
+        if (growth[bank] > 0 && pressure_[bank] + growth[bank] > budget_[bank]) return {true, 0, 0, index};
+      }
+      return {false, std::max(earliest_[index], now_), -int64_t{region_.nodes_[index].height}, index};
+    }
+
+    void issue(uint32_t index) {
+      const Pressure growth = growth_of(index);
+      for (size_t bank = 0; bank < growth.size(); ++bank) pressure_[bank] += growth[bank];
+      for (const uint32_t life : region_.nodes_[index].reads) --lives_[life].readers;
+      now_ = std::max(now_, earliest_[index]);
+      for (const auto [later, latency] : region_.dependences_[index]) {
+        earliest_[later] = std::max(earliest_[later], now_ + latency);
+        if (--waiting_for_[later] == 0) ready_.push_back(later);
+      }
+      ++now_;
+    }
+
+    const Region& region_;
+    Pressure budget_, pressure_;
+    std::vector<Life> lives_;
+    std::vector<uint32_t> earliest_, waiting_for_, ready_;
+    uint32_t now_ = 0;
+  };
+
+  std::vector<Code::iterator> code_;
+  std::vector<std::vector<Dependence>> dependences_;
+  std::vector<Node> nodes_;
+  std::vector<Life> lives_;
+  Pressure entry_pressure_{};
+  int original_peak_ = 0;
+};
+
+int register_budget(const Function& function, const Liveness& liveness, const Target& target, unsigned max_registers) {
+  LiveSet live(function);
+  int needed = 0;
+  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+    live.reset(liveness.live_out[block]);
+    for (auto inst = function.blocks[block].code.rbegin(); inst != function.blocks[block].code.rend(); ++inst) {
+      live.step_back(*inst);
+      needed = std::max(needed, live.pressure()[0]);
+    }
+  }
+  constexpr unsigned kMostThreadsPerSm = 2048;
+  const unsigned overhead = reserved_registers(target) + kFragmentation;
+  const uint64_t step = target.compute_capability >= 20 ? 8 : 2;
+  const uint64_t total = std::max<uint64_t>(align_up(static_cast<unsigned>(needed) + overhead, step), target.registers_per_sm / kMostThreadsPerSm);
+  return static_cast<int>(std::min<uint64_t>(total - overhead, max_registers - kFragmentation));
+}
+
+}  // namespace
+
+void schedule(Function& function, const Target& target, unsigned max_registers) {
+  const Liveness liveness(function);
+  const int budget = register_budget(function, liveness, target, max_registers);
+  LiveSet live(function);
+  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+    Code& code = function.blocks[block].code;
+    live.reset(liveness.live_out[block]);
+    for (auto end = code.end(); end != code.begin();) {
+      std::vector<Code::iterator> region;
+      auto first = end;
+      while (first != code.begin() && region.size() < kLongestRegion && !ends_region(*std::prev(first))) region.push_back(--first);
+      if (region.size() < 2) {
+        live.step_back(*--end);
+        continue;
+      }
+      const size_t length = region.size();
+      std::ranges::reverse(region);
+      Region(function, std::move(region), live).reorder(code, end, budget);
+      end = std::prev(end, static_cast<std::ptrdiff_t>(length));
+    }
+  }
+}
+
+}  // namespace heddle::isa::ir

@@ -1,0 +1,101 @@
+#include "isa/lower/backend/passes.h"
+#include "isa/lower/optimize/fold.h"
+
+namespace heddle::isa::ir {
+namespace {
+
+using enum Opcode;
+constexpr Type kWord = Type::kU32;
+
+/// Rewrites one instruction. What is left of it is a copy of the words that the new ones make.
+class Splitter {
+ public:
+  Splitter(Function& function, Code& code, Code::iterator inst, const Definitions& definitions)
+      : function_(function), builder_(function, code, inst), inst_(*inst), definitions_(definitions) {}
+
+  void split() {
+    const auto [a, b, c, d] = inst_.src;
+    Operand result;
+    if (inst_.opcode == kAdd || inst_.opcode == kSub) result = add(inst_.opcode, a, b);
+    if (inst_.opcode == kShiftAdd) return shift_add(a, b, c[0].id);
+    if ((inst_.opcode == kMul || inst_.opcode == kMad) && inst_.flags == 0) result = multiply(a, b, c);
+    if ((inst_.opcode == kShl || inst_.opcode == kShr) && b.bits().value_or(64) < 64) result = shift(a, b[0].id);
+    if (inst_.opcode == kMin || inst_.opcode == kMax) {
+      result = select(a, b, builder_.test(comparison(inst_.opcode == kMin ? Comparison::kLt : Comparison::kGt, inst_.type), {a, b}));
+    }
+    if (inst_.opcode == kAbs) {
+      const Operand negative = add(kSub, Operand::literal(0, 2), a);
+      result = select(negative, a, builder_.test(comparison(Comparison::kLt, Type::kS32), {a[1], kZero}));
+    }
+    if (result.present()) become_copy(inst_, result);
+  }
+
+ private:
+  Word word(Opcode opcode, std::initializer_list<Operand> sources, Type type = kWord) { return builder_.compute(opcode, type, sources)[0]; }
+
+  Operand select(const Operand& a, const Operand& b, Word condition) {
+    return {word(kSelp, {a[0], b[0], condition}, Type::kB32), word(kSelp, {a[1], b[1], condition}, Type::kB32)};
+  }
+
+  Operand add(Opcode opcode, const Operand& a, const Operand& b) {
+    for (const auto& [index, base] : {std::pair(a, b), std::pair(b, a)}) {
+      if (opcode == kAdd && extended_from(index, definitions_) == Type::kS32) return scale_and_add(index[0], {}, Type::kS32, 0, base);
+    }
+    Inst& low = builder_.emit({opcode, kWord}, function_.new_value(), {a[0], b[0]});
+    low.dst[1] = function_.new_value(Bank::kPredicate);
+    return {low.dst[0][0], word(opcode, {a[1], b[1], low.dst[1]})};
+  }
+
+  /// LEA and LEA.HI.X on an extended word, which needs no register for a zero upper half.
+  Operand scale_and_add(Word index, const Operand& sign, Type type, unsigned amount, const Operand& base) {
+    const Word low = builder_.compute({kTimingOnly}, 1, {index, base[0].is_value() ? base[0] : Operand{}, sign})[0];
+    Inst& high = builder_.emit({.opcode = kMad, .type = type, .flags = kWide}, function_.new_values(2),
+                               {index, Word::literal(1U << amount), base, low});
+    high.pipeline = Pipeline::kInteger;
+    return high.dst[0];
+  }
+
+  void shift_add(const Operand& a, const Operand& base, unsigned amount) {
+    const Type narrow = extended_from(a, definitions_);
+    if (narrow == Type::kNone) return;
+    become_copy(inst_, scale_and_add(a[0], narrow == Type::kS32 ? a[1] : Operand{}, narrow, amount, base));
+  }
+
+  Operand multiply(const Operand& a, const Operand& b, const Operand& addend) {
+    const Operand low = builder_.compute({.opcode = addend.present() ? kMad : kMul, .type = kWord, .flags = kWide}, 2, {a[0], b[0], addend});
+    if (a[1] == kZero || b[1] == kZero) return {low[0], a[1] == kZero ? word(kMad, {a[0], b[1], low[1]}) : word(kMad, {a[1], b[0], low[1]})};
+    const Word cross = word(kMad, {a[0], b[1], word(kMul, {a[1], b[0]})});
+    return {low[0], word(kAdd, {low[1], cross})};
+  }
+
+  Operand shift(const Operand& a, unsigned amount) {
+    const Word count = Word::literal(amount % 32);
+    if (inst_.opcode == kShl) {
+      const Word low = word(kShl, {a[0], count});
+      return amount >= 32 ? Operand(kZero, low) : Operand(low, word(kShfL, {a[0], a[1], count}, Type::kB32));
+    }
+    const Type type = is_signed(inst_.type) ? Type::kS32 : kWord;
+    const Word high = word(kShr, {a[1], count}, type);
+    if (amount < 32) return {word(kShfR, {a[0], a[1], count}, Type::kB32), high};
+    return {high, is_signed(type) ? word(kShr, {a[1], Word::literal(31)}, type) : kZero};
+  }
+
+  Function& function_;
+  Builder builder_;
+  Inst& inst_;
+  const Definitions& definitions_;
+};
+
+}  // namespace
+
+void split_wide_arithmetic(Function& function) {
+  const Definitions definitions(function);
+  for (Block& block : function.blocks) {
+    for (auto inst = block.code.begin(); inst != block.code.end(); ++inst) {
+      const bool is_wide = is_integer(inst->type) && bits_of(inst->type) == 64 && inst->dst[0].size == 2;
+      if (is_wide && (is_plain_arithmetic(*inst) || inst->opcode == kShiftAdd)) Splitter(function, block.code, inst, definitions).split();
+    }
+  }
+}
+
+}  // namespace heddle::isa::ir
