@@ -55,5 +55,15 @@ HEDDLE_DEVICE T tex3D(cudaTextureObject_t texture, float x, float y, float z) {
   HEDDLE_FETCH("3d", "f32", "{%5, %6, %7, %7}", "f"(x), "f"(y), "f"(z));
 }
 
+template <class T>
+HEDDLE_DEVICE T tex1DLayered(cudaTextureObject_t texture, float x, int layer) {
+  HEDDLE_FETCH("a1d", "f32", "{%5, %6}", "r"(layer), "f"(x));
+}
+
+template <class T>
+HEDDLE_DEVICE T tex2DLayered(cudaTextureObject_t texture, float x, float y, int layer) {
+  HEDDLE_FETCH("a2d", "f32", "{%5, %6, %7, %7}", "r"(layer), "f"(x), "f"(y));
+}
+
 #undef HEDDLE_FETCH
 #undef HEDDLE_FETCH_AS

@@ -1,0 +1,64 @@
+// Every PTX form, from source to result, against what a real GPU printed.
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <fstream>
+#include <sstream>
+
+#include "tests/support/run_heddle.h"
+
+namespace heddle::test {
+namespace {
+
+Words lines_of(std::istream&& text) {
+  Words lines;
+  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  return lines;
+}
+
+/// A line ends in a digest of a form's results, or in `~` and a sum that may differ by 1e-4 of itself.
+bool same_result(const std::string& line, const std::string& recorded) {
+  const size_t tilde = recorded.find('~');
+  if (tilde == std::string::npos || !line.starts_with(recorded.substr(0, tilde + 1))) return line == recorded;
+  const double expected = std::stod(recorded.substr(tilde + 1));
+  return std::fabs(std::stod(line.substr(tilde + 1)) - expected) <= 1e-4 * std::fabs(expected);
+}
+
+void expect_output(const std::string& program, const Words& recorded, const std::string& compiler = "clang") {
+  const Outcome run = run_program(source_path(program), {"--functional", "--config", "h100", "--compiler", compiler});
+  ASSERT_EQ(run.status, 0) << run.err;
+  const Words lines = lines_of(std::istringstream(run.out));
+  ASSERT_FALSE(recorded.empty());
+  ASSERT_EQ(lines.size(), recorded.size());
+  for (size_t index = 0; index < lines.size(); ++index) EXPECT_PRED2(same_result, lines[index], recorded[index]);
+}
+
+void expect_as_on_h100(const std::string& name, const std::string& compiler = "clang") {
+  const auto reference = nlohmann::json::parse(std::ifstream(source_path("tests/silicon/reference.json")));
+  expect_output("tests/silicon/programs/" + name + ".cu", reference.at(name).at("stdout"), compiler);
+}
+
+/// These outputs were recorded on an H200, with `nvcc 13.0 -std=c++17 -arch=sm_90`.
+void expect_as_on_h200(const std::string& name) {
+  const std::string stem = "tests/isa/conformance/data/" + name;
+  expect_output(stem + ".cu", lines_of(std::ifstream(source_path(stem + ".txt"))));
+}
+
+TEST(Conformance, Approximations) { expect_as_on_h100("isa_approximate"); }
+TEST(Conformance, Bits) { expect_as_on_h100("isa_bits"); }
+TEST(Conformance, Conversions) { expect_as_on_h100("isa_convert"); }
+TEST(Conformance, Floats) { expect_as_on_h100("isa_float"); }
+TEST(Conformance, Halves) { expect_as_on_h100("isa_half"); }
+TEST(Conformance, Integers) { expect_as_on_h100("isa_integer"); }
+TEST(Conformance, Memory) { expect_as_on_h100("isa_memory"); }
+TEST(Conformance, Warps) { expect_as_on_h100("isa_warp"); }
+TEST(Conformance, CornersThatPtxLeavesOpen) { expect_as_on_h200("isa_corners"); }
+TEST(Conformance, TextureFormats) { expect_as_on_h200("case_texture_formats"); }
+
+TEST(Conformance, Tensors) {
+  HEDDLE_SKIP_WITHOUT_NVCC();  // The program needs NVIDIA's mma.h.
+  expect_as_on_h100("isa_tensor", "nvcc");
+}
+
+}  // namespace
+}  // namespace heddle::test
