@@ -149,9 +149,9 @@ void fit_latencies(Config& c, Rules& rules) {
 
   const uint32_t both_links = std::max(c.l2_latency - c.l1_latency, kInsideL2 + 2) - kInsideL2;
   rules.at_most(c.link_latency, both_links / 2, {&c.l2_latency, &c.l1_latency}, kRoundTrip);
-  rules.derive(c.quantum, c.link_latency);
-  if (c.quantum > c.link_latency) {
-    rules.adjust(c.quantum, c.link_latency, c.link_latency, "can be at most interconnect.latency");
+  rules.derive(c.quantum, 2 * c.link_latency);
+  if (c.quantum > 2 * c.link_latency) {
+    rules.adjust(c.quantum, 2 * c.link_latency, c.link_latency, "can be at most twice interconnect.latency");
   }
 }
 

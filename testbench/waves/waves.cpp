@@ -9,8 +9,8 @@ namespace heddle::testbench {
 namespace {
 
 constexpr uint64_t kTicksPerCycle = 10;
-/// No process is further behind another than the longest simulation.quantum.
-constexpr model::Cycle kGreatestSkew = 1024;
+/// No process is further behind another than one and a half of the longest simulation.quantum.
+constexpr model::Cycle kGreatestSkew = 3072;
 
 }  // namespace
 

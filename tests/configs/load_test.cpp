@@ -131,7 +131,7 @@ TEST(ConfigRules, DependentValuesFollowOneChangedKey) {
 
   const Config near = load_config("h100", {"l2.latency=100", "sm.l1.latency=30"});
   EXPECT_EQ(near.link_latency, 27U);
-  EXPECT_EQ(near.quantum, 27U);
+  EXPECT_EQ(near.quantum, 54U);
 }
 
 TEST(ConfigRules, EveryLatencyMayGoToEitherEndOfItsRange) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -15,26 +15,28 @@ namespace heddle::model {
 /// A timing wheel of bit sets. A unit may be ticked when it has nothing to do, and then just says when it will.
 class Agenda {
  public:
-  /// Longer than two links of the greatest latency, so whatever an SM sends lands within it.
-  static constexpr unsigned kCycles = 2048;
-
-  explicit Agenda(unsigned units) : words_(divide_up(units, 64)), due_(size_t{kCycles} * words_) {}
+  /// It holds at least `reach` cycles exactly. A unit due later than it holds is ticked early.
+  Agenda(unsigned units, unsigned reach)
+      : last_slot_(std::bit_ceil(std::max(reach + 1, 512U)) - 1),
+        words_(divide_up(units, 64)),
+        filled_((last_slot_ + 1) / 64),
+        due_(size_t{last_slot_ + 1} * words_) {}
 
   /// `at` is after the cycle being run, or kNever.
   void wake(unsigned unit, Cycle at) {
     if (at == kNever) return;
-    const unsigned slot = std::min(at, present_ + kCycles - 1) % kCycles;
+    const unsigned slot = std::min(at, present_ + last_slot_) & last_slot_;
     due_[size_t{slot} * words_ + unit / 64] |= bit(unit % 64);
     filled_[slot / 64] |= bit(slot % 64);
   }
 
-  [[nodiscard]] bool reaches(Cycle at) const { return at < present_ + kCycles; }
+  [[nodiscard]] bool reaches(Cycle at) const { return at <= present_ + last_slot_; }
   /// Nothing may be due before `now`.
   void skip_to(Cycle now) { present_ = std::max(present_, now); }
 
   [[nodiscard]] Cycle next() const {
-    for (Cycle cycle = present_; cycle < present_ + kCycles; cycle = (cycle | 63) + 1) {
-      const uint64_t ahead = filled_[cycle % kCycles / 64] >> cycle % 64;
+    for (Cycle cycle = present_; reaches(cycle); cycle = (cycle | 63) + 1) {
+      const uint64_t ahead = filled_[(cycle & last_slot_) / 64] >> cycle % 64;
       if (ahead != 0) return cycle + lowest(ahead);
     }
     return kNever;
@@ -44,7 +46,7 @@ class Agenda {
   template <class Tick>
   void run(Cycle now, Tick tick) {
     present_ = now;
-    const unsigned slot = now % kCycles;
+    const unsigned slot = now & last_slot_;
     filled_[slot / 64] &= ~bit(slot % 64);
     for (unsigned word = 0; word < words_; ++word) {
       for (const unsigned index : Members(std::exchange(due_[size_t{slot} * words_ + word], 0))) {
@@ -55,13 +57,14 @@ class Agenda {
 
   void clear() {
     std::ranges::fill(due_, 0);
-    filled_ = {};
+    std::ranges::fill(filled_, 0);
   }
 
  private:
   Cycle present_ = 0;
+  unsigned last_slot_;
   unsigned words_;
-  std::array<uint64_t, kCycles / 64> filled_{};
+  std::vector<uint64_t> filled_;
   std::vector<uint64_t> due_;
 };
 

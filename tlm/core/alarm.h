@@ -1,40 +1,62 @@
-// Lets a SystemC process sleep until the next cycle in which it has work.
+// Lets a SystemC process run a quantum at a time, and sleep through those in which it has no work.
 #pragma once
 
 #include <systemc>
 
+#include "configs/config.h"
 #include "tlm/core/clock.h"
 
 namespace heddle::model {
 
+/// The two ends of the links. Their quanta are half a quantum apart, so when a process starts one, the other end has
+/// already run through its first half. With links at least half a quantum long, every arrival is then known.
+enum class LinkEnd : uint8_t { kSm, kCentre };
+
 /// The process is sensitive to event(), and starts by calling woke().
 class Alarm {
  public:
-  explicit Alarm(unsigned mhz) : clock_(mhz) {}
+  /// The cycles that the process is to run: from the first that has work to the end of that quantum.
+  struct Stretch {
+    Cycle first;
+    Cycle end;
+  };
+
+  Alarm(const Config& config, LinkEnd end)
+      : clock_(config.clock_mhz), quantum_(config.quantum), lag_(end == LinkEnd::kSm ? 0 : quantum_ - quantum_ / 2) {}
 
   [[nodiscard]] const sc_core::sc_event& event() const { return event_; }
+  /// SystemC's time, which a running process is ahead of.
   [[nodiscard]] Cycle now() const { return clock_.now(); }
 
   /// Keeps the earliest of the cycles asked for.
   void wake_at(Cycle cycle) {
     if (cycle >= due_) return;
     due_ = cycle;
-    event_.notify(clock_.until(cycle));
+    if (cycle >= quantum_start_) return;
+    quantum_start_ = cycle - (cycle + lag_) % quantum_;
+    event_.notify(clock_.until(quantum_start_));
   }
-  /// Returns the present cycle, and forgets every request.
-  Cycle woke() {
-    due_ = kNever;
-    return now();
+  /// Forgets every request.
+  Stretch woke() {
+    const Stretch stretch{due_, quantum_start_ + quantum_};
+    due_ = quantum_start_ = kNever;
+    return stretch;
   }
   void cancel() {
-    due_ = kNever;
+    due_ = quantum_start_ = kNever;
     event_.cancel();
   }
 
  private:
   Cycle due_ = kNever;
+  Cycle quantum_start_ = kNever;
   Clock clock_;
+  unsigned quantum_;
+  unsigned lag_;
   sc_core::sc_event event_;
 };
+
+/// The least notice that a process needs of anything that does not come over a link: the longest quantum.
+[[nodiscard]] inline unsigned least_notice(const Config& config) { return 2 * config.link_latency; }
 
 }  // namespace heddle::model

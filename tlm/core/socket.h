@@ -19,7 +19,45 @@ struct Protocol {
 
 inline constexpr unsigned kSocketWidth = 32;
 
-/// Bind it to an InSocket with `out.bind(in)`.
+template <class Payload>
+struct Receiver {
+  void* owner = nullptr;
+  void (*function)(void*, Payload&) = nullptr;
+
+  void operator()(Payload& payload) const { function(owner, payload); }
+};
+
+/// Hands each payload to a member function of its owner. Any number of OutSockets may be bound to it.
+template <class Payload>
+class InSocket final
+    : public tlm::tlm_target_socket<kSocketWidth, Protocol<Payload>, 0, sc_core::SC_ZERO_OR_MORE_BOUND>,
+      public tlm::tlm_fw_transport_if<Protocol<Payload>> {
+ public:
+  explicit InSocket(const char* name)
+      : tlm::tlm_target_socket<kSocketWidth, Protocol<Payload>, 0, sc_core::SC_ZERO_OR_MORE_BOUND>(name) {
+    this->bind(static_cast<tlm::tlm_fw_transport_if<Protocol<Payload>>&>(*this));
+  }
+
+  /// As in `in.deliver_to<&Unit::receive>(this)`, during elaboration.
+  template <auto Member, class Owner>
+  void deliver_to(Owner* owner) {
+    receiver_ = {owner, [](void* target, Payload& payload) { (static_cast<Owner*>(target)->*Member)(payload); }};
+  }
+  [[nodiscard]] const Receiver<Payload>& receiver() const { return receiver_; }
+
+ private:
+  tlm::tlm_sync_enum nb_transport_fw(Payload& payload, Delivery& /*phase*/, sc_core::sc_time& /*delay*/) override {
+    receiver_(payload);
+    return tlm::TLM_COMPLETED;
+  }
+  void b_transport(Payload& payload, sc_core::sc_time& /*delay*/) override { receiver_(payload); }
+  bool get_direct_mem_ptr(Payload& /*payload*/, tlm::tlm_dmi& /*dmi*/) override { return false; }
+  unsigned transport_dbg(Payload& /*payload*/) override { return 0; }
+
+  Receiver<Payload> receiver_;
+};
+
+/// Bind it to an InSocket, or any target socket of its protocol, with `out.bind(in)`.
 template <class Payload>
 class OutSocket final : public tlm::tlm_initiator_socket<kSocketWidth, Protocol<Payload>>,
                         private tlm::tlm_bw_transport_if<Protocol<Payload>> {
@@ -28,50 +66,28 @@ class OutSocket final : public tlm::tlm_initiator_socket<kSocketWidth, Protocol<
     this->bind(static_cast<tlm::tlm_bw_transport_if<Protocol<Payload>>&>(*this));
   }
 
-  void send(Payload& payload) {
-    Delivery phase;
-    (*this)->nb_transport_fw(payload, phase, no_delay_);
-  }
+  void send(Payload& payload) { receiver_(payload); }
   void send(Payload&& payload) { send(payload); }
 
  private:
+  static void transport(void* self, Payload& payload) {
+    Delivery phase;
+    sc_core::sc_time no_delay;
+    (*static_cast<OutSocket*>(self))->nb_transport_fw(payload, phase, no_delay);
+  }
+  /// Like a direct memory pointer, this shortens the way to a target that allows it: there are some ten sends for each
+  /// simulated instruction.
+  void end_of_elaboration() override {
+    if (const auto* target = dynamic_cast<const InSocket<Payload>*>(this->get_interface(0)))
+      receiver_ = target->receiver();
+  }
+
   tlm::tlm_sync_enum nb_transport_bw(Payload& /*payload*/, Delivery& /*phase*/, sc_core::sc_time& /*delay*/) override {
     return tlm::TLM_COMPLETED;
   }
   void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
 
-  sc_core::sc_time no_delay_;
-};
-
-/// Hands each payload to a member function of its owner. Any number of OutSockets may be bound to it.
-template <class Payload>
-class InSocket final
-    : public tlm::tlm_target_socket<kSocketWidth, Protocol<Payload>, 0, sc_core::SC_ZERO_OR_MORE_BOUND>,
-      private tlm::tlm_fw_transport_if<Protocol<Payload>> {
- public:
-  explicit InSocket(const char* name)
-      : tlm::tlm_target_socket<kSocketWidth, Protocol<Payload>, 0, sc_core::SC_ZERO_OR_MORE_BOUND>(name) {
-    this->bind(static_cast<tlm::tlm_fw_transport_if<Protocol<Payload>>&>(*this));
-  }
-
-  /// As in `in.deliver_to<&Unit::receive>(this)`.
-  template <auto Member, class Owner>
-  void deliver_to(Owner* owner) {
-    owner_ = owner;
-    receive_ = [](void* target, Payload& payload) { (static_cast<Owner*>(target)->*Member)(payload); };
-  }
-
- private:
-  tlm::tlm_sync_enum nb_transport_fw(Payload& payload, Delivery& /*phase*/, sc_core::sc_time& /*delay*/) override {
-    receive_(owner_, payload);
-    return tlm::TLM_COMPLETED;
-  }
-  void b_transport(Payload& payload, sc_core::sc_time& /*delay*/) override { receive_(owner_, payload); }
-  bool get_direct_mem_ptr(Payload& /*payload*/, tlm::tlm_dmi& /*dmi*/) override { return false; }
-  unsigned transport_dbg(Payload& /*payload*/) override { return 0; }
-
-  void* owner_ = nullptr;
-  void (*receive_)(void*, Payload&) = nullptr;
+  Receiver<Payload> receiver_{this, transport};
 };
 
 }  // namespace heddle::model

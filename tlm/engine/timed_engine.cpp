@@ -27,11 +27,9 @@ class TimedEngine final : public Engine {
       memory_.credits_to_sm(i).bind(sm.l1().credits);
     }
     flush_.bind(memory_.flush);
-    dispatcher_.finished.bind(ended_);
-    dispatcher_.faulted.bind(faulted_);
+    dispatcher_.ended.bind(ended_);
     start.deliver_to<&TimedEngine::begin>(this);
     ended_.deliver_to<&TimedEngine::end>(this);
-    faulted_.deliver_to<&TimedEngine::fail>(this);
   }
 
   void halt(isa::FaultKind kind, const std::string& reason) override {
@@ -54,11 +52,16 @@ class TimedEngine final : public Engine {
       return;
     }
     const Cycle now = dispatcher_.start(launch);
-    if (launch.flush_caches) flush_.send({now + config_.link_latency});
+    if (launch.flush_caches) flush_.send({now + least_notice(config_)});
   }
 
-  void end(Launch& launch) { finished.send(launch); }
-  void fail(SmReport& report) { abandon(*report.fault, &report.run->launch); }
+  void end(Ending& ending) {
+    if (ending.fault != nullptr) {
+      abandon(*ending.fault, ending.launch);
+    } else {
+      finished.send(*ending.launch);
+    }
+  }
 
   void abandon(const isa::Fault& fault, const Launch* guilty) {
     fault_ = fault;
@@ -73,8 +76,7 @@ class TimedEngine final : public Engine {
   const Config& config_;
   std::optional<isa::Fault> fault_;
   OutSocket<CacheFlush> flush_{"flush"};
-  InSocket<Launch> ended_{"ended"};
-  InSocket<SmReport> faulted_{"faulted"};
+  InSocket<Ending> ended_{"ended"};
   BlockDispatcher dispatcher_;
   MemorySystem memory_;
   std::vector<std::unique_ptr<Sm>> sms_;

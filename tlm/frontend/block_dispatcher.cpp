@@ -30,7 +30,8 @@ BlockDispatcher::BlockDispatcher(const sc_core::sc_module_name& name, const Conf
     : sc_core::sc_module(name),
       to_sms("to_sms", config.sms),
       config_(config),
-      alarm_(config.clock_mhz),
+      clock_(config.clock_mhz),
+      alarm_(config, LinkEnd::kCentre),
       ledger_(units.make_ledger("ledger", {config, 0, clocked_})),
       pace_(config.dispatch_interval) {
   to_ledger_.bind(ledger_->request);
@@ -42,13 +43,16 @@ BlockDispatcher::BlockDispatcher(const sc_core::sc_module_name& name, const Conf
   SC_METHOD(run);
   sensitive << alarm_.event();
   dont_initialize();
+  SC_METHOD(announce);
+  sensitive << announcement_due_;
+  dont_initialize();
 }
 
 Cycle BlockDispatcher::start(Launch& launch) {
   const Cycle now = alarm_.now();
   launch.record.start_cycle = now;
   KernelRun& started = *runs_.emplace_back(std::make_unique<KernelRun>(launch, config_));
-  started.dispatch_from = now + std::max(config_.launch_overhead, 1U);
+  started.dispatch_from = now + std::max(config_.launch_overhead, least_notice(config_));
   alarm_.wake_at(started.dispatch_from);
   return now;
 }
@@ -60,6 +64,11 @@ std::vector<Launch*> BlockDispatcher::abandon() {
     launches.push_back(&unfinished->launch);
   }
   runs_.clear();
+  while (endings_.size() != 0) {
+    if (const Ending ending = endings_.pop(); ending.fault == nullptr) launches.push_back(ending.launch);
+  }
+  announcement_due_.cancel();
+  stopped_ = false;
   reports_ = {};
   releases_.clear();
   placing_ = nullptr;
@@ -75,14 +84,33 @@ void BlockDispatcher::receive_report(SmReport& report) {
 }
 
 void BlockDispatcher::run() {
-  const Cycle now = alarm_.woke();
+  auto [now, end] = alarm_.woke();
+  while (now < end && !stopped_) now = run_cycle(now);
+  if (!stopped_) alarm_.wake_at(now);
+}
+
+void BlockDispatcher::end_at(Cycle cycle, const Ending& ending) {
+  endings_.push(cycle, ending);
+  announcement_due_.notify(clock_.until(endings_.next()));
+}
+
+void BlockDispatcher::announce() {
+  while (endings_.ready(clock_.now())) {
+    Ending ending = endings_.pop();
+    ended.send(ending);
+  }
+  if (endings_.size() != 0) announcement_due_.notify(clock_.until(endings_.next()));
+}
+
+Cycle BlockDispatcher::run_cycle(Cycle now) {
   clocked_.begin_cycle(now);
   while (!reports_.empty() && reports_.top().report.arrival <= now) {
-    Arriving arriving = reports_.top();
+    const Arriving arriving = reports_.top();
     reports_.pop();
     if (arriving.report.kind == SmReport::Kind::kFault) {
-      faulted.send(arriving.report);
-      return;
+      end_at(now, {&arriving.report.run->launch, arriving.report.fault});
+      stopped_ = true;
+      return kNever;
     }
     if (arriving.report.kind == SmReport::Kind::kSettled) {
       settle(arriving.report, now);
@@ -101,7 +129,7 @@ void BlockDispatcher::run() {
 
   const Cycle next = std::min({clocked_.end_cycle(now), next_placement(now), releases_.empty() ? kNever : now,
                                reports_.empty() ? kNever : reports_.top().report.arrival});
-  alarm_.wake_at(std::max(next, now + 1));
+  return std::max(next, now + 1);
 }
 
 void BlockDispatcher::settle(const SmReport& report, Cycle now) {
@@ -111,7 +139,7 @@ void BlockDispatcher::settle(const SmReport& report, Cycle now) {
   Launch& launch = settled.launch;
   settled.close(now, config_);
   std::erase_if(runs_, [&](const auto& other) { return other.get() == &settled; });
-  finished.send(launch);
+  end_at(now, {&launch, nullptr});
 }
 
 void BlockDispatcher::place_block(Cycle now) {

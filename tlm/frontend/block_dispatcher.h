@@ -18,6 +18,12 @@ namespace heddle::model {
 
 class UnitFactory;
 
+/// A launch has finished, or has a fault.
+struct Ending {
+  Launch* launch = nullptr;
+  const isa::Fault* fault = nullptr;
+};
+
 /// The ledger behind its sockets. A twin derives from it.
 class LedgerUnit : public sc_core::sc_module {
  public:
@@ -41,8 +47,7 @@ class LedgerUnit : public sc_core::sc_module {
 /// in the order of their reports' arrival and then of their SMs. A launch ends when every block has settled.
 class BlockDispatcher : public sc_core::sc_module {
  public:
-  OutSocket<Launch> finished{"finished"};
-  OutSocket<SmReport> faulted{"faulted"};
+  OutSocket<Ending> ended{"ended"};  ///< At SystemC's time, though the rest runs a quantum ahead of that.
   sc_core::sc_vector<OutSocket<BlockStart>> to_sms;
   InSocket<SmReport> from_sms{"from_sms"};
 
@@ -66,11 +71,15 @@ class BlockDispatcher : public sc_core::sc_module {
   void receive_report(SmReport& report);
   void receive_placement(PlacementResponse& placement);
   void run();
+  Cycle run_cycle(Cycle now);
+  void end_at(Cycle cycle, const Ending& ending);
+  void announce();
   void settle(const SmReport& report, Cycle now);
   void place_block(Cycle now);
   [[nodiscard]] Cycle next_placement(Cycle now) const;
 
   const Config& config_;
+  Clock clock_;
   Alarm alarm_;
   ClockDomain clocked_;
   std::unique_ptr<LedgerUnit> ledger_;
@@ -82,6 +91,9 @@ class BlockDispatcher : public sc_core::sc_module {
   std::priority_queue<Arriving, std::vector<Arriving>, std::greater<>> reports_;
   uint64_t reports_received_ = 0;
   Ring<BlockRelease> releases_;
+  DelayLine<Ending> endings_;
+  sc_core::sc_event announcement_due_;
+  bool stopped_ = false;  ///< By a fault.
   Pacer pace_;
   Cycle last_request_ = kNever;
   Cycle last_release_ = 0;

@@ -15,15 +15,19 @@ void CrossbarPort::arbitrate(Cycle now) {
   for (unsigned step = 0, word = last_ / 64; step <= words; ++step, word = word + 1 == words ? 0 : word + 1) {
     const uint64_t in_turn = step == 0 ? after_last : step == words ? ~after_last : ~uint64_t{0};
     for (const unsigned index : Members(occupied_[word] & in_turn)) {
-      Chain<Packet>& packets = queues_[word * 64 + index].packets;
-      const Packet& packet = packets.front();
-      if (packet.arrival <= now) {
-        granted_ = &packets.pop();
-        granted_flits_ = packet.flits;
-        last_ = word * 64 + index;
-        return;
+      Queue& queue = queues_[word * 64 + index];
+      if (queue.arrival > now) {
+        first_arrival_ = std::min(first_arrival_, queue.arrival);
+        continue;
       }
-      first_arrival_ = std::min(first_arrival_, packet.arrival);
+      granted_ = &queue.packets.pop();
+      granted_flits_ = granted_->flits;
+      last_ = word * 64 + index;
+      if (!queue.packets.empty()) {
+        queue.arrival = queue.packets.front().arrival;
+        __builtin_prefetch(queue.packets.front().next);
+      }
+      return;
     }
   }
 }

@@ -20,6 +20,7 @@ class CrossbarPort {
   [[nodiscard]] bool has_room(unsigned input) const { return queues_[input].size < depth_; }
   void push(unsigned input, Packet& packet) {
     Queue& queue = queues_[input];
+    if (queue.packets.empty()) queue.arrival = packet.arrival;
     queue.packets.push(packet);
     ++queue.size;
     ++held_;
@@ -50,6 +51,7 @@ class CrossbarPort {
  private:
   struct Queue {
     Chain<Packet> packets;
+    Cycle arrival = 0;  ///< Of the first, kept here because the packet is seldom in the host's cache.
     unsigned size = 0;  ///< With a granted packet, which keeps its place until it is taken.
   };
 

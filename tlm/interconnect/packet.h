@@ -29,7 +29,7 @@ inline constexpr SectorMask kAllSectors = 0xf;
 }
 
 /// A request for part of one line, which comes back to its sender as the response. Senders pool them.
-struct Packet {
+struct alignas(64) Packet {
   enum class Kind : uint8_t { kRead, kWrite, kAtomic };
 
   Packet* next = nullptr;  ///< For the queue it is in.

@@ -7,13 +7,12 @@ namespace heddle::model {
 
 MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const Config& config)
     : sc_core::sc_module(name),
-      quantum_(config.quantum),
       map_(config),
       first_slice_(Crossbar::ports(config) + map_.slices()),
       first_channel_(first_slice_ + map_.slices()),
       first_response_port_(first_channel_ + config.dram_channels),
-      alarm_(config.clock_mhz),
-      agenda_(first_response_port_ + Crossbar::ports(config)),
+      alarm_(config, LinkEnd::kCentre),
+      agenda_(first_response_port_ + Crossbar::ports(config), config.quantum + config.link_latency),
       crossbar_("crossbar", config, agenda_, first_response_port_),
       host_link_("host_link", config, map_.slices()) {
   for (unsigned i = 0; i < config.dram_channels; ++i) {
@@ -64,8 +63,9 @@ void MemorySystem::receive_flush(CacheFlush& request) {
 }
 
 void MemorySystem::run() {
-  Cycle now = alarm_.woke();
-  for (const Cycle horizon = now + quantum_; now < horizon;) {
+  const Alarm::Stretch stretch = alarm_.woke();
+  Cycle now = stretch.first;
+  while (now < stretch.end) {
     if (now == flush_at_) {
       flush_at_ = kNever;
       for (const auto& slice : slices_) slice->flush();

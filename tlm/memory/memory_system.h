@@ -41,7 +41,6 @@ class MemorySystem : public sc_core::sc_module {
   void run();
   Cycle tick(unsigned unit, Cycle now);
 
-  unsigned quantum_;
   AddressMap map_;
   unsigned first_slice_;
   unsigned first_channel_;

@@ -65,6 +65,7 @@ void L1Cache::receive_credit(LinkCredit& credit) {
 void L1Cache::tick(Cycle now) {
   while (responses_.ready(now)) {
     Packet& packet = *responses_.pop();
+    if (responses_.size() != 0) __builtin_prefetch(responses_.front());
     if (packet.returns_data) --reads_in_flight_;
     if (packet.op != nullptr) {
       done.send({now, packet.op, now + kFillCycles, packet.line});

@@ -7,8 +7,7 @@ namespace heddle::model {
 Sm::Sm(const sc_core::sc_module_name& name, const Config& config, unsigned number, UnitFactory& units)
     : sc_core::sc_module(name),
       number_(number),
-      quantum_(config.quantum),
-      alarm_(config.clock_mhz),
+      alarm_(config, LinkEnd::kSm),
       control_("control", config, number, now_),
       load_store_("load_store", config, number),
       l1_("l1", config, number, alarm_) {
@@ -90,9 +89,9 @@ void Sm::start_block(const BlockStart& start) {
 }
 
 void Sm::run() {
-  Cycle next = alarm_.woke();
+  auto [next, end] = alarm_.woke();
   try {
-    for (const Cycle horizon = next + quantum_; next < horizon && !control_.faulted();) {
+    while (next < end && !control_.faulted()) {
       now_ = next;
       next = run_cycle();
     }

@@ -41,7 +41,6 @@ class Sm : public sc_core::sc_module {
   Cycle run_cycle();
 
   unsigned number_;
-  unsigned quantum_;
   Cycle now_ = 0;
   Alarm alarm_;
   ClockDomain clocked_;

@@ -57,8 +57,8 @@ TEST(Spread, OnlyHashingSpreadsAStrideOfAWholeRun) {
 }
 
 TEST(Agenda, RunsUnitsInOrderAndReachesCyclesBeyondItsWheel) {
-  constexpr Cycle kFar = 3 * Agenda::kCycles + 5;
-  Agenda agenda(100);
+  constexpr Cycle kFar = 5000;
+  Agenda agenda(100, 10);
   agenda.wake(70, 4);
   agenda.wake(2, 4);
   std::vector<std::pair<Cycle, unsigned>> worked;
