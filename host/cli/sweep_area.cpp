@@ -23,7 +23,7 @@ std::vector<Instances> instances_of(const testbench::Unit& unit, const sweep::Po
   const Config config = load_config(point.folder / sweep::kConfigFile);
   std::vector<Instances> all;
   for (const testbench::Parameters& parameters : unit.variants(config)) {
-    all.push_back({parameters, uint64_t{unit.places(config)} * unit.copies(config, all.size())});
+    all.push_back({parameters, uint64_t{unit.in_each_sm ? config.sms : 1} * unit.copies(config, all.size())});
   }
   return all;
 }

@@ -2,6 +2,7 @@
 
 #include "host/cli/commands.h"
 #include "host/program/files.h"
+#include "host/report/junit.h"
 #include "host/rtl/planning.h"
 #include "host/rtl/sources.h"
 #include "host/rtl/verification.h"
@@ -38,19 +39,16 @@ int verify_command(const Words& words) {
   if (!junit.empty()) program::check_writable(junit);
   rtl::Sources(options.folder).require_used_by(units);
 
-  std::vector<rtl::UnitResult> results;
-  size_t cases = 0;
+  std::vector<report::TestCase> cases;
   size_t failures = 0;
   for (const std::string& unit : units) {
     if (options.fail_fast && failures != 0) break;
-    const rtl::UnitResult& result = results.emplace_back(rtl::verify(unit, options));
-    cases += result.cases.size();
+    const rtl::UnitResult result = rtl::verify(unit, options);
+    for (const rtl::CaseResult& one : result.cases) cases.push_back({unit + " " + one.name, one.failure});
     failures += result.failures();
   }
-  if (!junit.empty()) {
-    program::write_file(junit, [&](std::ostream& out) { rtl::write_junit(out, results, options.seed); });
-  }
-  fmt::print("{} of {} tests passed with seed {}\n", cases - failures, cases, options.seed);
+  if (!junit.empty()) program::write_file(junit, report::to_junit("heddle verify", cases));
+  fmt::print("{} of {} tests passed with seed {}\n", cases.size() - failures, cases.size(), options.seed);
   return failures == 0 ? 0 : static_cast<int>(session::Verdict::kRtlMismatch);
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <memory>
 
@@ -76,7 +75,6 @@ class Verification {
 
   CaseResult run_case(const testbench::Scenario& scenario, const testbench::Setup& setup, const Config& config,
                       const testbench::UnitPlan& plan) {
-    const auto start = std::chrono::steady_clock::now();
     const auto waves =
         options_.waves.empty() ? nullptr : std::make_unique<testbench::Waves>(options_.waves, testbench::Window{});
     testbench::TwinKind kind(plan);
@@ -100,7 +98,6 @@ class Verification {
           options_.folder.empty() ? "" : " --rtl-dir " + options_.folder);
     }
     if (waves) waves->flush();
-    result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return result;
   }
 

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <iosfwd>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,7 +27,6 @@ struct CaseResult {
   std::string name;
   std::string failure{};  ///< Empty if it passed.
   std::string remark{};
-  double seconds = 0;
 };
 
 struct UnitResult {
@@ -42,7 +39,5 @@ struct UnitResult {
 
 /// Prints each result on standard output as it comes. Throws std::runtime_error if the RTL cannot be built or bound.
 [[nodiscard]] UnitResult verify(const std::string& unit, const VerifyOptions& options);
-
-void write_junit(std::ostream& out, const std::vector<UnitResult>& results, uint64_t seed);
 
 }  // namespace heddle::rtl

@@ -1,5 +1,7 @@
 #include "testbench/benches/bench.h"
 
+#include <fmt/core.h>
+
 #include <memory>
 #include <systemc>
 #include <utility>
@@ -27,9 +29,17 @@ class FreshKernel {
 
 }  // namespace
 
-void Trial::elaborate() { sc_core::sc_start(sc_core::SC_ZERO_TIME); }
+void Trial::elaborate() {
+  // A bench ticks its unit itself, so SystemC has no process to run.
+  sc_core::sc_report_handler::set_actions(sc_core::SC_ID_NO_SC_START_ACTIVITY_, sc_core::SC_DO_NOTHING);
+  sc_core::sc_start(sc_core::SC_ZERO_TIME);
+}
 
-Bench bench_of([[maybe_unused]] std::string_view unit) {
+void Trial::check(const std::string& what, uint64_t seen, uint64_t rule) {
+  if (seen != rule) throw Mismatch(fmt::format("{} is {}, and the rule says {}", what, seen, rule), 0);
+}
+
+Bench bench_of(std::string_view unit) {
 #define HEDDLE_UNIT(name) \
   if (unit == #name) return name##_bench();
 #include "testbench/units/units.def"

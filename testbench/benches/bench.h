@@ -44,6 +44,8 @@ struct Trial {
   [[nodiscard]] model::UnitSite site() { return {config, 0, domain}; }
   /// Call once the modules have been made and their sockets bound, before anything is sent.
   static void elaborate();
+  /// Fails the scenario unless a value is what the unit's written rule says.
+  static void check(const std::string& what, uint64_t seen, uint64_t rule);
 };
 
 struct Scenario {

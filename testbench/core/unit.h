@@ -24,8 +24,9 @@ struct Unit {
   /// How many places `NAME@N` can choose from.
   unsigned (*places)(const Config& config) = [](const Config& config) -> unsigned { return config.sms; };
   std::vector<std::string> verilator_options{};
-  /// How many instances of one of the variants each place has.
+  /// How many instances of one of the variants each SM has, or else the whole GPU.
   unsigned (*copies)(const Config& config, size_t variant) = [](const Config&, size_t) { return 1U; };
+  bool in_each_sm = true;
 };
 
 /// In the order of units.def.

@@ -8,6 +8,7 @@
 #include "testbench/units/twins.h"
 #include "testbench/waves/waves.h"
 #include "tlm/frontend/block_dispatcher.h"
+#include "tlm/interconnect/port_slot.h"
 #include "tlm/sm/arithmetic_unit.h"
 #include "tlm/sm/barrier_module.h"
 #include "tlm/sm/coalescer_unit.h"
@@ -56,6 +57,27 @@ TwinKind* Cosimulation::chosen(std::string_view unit, unsigned instance) {
 }
 
 // Control.
+
+std::unique_ptr<model::LedgerUnit> Cosimulation::make_ledger(const char* name, const model::UnitSite& site) {
+  TwinKind* kind = chosen("block_dispatcher", site.sm);
+  return kind != nullptr ? make_block_dispatcher_twin(name, site, *kind) : UnitFactory::make_ledger(name, site);
+}
+
+std::unique_ptr<model::SchedulerUnit> Cosimulation::make_scheduler(const char* name, const model::UnitSite& site) {
+  TwinKind* kind = chosen("warp_scheduler", site.sm);
+  return kind != nullptr ? make_warp_scheduler_twin(name, site, *kind) : UnitFactory::make_scheduler(name, site);
+}
+
+std::unique_ptr<model::BarrierModule> Cosimulation::make_barriers(const char* name, const model::UnitSite& site) {
+  TwinKind* kind = chosen("barrier_unit", site.sm);
+  return kind != nullptr ? make_barrier_unit_twin(name, site, *kind) : UnitFactory::make_barriers(name, site);
+}
+
+std::unique_ptr<model::PortStandIn> Cosimulation::make_port(const char* path, const model::UnitSite& site,
+                                                            unsigned group) {
+  TwinKind* kind = chosen("crossbar", site.sm);
+  return kind != nullptr ? make_crossbar_twin(path, site, *kind, group) : nullptr;
+}
 
 // Data paths.
 

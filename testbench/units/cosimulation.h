@@ -26,6 +26,10 @@ class Cosimulation final : public model::UnitFactory {
   void flush_waves();
 
   // Control.
+  std::unique_ptr<model::LedgerUnit> make_ledger(const char* name, const model::UnitSite& site) override;
+  std::unique_ptr<model::SchedulerUnit> make_scheduler(const char* name, const model::UnitSite& site) override;
+  std::unique_ptr<model::BarrierModule> make_barriers(const char* name, const model::UnitSite& site) override;
+  std::unique_ptr<model::PortStandIn> make_port(const char* path, const model::UnitSite& site, unsigned group) override;
 
   // Data paths.
 

@@ -17,6 +17,12 @@ template <class Module>
 using TwinMaker = std::unique_ptr<Module>(const char* name, const model::UnitSite& site, TwinKind& kind);
 
 // Control.
+TwinMaker<model::LedgerUnit> make_block_dispatcher_twin;
+TwinMaker<model::SchedulerUnit> make_warp_scheduler_twin;
+TwinMaker<model::BarrierModule> make_barrier_unit_twin;
+/// `group` indexes Crossbar::port_groups().
+[[nodiscard]] std::unique_ptr<model::PortStandIn> make_crossbar_twin(const char* path, const model::UnitSite& site,
+                                                                     TwinKind& kind, unsigned group);
 
 // Data paths.
 

@@ -17,7 +17,7 @@ constexpr size_t kListedBlocks = 8;  // In a hang's message.
 class TimedEngine final : public Engine {
  public:
   TimedEngine(const sc_core::sc_module_name& name, const Config& config, UnitFactory& units)
-      : Engine(name), config_(config), dispatcher_("dispatcher", config, units), memory_("memory", config) {
+      : Engine(name), config_(config), dispatcher_("dispatcher", config, units), memory_("memory", config, units) {
     for (unsigned i = 0; i < config.sms; ++i) {
       Sm& sm = *sms_.emplace_back(std::make_unique<Sm>(("sm_" + std::to_string(i)).c_str(), config, i, units));
       dispatcher_.to_sms[i].bind(sm.from_dispatcher);

@@ -1,6 +1,7 @@
 #include "tlm/engine/unit_factory.h"
 
 #include "tlm/frontend/block_dispatcher.h"
+#include "tlm/interconnect/port_slot.h"
 #include "tlm/sm/arithmetic_unit.h"
 #include "tlm/sm/barrier_module.h"
 #include "tlm/sm/coalescer_unit.h"
@@ -31,6 +32,11 @@ std::unique_ptr<SharedMemoryUnit> UnitFactory::make_shared_memory(const char* na
 
 std::unique_ptr<CoalescerUnit> UnitFactory::make_coalescer(const char* name, const UnitSite& site) {
   return std::make_unique<CoalescerUnit>(name, site.config);
+}
+
+std::unique_ptr<PortStandIn> UnitFactory::make_port(const char* /*path*/, const UnitSite& /*site*/,
+                                                    unsigned /*group*/) {
+  return nullptr;
 }
 
 }  // namespace heddle::model

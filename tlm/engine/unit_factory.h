@@ -13,13 +13,14 @@ class ArithmeticUnit;
 class BarrierModule;
 class CoalescerUnit;
 class LedgerUnit;
+class PortStandIn;
 class SchedulerUnit;
 class SharedMemoryUnit;
 class WarpControl;
 
 struct UnitSite {
   const Config& config;
-  unsigned sm;                           ///< 0 for a unit outside the SMs.
+  unsigned sm;                           ///< Or a crossbar port's number; 0 for the ledger.
   ClockDomain& domain;                   ///< Of the process that runs the unit.
   const WarpControl* control = nullptr;  ///< In an SM, for messages: says which warp and block a slot holds.
 };
@@ -39,6 +40,8 @@ class UnitFactory {
   [[nodiscard]] virtual std::unique_ptr<BarrierModule> make_barriers(const char* name, const UnitSite& site);
   [[nodiscard]] virtual std::unique_ptr<SharedMemoryUnit> make_shared_memory(const char* name, const UnitSite& site);
   [[nodiscard]] virtual std::unique_ptr<CoalescerUnit> make_coalescer(const char* name, const UnitSite& site);
+  /// Null for the plain port. `path` is its whole name, and `group` indexes Crossbar::port_groups().
+  [[nodiscard]] virtual std::unique_ptr<PortStandIn> make_port(const char* path, const UnitSite& site, unsigned group);
 };
 
 }  // namespace heddle::model

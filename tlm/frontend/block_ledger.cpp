@@ -22,28 +22,34 @@ void BlockLedger::count_room(unsigned sm) {
   room_[sm] = static_cast<uint8_t>(room);
 }
 
-PlacementResponse BlockLedger::place(const PlacementRequest& request) {
-  const Demand& demand = request.demand;
-  if (demand != counted_for_) {
-    counted_for_ = demand;
-    for (unsigned sm = 0; sm < room_.size(); ++sm) count_room(sm);
-  }
+void BlockLedger::count_rooms_for(const Demand& demand) {
+  if (demand == counted_for_) return;
+  counted_for_ = demand;
+  for (unsigned sm = 0; sm < room_.size(); ++sm) count_room(sm);
+}
 
+PlacementResponse BlockLedger::place(const PlacementRequest& request) {
+  count_rooms_for(request.demand);
   const auto has_room = [](uint8_t room) { return room != 0; };
   auto chosen =
       by_most_room_ ? std::ranges::max_element(room_) : std::find_if(room_.begin() + last_ + 1, room_.end(), has_room);
   if (chosen == room_.end()) chosen = std::ranges::find_if(room_, has_room);
-  if (chosen == room_.end() || *chosen == 0) return {request.now + 1, std::nullopt};
+  const auto sm = static_cast<unsigned>(chosen - room_.begin());
+  return {request.now + 1, place_on(sm, request.demand) ? std::optional(sm) : std::nullopt};
+}
 
-  last_ = static_cast<unsigned>(chosen - room_.begin());
-  Demand& used = used_[last_];
+bool BlockLedger::place_on(unsigned sm, const Demand& demand) {
+  count_rooms_for(demand);
+  if (sm >= room_.size() || room_[sm] == 0) return false;
+  last_ = sm;
+  Demand& used = used_[sm];
   if (used.warps == 0) used.carveout_bytes = demand.carveout_bytes;
   used.warps += demand.warps;
   used.registers += demand.registers;
   used.shared_bytes += demand.shared_bytes;
   used.block_slots += demand.block_slots;
-  count_room(last_);
-  return {request.now + 1, last_};
+  count_room(sm);
+  return true;
 }
 
 void BlockLedger::release(const BlockRelease& release) {

@@ -48,10 +48,13 @@ class BlockLedger {
   explicit BlockLedger(const Config& config);
 
   [[nodiscard]] PlacementResponse place(const PlacementRequest& request);
+  /// For when something else chooses. Returns false, and does nothing, if that SM has no room.
+  [[nodiscard]] bool place_on(unsigned sm, const Demand& demand);
   void release(const BlockRelease& release);
 
  private:
   void count_room(unsigned sm);
+  void count_rooms_for(const Demand& demand);
 
   Demand capacity_;
   bool by_most_room_;

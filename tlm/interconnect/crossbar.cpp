@@ -1,6 +1,7 @@
 #include "tlm/interconnect/crossbar.h"
 
 #include <algorithm>
+#include <string>
 
 namespace heddle::model {
 namespace {
@@ -13,8 +14,15 @@ unsigned Crossbar::ports(const Config& config) {
   return std::min(config.sms, clusters_of(config) * config.ports_per_cluster);
 }
 
+std::array<PortGroup, 3> Crossbar::port_groups(const Config& config) {
+  const unsigned slices = AddressMap(config).slices();
+  return {{{"request_port", ports(config), divide_up(config.sms, ports(config)), link_credits(config)},
+           {"slice_port", slices, ports(config), config.queue_depth},
+           {"response_port", ports(config), slices, config.queue_depth}}};
+}
+
 Crossbar::Crossbar(const sc_core::sc_module_name& name, const Config& config, Agenda& agenda,
-                   unsigned first_response_unit)
+                   unsigned first_response_unit, UnitFactory& units, ClockDomain& domain)
     : sc_core::sc_module(name),
       to_sms("to_sms", config.sms),
       credits_to_sms("credits_to_sms", config.sms),
@@ -29,13 +37,23 @@ Crossbar::Crossbar(const sc_core::sc_module_name& name, const Config& config, Ag
                             static_cast<uint16_t>(sm / ports_)});
   }
   from_slices.deliver_to<&Crossbar::receive_response>(this);
-  reset();
+
+  unsigned number = 0;
+  const std::array slots{&request_ports_, &slice_ports_, &response_ports_};
+  for (unsigned index = 0; const PortGroup& group : port_groups(config)) {
+    for (unsigned port = 0; port < group.ports; ++port) {
+      const std::string path = std::string(this->name()) + "." + group.name + "_" + std::to_string(port);
+      slots[index]->emplace_back(group.inputs, group.depth,
+                                 units.make_port(path.c_str(), {config, number++, domain}, index));
+    }
+    ++index;
+  }
 }
 
 void Crossbar::reset() {
-  request_ports_.assign(ports_, CrossbarPort(divide_up(config_.sms, ports_), link_credits(config_)));
-  slice_ports_.assign(map_.slices(), CrossbarPort(ports_, config_.queue_depth));
-  response_ports_.assign(ports_, CrossbarPort(map_.slices(), config_.queue_depth));
+  for (auto* group : {&request_ports_, &slice_ports_, &response_ports_}) {
+    for (PortSlot& port : *group) port.reset();
+  }
 }
 
 void Crossbar::receive_request(Packet& packet) {
@@ -53,9 +71,9 @@ Cycle Crossbar::tick(unsigned unit, Cycle now) {
 }
 
 Cycle Crossbar::forward_request(unsigned port, Cycle now) {
-  CrossbarPort& from = request_ports_[port];
+  PortSlot& from = request_ports_[port];
   if (Packet* packet = from.output(now)) {
-    CrossbarPort& to = slice_ports_[packet->slice];
+    PortSlot& to = slice_ports_[packet->slice];
     if (!to.has_room(port)) return kNever;
     from.take(now);
     credits_to_sms[packet->sm].send({now + config_.link_latency, packet->flits});
@@ -67,7 +85,7 @@ Cycle Crossbar::forward_request(unsigned port, Cycle now) {
 }
 
 Cycle Crossbar::deliver_request(unsigned slice, Cycle now) {
-  CrossbarPort& from = slice_ports_[slice];
+  PortSlot& from = slice_ports_[slice];
   if (Packet* packet = from.output(now)) {
     Handoff handoff{.now = now, .packet = packet};
     to_slices[slice].send(handoff);
@@ -81,7 +99,7 @@ Cycle Crossbar::deliver_request(unsigned slice, Cycle now) {
 void Crossbar::receive_response(Handoff& handoff) {
   Packet& packet = *handoff.packet;
   const unsigned port = attachments_[packet.sm].port;
-  CrossbarPort& to = response_ports_[port];
+  PortSlot& to = response_ports_[port];
   handoff.taken_at = handoff.now + 1;
   if (!to.has_room(packet.slice)) return;
   handoff.taken_at = handoff.now;
@@ -92,7 +110,7 @@ void Crossbar::receive_response(Handoff& handoff) {
 }
 
 Cycle Crossbar::deliver_response(unsigned port, Cycle now) {
-  CrossbarPort& from = response_ports_[port];
+  PortSlot& from = response_ports_[port];
   if (Packet* packet = from.output(now)) {
     from.take(now);
     packet->arrival = now + packet->flits - 1 + config_.link_latency;

@@ -1,12 +1,14 @@
 // Joins the SMs to the L2 slices.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "configs/config.h"
 #include "tlm/core/agenda.h"
 #include "tlm/core/socket.h"
-#include "tlm/interconnect/crossbar_port.h"
+#include "tlm/engine/unit_factory.h"
+#include "tlm/interconnect/port_slot.h"
 #include "tlm/memory/address_map.h"
 
 namespace heddle::model {
@@ -15,6 +17,13 @@ namespace heddle::model {
 [[nodiscard]] inline unsigned link_credits(const Config& config) {
   return 2 * config.link_latency + config.queue_depth;
 }
+
+struct PortGroup {
+  const char* name;
+  unsigned ports;
+  unsigned inputs;
+  unsigned depth;
+};
 
 /// A cluster's SMs share its ports. A request passes the arbiter of its cluster's port and then that of its slice; a
 /// response passes the arbiter of the cluster's port again. An SM always takes its responses, having kept room for
@@ -27,8 +36,11 @@ class Crossbar : public sc_core::sc_module {
   InSocket<Handoff> from_slices{"from_slices"};
 
   /// In the agenda, its request side is the first request_units() units, and its response side ports(config) more.
-  Crossbar(const sc_core::sc_module_name& name, const Config& config, Agenda& agenda, unsigned first_response_unit);
+  Crossbar(const sc_core::sc_module_name& name, const Config& config, Agenda& agenda, unsigned first_response_unit,
+           UnitFactory& units, ClockDomain& domain);
   [[nodiscard]] static unsigned ports(const Config& config);
+  /// Those of the clusters' requests, of the slices, and of the clusters' responses. Ports are numbered in that order.
+  [[nodiscard]] static std::array<PortGroup, 3> port_groups(const Config& config);
   [[nodiscard]] unsigned request_units() const { return ports_ + map_.slices(); }
 
   /// Takes an SM's request at the far end of its link.
@@ -54,9 +66,9 @@ class Crossbar : public sc_core::sc_module {
   unsigned ports_;
   unsigned first_response_unit_;
   std::vector<Attachment> attachments_;  ///< By SM.
-  std::vector<CrossbarPort> request_ports_;
-  std::vector<CrossbarPort> slice_ports_;
-  std::vector<CrossbarPort> response_ports_;
+  std::vector<PortSlot> request_ports_;
+  std::vector<PortSlot> slice_ports_;
+  std::vector<PortSlot> response_ports_;
 };
 
 }  // namespace heddle::model

@@ -5,7 +5,7 @@
 
 namespace heddle::model {
 
-MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const Config& config)
+MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const Config& config, UnitFactory& units)
     : sc_core::sc_module(name),
       map_(config),
       first_slice_(Crossbar::ports(config) + map_.slices()),
@@ -13,7 +13,7 @@ MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const Config& co
       first_response_port_(first_channel_ + config.dram_channels),
       alarm_(config, LinkEnd::kCentre),
       agenda_(first_response_port_ + Crossbar::ports(config), config.quantum + config.link_latency),
-      crossbar_("crossbar", config, agenda_, first_response_port_),
+      crossbar_("crossbar", config, agenda_, first_response_port_, units, clocked_),
       host_link_("host_link", config, map_.slices()) {
   for (unsigned i = 0; i < config.dram_channels; ++i) {
     channels_.push_back(std::make_unique<DramChannel>(("dram_" + std::to_string(i)).c_str(), config,

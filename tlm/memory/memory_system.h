@@ -28,7 +28,7 @@ class MemorySystem : public sc_core::sc_module {
   InSocket<CacheFlush> flush{"flush"};
 
   SC_HAS_PROCESS(MemorySystem);
-  MemorySystem(const sc_core::sc_module_name& name, const Config& config);
+  MemorySystem(const sc_core::sc_module_name& name, const Config& config, UnitFactory& units);
 
   [[nodiscard]] OutSocket<Packet>& to_sm(unsigned sm) { return crossbar_.to_sms[sm]; }
   [[nodiscard]] OutSocket<LinkCredit>& credits_to_sm(unsigned sm) { return crossbar_.credits_to_sms[sm]; }

@@ -166,10 +166,7 @@ inline void WarpScheduler::issue(unsigned number, unsigned index, Cycle now) {
   Issue& issued = issues_[issued_++];
   issued.warp = warp;
   issued.count = 1;
-  issued.operand_stall = state.operand_stall;
-  issued.ready_at = state.ready_at;
-  issued.throttled =
-      std::min(scheduler.resources[resource].blocked_before(now) - state.blocked_before_ready, now - state.ready_at);
+  note_stalls(issued, now);
   issued.pipes = {take_resource(number, *state.instruction, now), 0};
   scoreboard_.reserve(warp, *state.instruction);
 
@@ -187,6 +184,14 @@ inline void WarpScheduler::issue(unsigned number, unsigned index, Cycle now) {
   scheduler.next_issue = now + issue_interval_;
   scheduler.history.last = index;
   scheduler.policy->issued(index);
+}
+
+inline void WarpScheduler::note_stalls(Issue& issue, Cycle now) const {
+  const WarpState& state = warps_[issue.warp];
+  const Availability& resource = schedulers_[state.scheduler].resources[index_of(state.resource)];
+  issue.operand_stall = state.operand_stall;
+  issue.ready_at = state.ready_at;
+  issue.throttled = std::min(resource.blocked_before(now) - state.blocked_before_ready, now - state.ready_at);
 }
 
 inline uint16_t WarpScheduler::take_resource(unsigned number, const InstructionTiming& timing, Cycle now) {
@@ -247,6 +252,45 @@ void WarpScheduler::update_availability(unsigned number, Resource kind, Cycle no
   if (kind == Resource::kSp && soonest.multiplier_free_at > now) {
     resources[index_of(Resource::kMultiplier)].set(now, soonest.multiplier_free_at);
   }
+}
+
+std::span<const Issue> WarpScheduler::watch(Cycle now) {
+  issued_ = 0;
+  next_cycle_ = kNever;
+  const unsigned slot = now % kWheelCycles;
+  for (unsigned number = 0; number < count_; ++number) {
+    const uint32_t& filled = schedulers_[number].wheel_filled;
+    if ((filled >> slot & 1U) != 0) wake_warps(number, now);
+    if (filled != 0) next_cycle_ = std::min(next_cycle_, now + lowest(std::rotr(filled, static_cast<int>(slot))));
+  }
+  return {issues_.data(), issued_};
+}
+
+const char* WarpScheduler::follow(Issue& issue, Cycle now) {
+  const WarpState& state = warps_[issue.warp];
+  Scheduler& scheduler = schedulers_[state.scheduler];
+  if ((scheduler.ready & bit(state.index)) == 0) return "its operands are pending, or it has nothing on offer";
+  if (issue.count > (state.pair ? 2 : 1)) return "it has fewer instructions on offer";
+  note_stalls(issue, now);
+
+  for (unsigned i = 0; i < issue.count; ++i) {
+    const InstructionTiming& timing = state.instruction[i];
+    if (scoreboard_.readiness(issue.warp, timing).at > now) return "its second instruction's operands are pending";
+    if (scheduler.resources[index_of(timing.resource)].at() > now) return "its pipe or queue is full";
+    if (const Resource kind = pipe_kind(timing.resource); index_of(kind) < kPipeKinds) {
+      if (issue.pipes[i] >= pipes_[index_of(kind)].size()) return "that pipe is of another kind";
+      Pipe& pipe = pipes_[index_of(kind)][issue.pipes[i]];
+      if ((timing.resource == kind ? pipe.free_at : pipe.multiplier_free_at) > now) return "that pipe is taken";
+      hold_pipe(pipe, timing, now);
+      for (unsigned number = 0; number < count_; ++number) update_availability(number, kind, now);
+    } else {
+      issue.pipes[i] = take_resource(state.scheduler, timing, now);
+    }
+    scoreboard_.reserve(issue.warp, timing);
+  }
+  scheduler.ready &= ~bit(state.index);
+  scheduler.wanting[index_of(state.resource)] &= ~bit(state.index);
+  return nullptr;
 }
 
 }  // namespace heddle::model

@@ -75,6 +75,14 @@ class WarpScheduler {
   [[nodiscard]] Cycle next_cycle() const { return next_cycle_; }
   /// In the order in which the schedulers chose. Valid until the next tick.
   [[nodiscard]] std::span<const Issue> tick(Cycle now);
+  /// The scheduler that chooses first in the next tick.
+  [[nodiscard]] unsigned first_scheduler() const { return first_; }
+
+  // For when something else chooses, and the model only keeps the statistics. These take the place of tick().
+  /// Issues nothing. Returns the exited warps whose last result has now been written.
+  [[nodiscard]] std::span<const Issue> watch(Cycle now);
+  /// Takes an issue's warp, count and pipes, and fills in the rest. Returns which rule it breaks, or null.
+  [[nodiscard]] const char* follow(Issue& issue, Cycle now);
 
  private:
   static constexpr unsigned kWheelCycles = 32;
@@ -131,6 +139,7 @@ class WarpScheduler {
   /// Returns the first cycle in which a ready warp could issue next.
   Cycle choose(unsigned number, Cycle now);
   void issue(unsigned number, unsigned index, Cycle now);
+  void note_stalls(Issue& issue, Cycle now) const;
   uint16_t take_resource(unsigned number, const InstructionTiming& timing, Cycle now);
   uint16_t take_one_of_several_pipes(unsigned number, const InstructionTiming& timing, Cycle now);
   void hold_pipe(Pipe& pipe, const InstructionTiming& timing, Cycle now) const;

@@ -1,0 +1,155 @@
+// The named barriers of an SM's resident blocks. Model twin: heddle::model::BarrierUnit.
+//
+// A request is taken when valid and ready are both high. After an arrival, ready is low for ArrivalCycles - 1 cycles.
+// A request taken in cycle t that releases a warp, or leaves all of a block's warps waiting, responds in cycle
+// t + Latency - 1, so that the warps can issue in the next.
+module heddle_barrier_unit #(
+  parameter  int unsigned Blocks        = 8,
+  parameter  int unsigned BlockWarps    = 32,
+  parameter  int unsigned ArrivalCycles = 1,
+  parameter  int unsigned Latency       = 20,  // At least 3.
+  localparam int unsigned BlockBits     = heddle_pkg::index_bits(Blocks),
+  localparam int unsigned WarpBits      = heddle_pkg::value_bits(BlockWarps)
+) (
+  input  logic                  clk_i,
+  input  logic                  rst_ni,
+
+  input  logic                  request_valid_i,
+  output logic                  request_ready_o,
+  input  logic [1:0]            request_kind_i,      // 0: a block starts. 1: a warp arrives. 2: a warp exits.
+  input  logic [BlockBits-1:0]  request_block_i,
+  input  logic [WarpBits-1:0]   request_warp_i,      // Within the block; at its start, the number of warps.
+  input  logic [3:0]            request_barrier_i,
+  input  logic [7:0]            request_expected_i,  // Warps; 0 for all that have not exited.
+  input  logic                  request_waits_i,     // Low for bar.arrive, which releases its own warp.
+  input  logic [5:0]            request_yes_i,       // Threads that vote each way, for bar.red.
+  input  logic [5:0]            request_no_i,
+
+  output logic                  response_valid_o,
+  output logic [BlockBits-1:0]  response_block_o,
+  output logic [BlockWarps-1:0] response_warps_o,
+  output logic [15:0]           response_yes_o,
+  output logic [15:0]           response_no_o,
+  output logic                  response_deadlock_o,
+
+  output logic                  idle_o
+);
+  localparam int unsigned Barriers = 16;
+  localparam int unsigned RestBits = heddle_pkg::index_bits(ArrivalCycles);
+  localparam logic [1:0] KindStart = 2'd0, KindArrive = 2'd1, KindExit = 2'd2;
+
+  // ---- Stage 1 takes the request.
+
+  logic taken, start_q, arrive_q, exit_q, waits_q;
+  logic [RestBits-1:0] rest_q;
+  logic [BlockBits-1:0] block_q;
+  logic [WarpBits-1:0] warp_q;
+  logic [3:0] barrier_q;
+  logic [7:0] expected_q;
+  logic [5:0] yes_q, no_q;
+
+  assign request_ready_o = rest_q == '0;
+  assign taken = rst_ni && request_valid_i && request_ready_o;
+
+  always_ff @(posedge clk_i) begin
+    start_q  <= taken && request_kind_i == KindStart;
+    arrive_q <= taken && request_kind_i == KindArrive;
+    exit_q   <= taken && request_kind_i == KindExit;
+    if (taken) begin
+      {block_q, warp_q, barrier_q} <= {request_block_i, request_warp_i, request_barrier_i};
+      {expected_q, waits_q, yes_q, no_q} <= {request_expected_i, request_waits_i, request_yes_i, request_no_i};
+    end
+
+    if (!rst_ni) rest_q <= '0;
+    else if (!request_ready_o) rest_q <= rest_q - 1'b1;
+    else if (taken && request_kind_i == KindArrive) rest_q <= RestBits'(ArrivalCycles - 1);
+  end
+
+  // ---- Stage 2 updates the block. Its state needs no reset, since a block's start writes all of it.
+
+  logic [WarpBits-1:0] live_q[2**BlockBits], exited_q[2**BlockBits];
+  logic [BlockWarps-1:0] waiting_q[2**BlockBits];
+
+  logic [WarpBits-1:0] live_before, live, exited;
+  logic [BlockWarps-1:0] arriving, waiter, waiting_before, waiting, released;
+  logic [15:0] yes, no;
+  logic deadlock;
+
+  assign live_before = live_q[block_q];
+  assign waiting_before = waiting_q[block_q];
+  assign live = start_q ? warp_q : live_before - WarpBits'(exit_q);
+  assign exited = start_q ? '0 : exited_q[block_q] + WarpBits'(exit_q);
+  assign arriving = BlockWarps'(arrive_q) << warp_q;
+  assign waiter = waits_q ? arriving : '0;
+
+  logic [BlockWarps-1:0] each_released[Barriers];
+  logic [15:0] each_yes[Barriers], each_no[Barriers];
+
+  for (genvar b = 0; b < Barriers; b++) begin : gen_barrier
+    heddle_named_barrier #(.Blocks(Blocks), .BlockWarps(BlockWarps)) u_barrier (
+      .clk_i,
+      .block_i   (block_q),
+      .clear_i   (start_q),
+      .exit_i    (exit_q),
+      .arrive_i  (arrive_q && barrier_q == 4'(b)),
+      .waiter_i  (waiter),
+      .expected_i(expected_q),
+      .yes_i     (yes_q),
+      .no_i      (no_q),
+      .live_i    (live),
+      .exited_i  (exited),
+      .released_o(each_released[b]),
+      .yes_o     (each_yes[b]),
+      .no_o      (each_no[b])
+    );
+  end
+
+  // An exit may open several barriers at once.
+  always_comb begin
+    released = arriving & ~waiter;
+    yes = '0;
+    no = '0;
+    for (int unsigned b = 0; b < Barriers; b++) begin
+      released |= each_released[b];
+      yes += each_yes[b];
+      no += each_no[b];
+    end
+  end
+
+  assign waiting  = start_q ? '0 : (waiting_before | waiter) & ~released;
+  assign deadlock = (arrive_q || exit_q) && live != '0 && WarpBits'($countones(waiting)) == live;
+
+  always_ff @(posedge clk_i) begin
+    if (start_q || arrive_q || exit_q) begin
+      live_q[block_q]    <= live;
+      exited_q[block_q]  <= exited;
+      waiting_q[block_q] <= waiting;
+    end
+  end
+
+  // ---- The rest of the latency is the way back to the schedulers.
+
+  logic line_idle;
+
+  heddle_delay_line #(.Width(BlockBits + BlockWarps + 2 * 16 + 1), .Cycles(Latency - 2)) u_responses (
+    .clk_i,
+    .rst_ni,
+    .valid_i(released != '0 || deadlock),
+    .data_i ({block_q, released, yes, no, deadlock}),
+    .valid_o(response_valid_o),
+    .data_o ({response_block_o, response_warps_o, response_yes_o, response_no_o, response_deadlock_o}),
+    .idle_o (line_idle)
+  );
+
+  assign idle_o = line_idle && request_ready_o && !(start_q || arrive_q || exit_q);
+
+`ifdef VERILATOR
+  RequestHeldUntilTaken : assert property (@(posedge clk_i) disable iff (!rst_ni)
+      request_valid_i && !request_ready_o |=> request_valid_i && $stable({request_kind_i, request_block_i, request_warp_i}))
+    else $error("a request changed or was withdrawn while it waited");
+  WaitingWarpsStayPut : assert property (@(posedge clk_i) disable iff (!rst_ni) (waiting_before & arriving) == '0)
+    else $error("a warp arrived while it was waiting at a barrier");
+  OnlyLiveWarpsExit : assert property (@(posedge clk_i) disable iff (!rst_ni) exit_q |-> live_before != '0)
+    else $error("a block had more exits than warps");
+`endif
+endmodule

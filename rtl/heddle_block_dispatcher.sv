@@ -1,0 +1,144 @@
+// Keeps an account of what each SM has left, and chooses where a block goes. Model twin: heddle::model::BlockLedger.
+//
+// It takes one request and one release in every cycle. A request is answered in the next cycle, in the light of every
+// request and release of earlier cycles.
+module heddle_block_dispatcher #(
+  parameter  int unsigned Sms          = 4,
+  parameter  int unsigned Blocks       = 8,  // These four are what one SM has.
+  parameter  int unsigned Warps        = 24,
+  parameter  int unsigned Registers    = 8192,
+  parameter  int unsigned SharedBytes  = 16384,
+  parameter  int unsigned MostRoom     = 0,  // 0: the SMs take turns. 1: the lowest of those with most room.
+  localparam int unsigned SmBits       = heddle_pkg::index_bits(Sms),
+  localparam int unsigned SlotBits     = heddle_pkg::value_bits(Blocks),
+  localparam int unsigned WarpBits     = heddle_pkg::value_bits(Warps),
+  localparam int unsigned RegisterBits = heddle_pkg::value_bits(Registers),
+  localparam int unsigned SharedBits   = heddle_pkg::value_bits(SharedBytes)
+) (
+  input  logic                    clk_i,
+  input  logic                    rst_ni,
+
+  input  logic                    request_valid_i,
+  input  logic [SlotBits-1:0]     request_slots_i,  // At least 1.
+  input  logic [WarpBits-1:0]     request_warps_i,
+  input  logic [RegisterBits-1:0] request_registers_i,
+  input  logic [SharedBits-1:0]   request_shared_i,
+  input  logic [SharedBits-1:0]   request_carveout_i,  // The shared memory that an empty SM is set to for it.
+
+  output logic                    response_valid_o,
+  output logic                    response_placed_o,
+  output logic [SmBits-1:0]       response_sm_o,
+
+  input  logic                    release_valid_i,
+  input  logic [SmBits-1:0]       release_sm_i,
+  input  logic [SlotBits-1:0]     release_slots_i,
+  input  logic [WarpBits-1:0]     release_warps_i,
+  input  logic [RegisterBits-1:0] release_registers_i,
+  input  logic [SharedBits-1:0]   release_shared_i,
+
+  output logic                    idle_o
+);
+  // No field of an account ever carries or borrows, so one adder serves all four.
+  localparam int unsigned AccountBits = SlotBits + WarpBits + RegisterBits + SharedBits;
+  localparam logic [AccountBits-SharedBits-1:0] Everything = {
+    SlotBits'(Blocks), WarpBits'(Warps), RegisterBits'(Registers)
+  };
+  localparam int unsigned Steps = MostRoom != 0 ? SlotBits : 1;
+
+  logic [Sms*AccountBits-1:0] left_q;
+  logic [AccountBits-1:0] demand_q, refund_q;
+  logic [SharedBits-1:0] carveout_q;
+  logic [SmBits-1:0] refund_sm_q, last_q;
+  logic refund_valid_q;
+
+  always_ff @(posedge clk_i) begin
+    response_valid_o <= rst_ni && request_valid_i;
+    refund_valid_q   <= rst_ni && release_valid_i;
+    if (request_valid_i) begin
+      demand_q   <= {request_slots_i, request_warps_i, request_registers_i, request_shared_i};
+      carveout_q <= request_carveout_i;
+    end
+    if (release_valid_i) begin
+      refund_q    <= {release_slots_i, release_warps_i, release_registers_i, release_shared_i};
+      refund_sm_q <= release_sm_i;
+    end
+  end
+
+  // A binary search for the most blocks that any SM could take, with a bit settled in each step. Taking turns needs
+  // only the last step.
+  for (genvar step = 0; step < Steps; step++) begin : gen_step
+    logic [Sms-1:0] candidates, fits, survivors;
+    logic [SlotBits-1:0] known, tried, room;
+
+    if (step == 0) begin : gen_first
+      assign candidates = {Sms{response_valid_o}};
+      assign known = '0;
+    end else begin : gen_later
+      assign candidates = gen_step[step-1].survivors;
+      assign known = gen_step[step-1].room;
+    end
+    assign tried = known | (SlotBits'(1) << (Steps - 1 - step));
+
+    heddle_room_check #(
+      .Sms         (Sms),
+      .Blocks      (Blocks),
+      .WarpBits    (WarpBits),
+      .RegisterBits(RegisterBits),
+      .SharedBits  (SharedBits)
+    ) u_check (
+      .left_i      (left_q),
+      .candidates_i(candidates),
+      .blocks_i    (tried),
+      .demand_i    (demand_q),
+      .carveout_i  (carveout_q),
+      .fits_o      (fits)
+    );
+
+    assign survivors = fits != '0 ? fits : candidates;
+    assign room = fits != '0 ? tried : known;
+  end
+
+  logic [Sms-1:0] chosen;
+
+  assign response_placed_o = gen_step[Steps-1].room != '0;
+
+  heddle_round_robin #(.Count(Sms)) u_choice (
+    .requests_i(gen_step[Steps-1].survivors),
+    .last_i    (MostRoom != 0 ? SmBits'(Sms - 1) : last_q),
+    .grant_o   (chosen),
+    .index_o   (response_sm_o)
+  );
+
+  logic [AccountBits-1:0] before_placing, after_placing, before_refund, after_refund;
+  logic empty;
+
+  assign before_placing = left_q[response_sm_o*AccountBits+:AccountBits];
+  assign empty = before_placing[AccountBits-1-:SlotBits] == SlotBits'(Blocks);
+  assign after_placing = (empty ? {Everything, carveout_q} : before_placing) - demand_q;
+  assign before_refund = response_placed_o && response_sm_o == refund_sm_q ?
+      after_placing : left_q[refund_sm_q*AccountBits+:AccountBits];
+  assign after_refund = before_refund + refund_q;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      left_q <= {Sms{Everything, SharedBits'(0)}};
+      last_q <= SmBits'(Sms - 1);
+    end else if (!idle_o) begin
+      for (int unsigned sm = 0; sm < Sms; sm++) begin
+        if (refund_valid_q && refund_sm_q == SmBits'(sm)) left_q[sm*AccountBits+:AccountBits] <= after_refund;
+        else if (response_placed_o && chosen[sm]) left_q[sm*AccountBits+:AccountBits] <= after_placing;
+      end
+      if (response_placed_o) last_q <= response_sm_o;
+    end
+  end
+
+  assign idle_o = !response_valid_o && !refund_valid_q;
+
+`ifdef VERILATOR
+  BlocksTakeASlot : assert property (@(posedge clk_i) disable iff (!rst_ni) request_valid_i |-> request_slots_i != '0)
+    else $error("a block asked for no slot");
+  OnlyResidentBlocksEnd : assert property (@(posedge clk_i) disable iff (!rst_ni)
+      refund_valid_q |-> 32'(before_refund[AccountBits-1-:SlotBits]) + 32'(refund_q[AccountBits-1-:SlotBits]) <= Blocks)
+    else $error("an SM released more blocks than it held");
+`endif
+endmodule

@@ -1,0 +1,62 @@
+// What one scheduler remembers: its warps' ages, its last issue, and its places in the load/store queue.
+module heddle_issue_history #(
+  parameter  int unsigned Slots         = 16,
+  parameter  int unsigned FirstLast     = Slots - 1,  // `last_o` after reset.
+  parameter  int unsigned IssueInterval = 1,
+  parameter  int unsigned QueuePlaces   = 8,
+  localparam int unsigned SlotBits      = heddle_pkg::index_bits(Slots),
+  localparam int unsigned PlaceBits     = heddle_pkg::value_bits(QueuePlaces)
+) (
+  input  logic                   clk_i,
+  input  logic                   rst_ni,
+  input  logic [Slots-1:0]       admit_i,  // Of those admitted together, the lowest is the oldest.
+  input  logic                   issued_i,
+  input  logic [SlotBits-1:0]    issued_slot_i,
+  input  logic                   queued_i,  // A memory instruction issued.
+  input  logic [PlaceBits-1:0]   credits_i,
+  output logic                   may_issue_o,
+  output logic                   queue_room_o,
+  output logic [SlotBits-1:0]    last_o,
+  output logic [Slots*Slots-1:0] older_o
+);
+  localparam int unsigned RestBits = heddle_pkg::index_bits(IssueInterval);
+
+  logic [RestBits-1:0] rest_q;
+  logic [PlaceBits-1:0] places_q;
+
+  assign may_issue_o  = rest_q == '0;
+  assign queue_room_o = places_q != '0;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      rest_q   <= '0;
+      places_q <= PlaceBits'(QueuePlaces);
+      last_o   <= SlotBits'(FirstLast);
+    end else begin
+      places_q <= places_q + credits_i - PlaceBits'(queued_i);
+      if (issued_i) begin
+        rest_q <= RestBits'(IssueInterval - 1);
+        last_o <= issued_slot_i;
+      end else if (!may_issue_o) begin
+        rest_q <= rest_q - 1'b1;
+      end
+    end
+  end
+
+  // Needs no reset: admitting a warp writes its whole row and column.
+  always_ff @(posedge clk_i) begin
+    if (admit_i != '0) begin
+      for (int unsigned w = 0; w < Slots; w++) begin
+        older_o[w*Slots+:Slots] <= admit_i[w] ? ~(admit_i & ({Slots{1'b1}} << w)) : older_o[w*Slots+:Slots] & ~admit_i;
+      end
+    end
+  end
+
+`ifdef VERILATOR
+  NoCreditOutOfThinAir : assert property (@(posedge clk_i) disable iff (!rst_ni)
+      32'(places_q) + 32'(credits_i) <= QueuePlaces + 32'(queued_i))
+    else $error("more queue places came back than were taken");
+  QueueNeverOverflows : assert property (@(posedge clk_i) disable iff (!rst_ni) queued_i |-> queue_room_o)
+    else $error("a memory instruction issued with no place in the queue");
+`endif
+endmodule

@@ -1,0 +1,58 @@
+// A place in the crossbar for a CrossbarPort, or for something that stands in for one.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "tlm/interconnect/crossbar_port.h"
+
+namespace heddle::model {
+
+/// Has CrossbarPort's members, and keeps its contract.
+class PortStandIn {
+ public:
+  PortStandIn() = default;
+  PortStandIn(const PortStandIn&) = delete;
+  PortStandIn& operator=(const PortStandIn&) = delete;
+  virtual ~PortStandIn() = default;
+
+  [[nodiscard]] virtual bool has_room(unsigned input) const = 0;
+  virtual void push(unsigned input, Packet& packet) = 0;
+  [[nodiscard]] virtual Packet* output(Cycle now) = 0;
+  [[nodiscard]] virtual unsigned granted_input() const = 0;
+  virtual void take(Cycle now) = 0;
+  [[nodiscard]] virtual Cycle next_cycle(Cycle now) const = 0;
+  virtual void reset() = 0;
+};
+
+/// The plain port stays inline: all it pays for the choice is a branch that always goes one way.
+class PortSlot {
+ public:
+  PortSlot(unsigned inputs, unsigned depth, std::unique_ptr<PortStandIn> stand_in)
+      : stand_in_(std::move(stand_in)), plain_(inputs, depth), inputs_(inputs), depth_(depth) {}
+
+  [[nodiscard]] bool has_room(unsigned input) const {
+    return stand_in_ ? stand_in_->has_room(input) : plain_.has_room(input);
+  }
+  void push(unsigned input, Packet& packet) { stand_in_ ? stand_in_->push(input, packet) : plain_.push(input, packet); }
+  [[nodiscard]] Packet* output(Cycle now) { return stand_in_ ? stand_in_->output(now) : plain_.output(now); }
+  [[nodiscard]] unsigned granted_input() const {
+    return stand_in_ ? stand_in_->granted_input() : plain_.granted_input();
+  }
+  void take(Cycle now) { stand_in_ ? stand_in_->take(now) : plain_.take(now); }
+  [[nodiscard]] Cycle next_cycle(Cycle now) const {
+    return stand_in_ ? stand_in_->next_cycle(now) : plain_.next_cycle(now);
+  }
+  void reset() {
+    plain_ = CrossbarPort(inputs_, depth_);
+    if (stand_in_) stand_in_->reset();
+  }
+
+ private:
+  std::unique_ptr<PortStandIn> stand_in_;
+  CrossbarPort plain_;
+  unsigned inputs_;
+  unsigned depth_;
+};
+
+}  // namespace heddle::model
