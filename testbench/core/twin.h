@@ -59,12 +59,26 @@ class Twin {
   void expect(Cycle now, const Port& port, uint64_t model, const Context& context) const {
     expect(now, port, 0, model, context);
   }
+  template <class Context>
+  void expect_idle(Cycle now, bool idle, const Context& context) const {
+    expect(now, idle_, idle, context);
+  }
+  /// For each cycle in which the GPU waits for a port to rise. Ends the run once it has waited too long to be a
+  /// latency.
+  template <class Context>
+  void await(Cycle now, Cycle since, const char* port, const Context& context) const {
+    if (now - since > kLongestWait) [[unlikely]] {
+      violation(now, std::string(port) + " has been awaited since cycle " + std::to_string(since), context());
+    }
+  }
   [[noreturn]] void mismatch(Cycle now, const std::string& port, uint64_t model, uint64_t rtl,
                              const std::string& context) const;
   /// For an output that the rest of the GPU cannot act on, such as a response to no request.
   [[noreturn]] void violation(Cycle now, const std::string& what, const std::string& context = {}) const;
 
  private:
+  static constexpr Cycle kLongestWait = 100'000;
+
   Port bind(const char* name, unsigned element_bits, unsigned elements, bool is_output);
   const char* clock_traced(Cycle now);
   [[noreturn]] void report_stop(Cycle now, const std::string& text) const;

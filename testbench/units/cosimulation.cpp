@@ -81,4 +81,26 @@ std::unique_ptr<model::PortStandIn> Cosimulation::make_port(const char* path, co
 
 // Data paths.
 
+std::unique_ptr<model::ArithmeticUnit> Cosimulation::make_pipeline(const char* name, const model::UnitSite& site,
+                                                                   model::Route route) {
+  if (TwinKind* kind = chosen("sp_pipeline", site.sm); kind != nullptr && route == model::Route::kSp) {
+    return make_sp_pipeline_twin(name, site, *kind);
+  }
+  if (TwinKind* kind = chosen("sfu_pipeline", site.sm); kind != nullptr && route == model::Route::kSfu) {
+    return make_sfu_pipeline_twin(name, site, *kind);
+  }
+  return UnitFactory::make_pipeline(name, site, route);
+}
+
+std::unique_ptr<model::SharedMemoryUnit> Cosimulation::make_shared_memory(const char* name,
+                                                                          const model::UnitSite& site) {
+  if (TwinKind* kind = chosen("shared_memory", site.sm)) return make_shared_memory_twin(name, site, *kind);
+  return UnitFactory::make_shared_memory(name, site);
+}
+
+std::unique_ptr<model::CoalescerUnit> Cosimulation::make_coalescer(const char* name, const model::UnitSite& site) {
+  if (TwinKind* kind = chosen("coalescer", site.sm)) return make_coalescer_twin(name, site, *kind);
+  return UnitFactory::make_coalescer(name, site);
+}
+
 }  // namespace heddle::testbench

@@ -32,6 +32,10 @@ class Cosimulation final : public model::UnitFactory {
   std::unique_ptr<model::PortStandIn> make_port(const char* path, const model::UnitSite& site, unsigned group) override;
 
   // Data paths.
+  std::unique_ptr<model::ArithmeticUnit> make_pipeline(const char* name, const model::UnitSite& site,
+                                                       model::Route route) override;
+  std::unique_ptr<model::SharedMemoryUnit> make_shared_memory(const char* name, const model::UnitSite& site) override;
+  std::unique_ptr<model::CoalescerUnit> make_coalescer(const char* name, const model::UnitSite& site) override;
 
  private:
   /// Null where the plain model is wanted.

@@ -25,5 +25,12 @@ TwinMaker<model::BarrierModule> make_barrier_unit_twin;
                                                                      TwinKind& kind, unsigned group);
 
 // Data paths.
+TwinMaker<model::ArithmeticUnit> make_sp_pipeline_twin;
+TwinMaker<model::ArithmeticUnit> make_sfu_pipeline_twin;
+TwinMaker<model::SharedMemoryUnit> make_shared_memory_twin;
+TwinMaker<model::CoalescerUnit> make_coalescer_twin;
+
+/// Verilator's options for RTL that loops over lanes. Unrolled, it would take many times as long to compile.
+[[nodiscard]] inline std::vector<std::string> keep_lane_loops() { return {"--unroll-stmts", "1"}; }
 
 }  // namespace heddle::testbench

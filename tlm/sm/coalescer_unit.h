@@ -10,6 +10,7 @@ namespace heddle::model {
 
 struct CoalescerInput {
   Cycle now = 0;
+  const MemoryOp* op = nullptr;
   WarpAddresses access;
   bool local = false;  ///< Carried through to its transactions, like `access.cached`.
 };

@@ -90,7 +90,7 @@ void LoadStoreUnit::issue_global(MemoryOp& op, Cycle now) {
   const bool read_only = instruction.has(isa::kReadOnly) || instruction.opcode == isa::Opcode::kTexture;
   const bool cached = op.kind == Packet::Kind::kRead && op.transfer == nullptr && !instruction.has(isa::kBypassL1) &&
                       (read_only ? caches_read_only_ : caches_loads_);
-  to_coalescer.send({now, {access_.physical, access_.global, access_.bytes, cached}});
+  to_coalescer.send({now, &op, {access_.physical, access_.global, access_.bytes, cached}});
   ++op.address_groups;
   if (cached && config_.lines_per_cycle > 1) {
     // Lines that are looked up together still share the banks that hold their data.
@@ -118,7 +118,7 @@ void LoadStoreUnit::issue_local(MemoryOp& op, Cycle now) {
   }
   if (op.kind == Packet::Kind::kAtomic && access_.global == 0) op.kind = Packet::Kind::kRead;
   const bool cached = op.kind == Packet::Kind::kRead && config_.l1_bytes != 0;
-  to_coalescer.send({now, {access_.physical, access_.local, access_.bytes, cached}, true});
+  to_coalescer.send({now, &op, {access_.physical, access_.local, access_.bytes, cached}, true});
   ++op.address_groups;
   ++(op.kind == Packet::Kind::kWrite ? op.run->counters.local_store_requests : op.run->counters.local_load_requests);
 }

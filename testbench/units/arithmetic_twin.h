@@ -1,0 +1,37 @@
+// An SM's SP or SFU pipelines, with a Verilated module for each pipe.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "testbench/core/unit.h"
+#include "testbench/units/twin_pipe.h"
+#include "tlm/engine/unit_factory.h"
+#include "tlm/sm/arithmetic_unit.h"
+
+namespace heddle::testbench {
+
+/// The distinct widths and latencies of the configuration's pipes of these kinds.
+[[nodiscard]] std::vector<Parameters> pipe_variants(const Config& config, std::span<const model::Resource> resources);
+
+class ArithmeticTwin final : public model::ArithmeticUnit, private model::Clocked {
+ public:
+  using MakePipe = std::unique_ptr<TwinPipe> (*)(const TwinPipe::Site& site);
+
+  ArithmeticTwin(const sc_core::sc_module_name& name, const model::UnitSite& site, TwinKind& kind, model::Route route,
+                 std::span<const model::Resource> resources, MakePipe make_pipe);
+  void reset() override;
+
+ private:
+  void receive(model::Operation& operation);
+  void begin_cycle(Cycle now) override;
+  Cycle end_cycle(Cycle now) override;
+
+  TwinKind& kind_;
+  std::array<std::vector<std::unique_ptr<TwinPipe>>, model::kPipeKinds> pipes_;
+  std::vector<TwinPipe*> busy_pipes_;
+};
+
+}  // namespace heddle::testbench

@@ -1,0 +1,63 @@
+// Puts rtl/heddle_sp_pipeline.sv in place of an SM's SP, integer and uniform pipes.
+#include "testbench/units/arithmetic_twin.h"
+#include "testbench/units/sp_command.h"
+#include "testbench/units/twins.h"
+
+namespace heddle::testbench {
+namespace {
+
+constexpr std::array kSpResources{model::Resource::kSp, model::Resource::kInteger, model::Resource::kUniform};
+
+class SpPipe final : public TwinPipe {
+ public:
+  explicit SpPipe(const Site& site) : TwinPipe(site) {
+    high_results_ = twin_.output("result_high_o", 32, site.group.lanes);
+    flags_ = twin_.output("result_flags_o", 1, site.group.lanes);
+  }
+
+  bool present(const isa::Instruction& instruction, const isa::Warp& warp) override {
+    const std::optional<SpCommand> command = decode_for_sp(instruction);
+    if (!command) return false;
+    op_.set(static_cast<uint64_t>(command->op));
+    mode_.set(command->mode);
+    signed_.set(command->is_signed);
+    flush_.set(instruction.has(isa::kFtz));
+    predicate_.set(command->predicate.present() ? warp.read_predicate(command->predicate) : 0);
+    for (unsigned index = 0; index < sources_.size(); ++index) {
+      const isa::Operand& source = command->sources[index];
+      negate_.set(index, source.negate);
+      absolute_.set(index, source.absolute);
+      set_row(sources_[index], warp, source);
+    }
+    if (command->op == SpOp::kMultiplyWide) set_row(c_high_, warp, command->sources[2], 1);
+    return true;
+  }
+
+ private:
+  Port op_ = twin_.input("op_i", 5);
+  Port mode_ = twin_.input("mode_i", 8);
+  Port signed_ = twin_.input("signed_i");
+  Port flush_ = twin_.input("flush_i");
+  Port negate_ = twin_.input("negate_i", 1, 3);
+  Port absolute_ = twin_.input("absolute_i", 1, 3);
+  Port predicate_ = twin_.input("predicate_i", 32);
+  std::array<Port, 3> sources_{twin_.input("a_i", 32, 32), twin_.input("b_i", 32, 32), twin_.input("c_i", 32, 32)};
+  Port c_high_ = twin_.input("c_high_i", 32, 32);
+};
+
+}  // namespace
+
+Unit sp_pipeline_unit() {
+  return {.name = "sp_pipeline",
+          .variants = [](const Config& config) { return pipe_variants(config, kSpResources); },
+          .verilator_options = keep_lane_loops()};
+}
+
+std::unique_ptr<model::ArithmeticUnit> make_sp_pipeline_twin(const char* name, const model::UnitSite& site,
+                                                             TwinKind& kind) {
+  return std::make_unique<ArithmeticTwin>(
+      name, site, kind, model::Route::kSp, kSpResources,
+      [](const TwinPipe::Site& place) -> std::unique_ptr<TwinPipe> { return std::make_unique<SpPipe>(place); });
+}
+
+}  // namespace heddle::testbench
