@@ -23,6 +23,16 @@ std::vector<Parameters> pipe_variants(const Config& config, std::span<const mode
   return variants;
 }
 
+unsigned pipe_copies(const Config& config, std::span<const model::Resource> resources, size_t variant) {
+  const model::PipeLayout layout = model::lay_out_pipes(config);
+  const Parameters parameters = pipe_variants(config, resources).at(variant);
+  unsigned copies = 0;
+  for (const model::Resource resource : resources) {
+    if (parameters_of(layout[index_of(resource)]) == parameters) copies += layout[index_of(resource)].pipes;
+  }
+  return copies;
+}
+
 ArithmeticTwin::ArithmeticTwin(const sc_core::sc_module_name& name, const model::UnitSite& site, TwinKind& kind,
                                model::Route route, std::span<const model::Resource> resources, MakePipe make_pipe)
     : ArithmeticUnit(name, site.config, route), kind_(kind) {

@@ -15,6 +15,8 @@ namespace heddle::testbench {
 
 /// The distinct widths and latencies of the configuration's pipes of these kinds.
 [[nodiscard]] std::vector<Parameters> pipe_variants(const Config& config, std::span<const model::Resource> resources);
+/// How many of an SM's pipes of these kinds are of that variant.
+[[nodiscard]] unsigned pipe_copies(const Config& config, std::span<const model::Resource> resources, size_t variant);
 
 class ArithmeticTwin final : public model::ArithmeticUnit, private model::Clocked {
  public:

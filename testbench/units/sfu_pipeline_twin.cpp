@@ -41,7 +41,8 @@ class SfuPipe final : public TwinPipe {
 Unit sfu_pipeline_unit() {
   return {.name = "sfu_pipeline",
           .variants = [](const Config& config) { return pipe_variants(config, kSfuResources); },
-          .verilator_options = keep_lane_loops()};
+          .verilator_options = keep_lane_loops(),
+          .copies = [](const Config& config, size_t variant) { return pipe_copies(config, kSfuResources, variant); }};
 }
 
 std::unique_ptr<model::ArithmeticUnit> make_sfu_pipeline_twin(const char* name, const model::UnitSite& site,

@@ -98,6 +98,7 @@ std::optional<SpCommand> decode_word(const isa::Instruction& instruction) {
     case kNot:
       return logic(0xff ^ kTableOfA);
     case kLop3:
+      if (instruction.dst[1].present()) return std::nullopt;
       return logic(instruction.mode);
     case kShl:
       return SpCommand{SpOp::kShiftLeft, 0, false, {isa::Operand{}, src[0], src[1]}};

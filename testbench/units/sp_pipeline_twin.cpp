@@ -50,7 +50,8 @@ class SpPipe final : public TwinPipe {
 Unit sp_pipeline_unit() {
   return {.name = "sp_pipeline",
           .variants = [](const Config& config) { return pipe_variants(config, kSpResources); },
-          .verilator_options = keep_lane_loops()};
+          .verilator_options = keep_lane_loops(),
+          .copies = [](const Config& config, size_t variant) { return pipe_copies(config, kSpResources, variant); }};
 }
 
 std::unique_ptr<model::ArithmeticUnit> make_sp_pipeline_twin(const char* name, const model::UnitSite& site,
