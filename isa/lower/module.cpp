@@ -57,6 +57,7 @@ void optimize(ir::Function& function, const Target& target, const Program& progr
   ir::delay_updates(function);
   ir::classify_uniformity(function, target);
   ir::materialize_constants(function, target);
+  ir::add_pointer_copies(function);
   ir::add_prologue(function, target);
 }
 
@@ -123,7 +124,8 @@ LoweredKernel Module::lower(std::string_view kernel, const Placement& placement,
     functions.push_back({std::move(function), std::move(*allocation), address});
   }
   ir::emit(functions, result.program);
-  result.program.registers_per_thread = std::max(result.program.registers_per_thread + ir::reserved_registers(target), 1U);
+  result.program.registers_per_thread =
+      std::max(result.program.registers_per_thread + ir::reserved_registers(target), 1U);
   return result;
 }
 

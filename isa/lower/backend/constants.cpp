@@ -29,7 +29,8 @@ bool has_own_field(const Inst& inst, size_t index) {
   if (inst.opcode == kMad) return index == 1 && inst.pipeline == Pipeline::kInteger;
   if (inst.opcode == kBfe || inst.opcode == kBfi) return true;
   if (is_memory(inst.opcode)) return index == 0 ? inst.src[0].size == 1 : inst.opcode == kCopyAsync && index == 2;
-  return inst.opcode > kTexture && (index > 0 || inst.opcode == kBarrier || inst.opcode == kWarpSync || inst.opcode == kSleep);
+  return inst.opcode > kTexture &&
+         (index > 0 || inst.opcode == kBarrier || inst.opcode == kWarpSync || inst.opcode == kSleep);
 }
 
 class Materializer {
@@ -57,7 +58,11 @@ class Materializer {
           }
         }
       }
-      for (inst_ = code.begin(); inst_ != code.end(); ++inst_) fit_operands(*inst_);
+      filled_.clear();
+      for (inst_ = code.begin(); inst_ != code.end(); ++inst_) {
+        fit_operands(*inst_);
+        for (Operand& source : inst_->src) fill_in(source);
+      }
     }
   }
 
@@ -70,21 +75,25 @@ class Materializer {
     if (inst.opcode == kService || inst.opcode == kTimingOnly) return;
     const bool runs_uniform = inst.pipeline == Pipeline::kUniform;
     const Bank own_bank = runs_uniform ? Bank::kUniform : Bank::kVector;
-    bool has_room = inst.opcode < kLoad && (runs_uniform || std::ranges::none_of(inst.src, [&](const Operand& source) { return is_uniform(source); }));
+    // ptxas would have kept a value out of the uniform registers, rather than load a literal to go with it.
+    const bool reads_uniform =
+        !runs_uniform && std::ranges::any_of(inst.src, [&](const Operand& source) { return is_uniform(source); });
+    bool has_room = inst.opcode < kLoad;
     Operand in_room;
     for (const bool literals : {true, false}) {
       for (size_t index = 0; index < inst.src.size(); ++index) {
         Operand& source = inst.src[index];
         const bool is_zero = std::ranges::all_of(source, [](Word word) { return word == kZero; });
-        if (!source.is_constant() || is_zero || function_.is_predicate(source[0]) || source[0].is_banked() == literals ||
-            (literals && has_own_field(inst, index))) {
+        if (!source.is_constant() || is_zero || function_.is_predicate(source[0]) ||
+            source[0].is_banked() == literals || (literals && has_own_field(inst, index))) {
           continue;
         }
-        const bool takes_room = has_room || source.words == in_room.words;
+        const bool takes_room = (has_room && (literals || !reads_uniform)) || source.words == in_room.words;
         if (takes_room) in_room = source;
         has_room = false;
         // A literal has 32 bits, which are the upper half of a double.
-        const bool is_short = source.size == 1 || (is_float(std::max(inst.type, inst.source_type)) ? source[0] == kZero : true);
+        const bool is_short =
+            source.size == 1 || (is_float(std::max(inst.type, inst.source_type)) ? source[0] == kZero : true);
         if (takes_room && (literals ? is_short : !loads_every_bank_word_)) continue;
         const Bank bank = takes_room && loads_every_bank_word_ ? Bank::kUniform : own_bank;
         for (Word& word : source) word = register_for(word, bank);
@@ -92,9 +101,28 @@ class Materializer {
     }
   }
 
+  /// An operand that repeats a value, or mixes values with constants, needs more registers. The block fills them once.
+  void fill_in(Operand& source) {
+    if (source.size < 2 || source.is_constant()) return;
+    if (inst_->opcode == kStore) filled_.clear();  // ptxas gathers the data of each store afresh.
+    std::array<uint64_t, kMaxWords> key{};
+    std::ranges::transform(source, key.begin(), key_of);
+    if (const auto known = filled_.find(key); known != filled_.end()) {
+      source.words = known->second;
+      return;
+    }
+    for (Word& word : source) {
+      if (word.is_value() && std::find(source.begin(), &word, word) == &word) continue;
+      word = Builder(function_, function_.blocks[block_].code, inst_).compute(kMov, Type::kB32, {word})[0];
+      filled_[key] = source.words;
+    }
+  }
+
   /// The preheader of the outermost loop that a constant is kept across, or the current block.
   BlockId home_for(Word word, Bank bank) {
-    const size_t longest = bank == Bank::kUniform ? ~size_t{0} : word.is_banked() ? kLongestLoopForLoads : kLongestLoopForLiterals;
+    const size_t longest = bank == Bank::kUniform ? ~size_t{0}
+                           : word.is_banked()     ? kLongestLoopForLoads
+                                                  : kLongestLoopForLiterals;
     BlockId home = block_;
     for (uint32_t loop = loops_.innermost(block_); loop != kNone; loop = loops_.all()[loop].parent) {
       if (loop_sizes_[loop] > longest || hoisted_words_[loop].size() >= kMostUniformWordsPerLoop) break;
@@ -124,9 +152,12 @@ class Materializer {
     if (bank == Bank::kUniform) load.pipeline = Pipeline::kUniform;
     if (bank == Bank::kVector && loads_every_bank_word_ && is_loadable(word)) {
       const Space space = word.kind == Word::Kind::kParameter ? Space::kParameter : Space::kConstant;
-      load.become({.opcode = kLoad, .type = bits_type(words.size), .space = space, .offset = static_cast<int32_t>(words[0].id)}, {kZero});
+      load.become(
+          {.opcode = kLoad, .type = bits_type(words.size), .space = space, .offset = static_cast<int32_t>(words[0].id)},
+          {kZero});
     }
-    for (unsigned index = 0; index < words.size; ++index) copies_[{key_of(words[index]), bank}].emplace_back(home, load.dst[0][index]);
+    for (unsigned index = 0; index < words.size; ++index)
+      copies_[{key_of(words[index]), bank}].emplace_back(home, load.dst[0][index]);
     return copies.back().second;
   }
 
@@ -138,6 +169,7 @@ class Materializer {
   std::vector<std::set<uint64_t>> hoisted_words_;
   std::map<std::pair<uint64_t, Bank>, std::vector<std::pair<BlockId, Word>>> copies_;
   std::set<uint64_t> banked_here_;
+  std::map<std::array<uint64_t, kMaxWords>, std::array<Word, kMaxWords>> filled_;
   BlockId block_ = 0;
   Code::iterator inst_;
 };

@@ -81,7 +81,11 @@ class Emitter {
     // Until now, targets and joins have been blocks.
     for (Instruction& instruction : std::span(program_.code).subspan(first_pc)) {
       if (instruction.opcode == Opcode::kBranch) instruction.target = starts[instruction.target];
-      if (instruction.join != kNoJoin) instruction.join = starts[instruction.join];
+      if (instruction.join == kNoJoin) continue;
+      // As on hardware, each path runs the instruction that reconverges them, and they meet after it.
+      const Inst& first = block_at(instruction.join).code.front();
+      instruction.join =
+          starts[instruction.join] + (first.opcode == Opcode::kTimingOnly && first.has(kDivergent) ? 1 : 0);
     }
     for (uint32_t& entry : std::span(program_.jump_tables).subspan(first_entry)) entry = starts[entry];
   }

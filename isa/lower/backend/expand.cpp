@@ -21,15 +21,17 @@ struct Unit {
   uint8_t mode = 0;
 };
 
-constexpr std::array<Unit, 9> kUnits{{{"fp", Pipeline::kFloat},
-                                      {"dp", Pipeline::kDouble},
-                                      {"int", Pipeline::kInteger},
-                                      {"mul", Pipeline::kIntegerMultiply},
-                                      {"mulhi", Pipeline::kIntegerMultiply, 2},
-                                      {"sfu", Pipeline::kSpecial},
-                                      {"cvt64", Pipeline::kSpecial, 2},
-                                      {"jump", Pipeline::kBranch, 1, 1},
-                                      {"sync", Pipeline::kBranch}}};
+/// A `jump` is a branch that is taken. A `sync` exists only from Volta on.
+constexpr std::array<Unit, 10> kUnits{{{"fp", Pipeline::kFloat},
+                                       {"dp", Pipeline::kDouble},
+                                       {"int", Pipeline::kInteger},
+                                       {"mul", Pipeline::kIntegerMultiply},
+                                       {"mulhi", Pipeline::kIntegerMultiply, 2},
+                                       {"sfu", Pipeline::kSpecial},
+                                       {"cvt64", Pipeline::kSpecial, 2},
+                                       {"jump", Pipeline::kBranch, 1, 1},
+                                       {"flow", Pipeline::kBranch},
+                                       {"sync", Pipeline::kBranch}}};
 
 // The reciprocal of b as a fixed-point number. A loop that divides by one value finds it once.
 #define HEDDLE_RECIPROCAL "r=sfu(b) r=sfu(r) r=int(r) r=sfu(r) n=mul(b) n=mul(n,r) z=mul(b) r=mulhi(r,n,z) s=int(b) "
@@ -151,6 +153,8 @@ std::string_view integer_recipe(const Inst& inst) {
 }
 
 std::string_view recipe_for(const Inst& inst, const Target& target) {
+  // Two error barriers and an invalidation of L1 follow a fence beyond the block.
+  if (inst.opcode == kFence) return inst.scope == Scope::kBlock ? "" : "X=flow() sync() sync() sync()";
   if (!inst.dst[0].present() || inst.pipeline) return {};
   if (inst.opcode == kSetp)
     return is_integer(inst.source_type) && bits_of(inst.source_type) == 64 ? "p=int(a,b) X=int(p)" : "";

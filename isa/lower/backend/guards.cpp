@@ -9,35 +9,94 @@
 namespace heddle::isa::ir {
 namespace {
 
-bool is_global_access(const Inst& inst) { return is_memory(inst.opcode) && inst.space <= Space::kGlobal; }
+constexpr size_t kLongestSide = 24;
 
-/// What decides whether the two sides of a branch are worth guarding.
-struct Cost {
-  size_t instructions = 0;
-  size_t global_accesses = 0;
-  bool loads_global = false;
-  bool waits_for_global = false;
+bool loads_global(const Inst& inst) {
+  return is_memory(inst.opcode) && inst.space <= Space::kGlobal && inst.dst[0].present();
+}
 
-  void add(const Code& code) {
-    std::vector<Word> loaded;
-    std::for_each(code.begin(), std::prev(code.end()), [&](const Inst& inst) {
-      ++instructions;
-      for_each_use(inst, [&](Word word) { waits_for_global |= std::ranges::count(loaded, word) != 0; });
-      if (!is_global_access(inst)) return;
-      ++global_accesses;
-      loaded.insert(loaded.end(), inst.dst[0].begin(), inst.dst[0].end());
+/// ptxas decides before it adds the instructions that only fetch constants.
+bool counts(const Inst& inst) {
+  const bool fetches_constant =
+      (inst.opcode == Opcode::kLoad && inst.space >= Space::kConstant) || inst.pipeline == Pipeline::kUniform;
+  return !fetches_constant && inst.opcode != Opcode::kBranch &&
+         (inst.opcode != Opcode::kTimingOnly || inst.pipeline != Pipeline::kSpecialRegister);
+}
+
+bool branch_waits_for_global(const Block& block) {
+  constexpr int kFarthest = 32;
+  std::vector<Word> inputs{block.terminator().guard[0]};
+  int distance = 0;
+  for (auto inst = block.code.rbegin(); inst != block.code.rend() && distance < kFarthest; ++inst, ++distance) {
+    size_t fed = 0;
+    for_each_definition(*inst, [&](Word word) { fed += std::erase(inputs, word); });
+    if (fed == 0) continue;
+    if (loads_global(*inst)) return true;
+    for_each_use(*inst, [&](Word word) { inputs.push_back(word); });
+  }
+  return false;
+}
+
+bool starts_with_global_load(const Block& block) {
+  const auto found = std::ranges::find_if(
+      block.code, [](const Inst& inst) { return loads_global(inst) || inst.opcode >= Opcode::kBranch; });
+  return loads_global(*found);
+}
+
+/// A much longer block is worth guarding if that lets global loads start sooner.
+bool is_worth_guarding(const Function& function, const Block& block, BlockId join) {
+  ptrdiff_t length = 0;
+  bool loads = false;
+  for (const BlockId side : block.successors) {
+    if (side == join) continue;
+    length += std::ranges::count_if(function.blocks[side].code, counts);
+    loads |= std::ranges::any_of(function.blocks[side].code, loads_global);
+  }
+  if (starts_with_global_load(function.blocks[join])) return length <= 19;
+  if (loads) return length <= 19 && !branch_waits_for_global(block);
+  const bool has_two_sides = std::ranges::count(block.successors, join) == 0;
+  if (block.terminator().has(kDivergent)) return length <= (has_two_sides ? 15 : 8);
+  return length <= (has_two_sides ? 11 : 6);
+}
+
+/// `t = a + b; x = p ? t : x` becomes `@p x = a + b`, if the sources are still there and nothing else wants `t`.
+void absorb_selection(Code& code, Code::iterator selection, const std::vector<uint32_t>& reads) {
+  constexpr int kFarthest = 16;
+  const size_t side = selection->src[1] == selection->dst[0] ? 0 : 1;
+  const Operand chosen = selection->src[side];
+  if (selection->src[1 - side] != selection->dst[0] || !chosen[0].is_value() || reads[chosen[0].id] != 1) return;
+  std::vector<Word> written;
+  auto maker = selection;
+  for (int distance = 0; maker == selection || maker->dst[0] != chosen; ++distance) {
+    for_each_definition(*maker, [&](Word word) {
+      if (maker != selection) written.push_back(word);
     });
-    loads_global |= !loaded.empty();
+    if (maker == code.begin() || distance == kFarthest) return;
+    --maker;
   }
+  const Pipeline pipeline = pipeline_of(*maker);
+  bool can_move = is_pure(*maker) && pipeline <= Pipeline::kIntegerMultiply && !maker->guard.present() &&
+                  !maker->dst[1].present() && std::ranges::count(written, chosen[0]) == 0;
+  for_each_use(*maker, [&](Word word) { can_move = can_move && std::ranges::count(written, word) == 0; });
+  if (!can_move) return;
+  maker->guard = selection->src[2].negated(side == 1);
+  maker->flags &= ~kOverwrites;
+  maker->dst[0] = selection->dst[0];
+  *selection = *maker;
+  code.erase(maker);
+}
 
-  [[nodiscard]] bool is_acceptable(bool diverges, bool has_two_sides) const {
-    if (!diverges) return instructions <= (loads_global ? 17U : has_two_sides ? 11U : 6U);
-    const size_t weight = instructions + (global_accesses > 1 ? 2 * (global_accesses - 1) : 0);
-    return !waits_for_global && weight <= (has_two_sides ? 15U : 8U);
+void absorb_selections(Function& function) {
+  std::vector<uint32_t> reads(function.values.size());
+  for (const Block& block : function.blocks) {
+    for (const Inst& inst : block.code) for_each_use(inst, [&](Word word) { ++reads[word.id]; });
   }
-};
-
-constexpr size_t kLongestSide = 17;
+  for (Block& block : function.blocks) {
+    for (auto inst = block.code.begin(); inst != block.code.end(); ++inst) {
+      if (inst->opcode == Opcode::kSelp && !inst->guard.present()) absorb_selection(block.code, inst, reads);
+    }
+  }
+}
 
 class Converter {
  public:
@@ -52,11 +111,7 @@ class Converter {
     const bool has_two_sides = ends[0] != kNone && ends[0] == ends[1];
     if (!has_two_sides && ends[0] != sides[1] && ends[1] != sides[0]) return false;
     const BlockId join = has_two_sides || ends[0] == sides[1] ? ends[0] : ends[1];
-    Cost cost;
-    for (const BlockId side : sides) {
-      if (side != join) cost.add(function_.blocks[side].code);
-    }
-    if (!cost.is_acceptable(block.terminator().has(kDivergent), has_two_sides)) return false;
+    if (!is_worth_guarding(function_, block, join)) return false;
 
     // While the first side runs, the other lanes wait at the start of the second; while the second runs, at the join.
     const size_t first = sides[0] < sides[1] ? 0 : 1;
@@ -78,7 +133,8 @@ class Converter {
     }
     const bool can_be_guarded = std::all_of(block.code.begin(), std::prev(block.code.end()), [&](const Inst& inst) {
       const Pipeline pipeline = pipeline_of(inst);
-      return !inst.guard.present() && !is_collective(inst) && pipeline != Pipeline::kBranch && inst.dst[0][0] != guard && inst.dst[1][0] != guard;
+      return !inst.guard.present() && !is_collective(inst) && pipeline != Pipeline::kBranch &&
+             inst.dst[0][0] != guard && inst.dst[1][0] != guard;
     });
     return can_be_guarded ? block.successors[0] : kNone;
   }
@@ -106,6 +162,7 @@ void convert_branches_to_guards(Function& function) {
   bool changed = false;
   for (BlockId block = 0; block < function.blocks.size(); ++block) changed |= converter.convert(block);
   if (changed) simplify_control_flow(function);
+  absorb_selections(function);
 }
 
 }  // namespace heddle::isa::ir

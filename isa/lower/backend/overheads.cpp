@@ -21,27 +21,57 @@ BlockId outside_loops(BlockId block, BlockId other, const Loops& loops, const Do
   return block;
 }
 
+/// Blocks outside any loop, one of which comes before every access of a space. Global memory has only one.
+std::vector<BlockId> first_to_access(const Function& function, Space space, const Loops& loops,
+                                     const Dominators& dominators) {
+  std::vector<BlockId> found;
+  for (const BlockId block : dominators.preorder()) {
+    const auto accesses = [&](const Inst& inst) {
+      return is_memory(inst.opcode) && std::max(inst.space, Space::kGlobal) == space;
+    };
+    if ((!found.empty() && dominators.dominates(found.back(), block)) ||
+        std::ranges::none_of(function.blocks[block].code, accesses))
+      continue;
+    found.push_back(outside_loops(block, 0, loops, dominators));
+    if (space == Space::kGlobal) break;
+  }
+  return found;
+}
+
 }  // namespace
+
+void add_pointer_copies(Function& function) {
+  for (BlockId index = 0; index < function.blocks.size(); ++index) {
+    Block& block = function.blocks[index];
+    if (block.phis.size() < 2 || block.predecessors.back() < index) continue;
+    if (!block.no_unroll && block.predecessors.back() == index) continue;
+    std::vector<Word> carried;
+    for (const Phi& phi : block.phis) carried.push_back(Word::value(phi.result));
+    for (auto inst = block.code.begin(); inst != block.code.end(); ++inst) {
+      const Operand address = inst->src[0];
+      if (!is_memory(inst->opcode) || address.size != 2 || std::erase(carried, address[0]) == 0) continue;
+      for (const Word half : address)
+        add_timing_only(Builder(function, block.code, inst), Pipeline::kIntegerMultiply, {}, half);
+    }
+  }
+}
 
 void add_prologue(Function& function, const Target& target) {
   if (!function.is_kernel || target.compute_capability < 20) return;
-  const auto at_start_of = [&](BlockId block) { return Builder(function, function.blocks[block].code, function.blocks[block].code.begin()); };
+  const auto at_start_of = [&](BlockId block) {
+    return Builder(function, function.blocks[block].code, function.blocks[block].code.begin());
+  };
   add_timing_only(at_start_of(0), Pipeline::kInteger);  // The stack pointer.
   if (!target.uniform_datapath || target.compute_capability < 80) return;
 
   const Loops loops(function);
   const Dominators dominators(function);
-  const auto first_to_access = [&](Space space) {
-    for (BlockId block = 0; block < function.blocks.size(); ++block) {
-      const auto accesses = [&](const Inst& inst) { return is_memory(inst.opcode) && std::max(inst.space, Space::kGlobal) == space; };
-      if (std::ranges::any_of(function.blocks[block].code, accesses)) return outside_loops(block, 0, loops, dominators);
-    }
-    return kNone;
-  };
   // The descriptor that global accesses name.
-  if (const BlockId block = first_to_access(Space::kGlobal); block != kNone) add_timing_only(at_start_of(block), Pipeline::kUniform);
+  for (const BlockId block : first_to_access(function, Space::kGlobal, loops, dominators))
+    add_timing_only(at_start_of(block), Pipeline::kUniform);
+  if (target.compute_capability < 90) return;
   // The base of this block's part of its cluster's shared memory.
-  if (const BlockId block = first_to_access(Space::kShared); block != kNone && target.compute_capability >= 90) {
+  for (const BlockId block : first_to_access(function, Space::kShared, loops, dominators)) {
     const Builder builder = at_start_of(block);
     const Word rank = function.new_value(Bank::kUniform);
     add_timing_only(builder, Pipeline::kSpecialRegister, rank);
@@ -60,13 +90,14 @@ void add_convergence_barriers(Function& function, const Target& target) {
   for (BlockId index = 0; index < function.blocks.size(); ++index) {
     const Block& block = function.blocks[index];
     const BlockId join = joins[index];
-    const bool ends_lanes = std::ranges::any_of(block.successors, [&](BlockId next) { return only_exits(function.blocks[next]); });
+    const bool ends_lanes =
+        std::ranges::any_of(block.successors, [&](BlockId next) { return only_exits(function.blocks[next]); });
     if (!diverges(block) || ends_lanes || join == kNone || join == 0 || done[join]) continue;
     done[join] = true;
     Code& opening = function.blocks[outside_loops(dominators.parent(join), join, loops, dominators)].code;
     Code& closing = function.blocks[join].code;
     add_timing_only(Builder(function, opening, std::prev(opening.end())), Pipeline::kBranch);
-    add_timing_only(Builder(function, closing, closing.begin()), Pipeline::kBranch);
+    add_timing_only(Builder(function, closing, closing.begin()), Pipeline::kBranch).flags |= kDivergent;
   }
 }
 

@@ -21,6 +21,9 @@ void expand_sequences(Function& function, const Target& target);
 void classify_uniformity(Function& function, const Target& target);
 /// Loads into registers the constants that their instructions have no room for.
 void materialize_constants(Function& function, const Target& target);
+/// In a loop with branches or `nounroll`, ptxas carries a pointer's halves apart and copies them into a pair in each
+/// round.
+void add_pointer_copies(Function& function);
 /// Adds the timing-only instructions with which a kernel sets up its stack and address windows.
 void add_prologue(Function& function, const Target& target);
 

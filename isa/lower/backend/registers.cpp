@@ -1,6 +1,7 @@
 // Register allocation: first fit over live ranges with holes, and spilling of whole values.
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <unordered_map>
 
 #include "isa/lower/backend/passes.h"
@@ -11,6 +12,9 @@
 
 namespace heddle::isa::ir {
 namespace {
+
+/// So few registers limit no GPU's occupancy by much.
+constexpr unsigned kAlwaysAffordable = 10;
 
 /// When each register of one bank is taken.
 class RegisterFile {
@@ -138,15 +142,26 @@ class Attempt {
         runs_(form_runs(function)),
         ranges_(live_ranges(function, Liveness(function))) {}
 
-  /// Returns whether everything got a register.
+  /// Returns whether everything got a register. Single values can break up the space that runs need, so it also
+  /// tries letting the runs choose first.
   bool assign_in_program_order() {
-    return assign([&](const Run& run) {
+    constexpr double kWholeProgram = 0x1p32;
+    const auto start_of = [&](const Run& run) {
       uint32_t start = kNone;
       for (const auto& member : run.members) {
         if (!ranges_[member.value].empty()) start = std::min(start, ranges_[member.value].front().from);
       }
       return static_cast<double>(start);
+    };
+    if (!assign(start_of)) return false;
+    if (allocation_.vector_registers <= kAlwaysAffordable) return true;
+    auto first_try = std::pair(allocation_, banks_);
+    const bool fits = assign([&](const Run& run) {
+      return start_of(run) - kWholeProgram * std::ranges::max(run.members, {}, &Run::Member::offset).offset;
     });
+    if (!fits || allocation_.vector_registers >= first_try.first.vector_registers)
+      std::tie(allocation_, banks_) = std::move(first_try);
+    return true;
   }
 
   /// What is used least for its length comes last. What cannot be spilled comes first, and the widest of that.

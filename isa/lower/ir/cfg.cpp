@@ -79,13 +79,15 @@ void tidy(Function& function) {
   }
   const std::vector<BlockId> order = reverse_postorder(graph);
   std::vector<BlockId> renamed(graph.size(), kNone);
-  std::vector<Block> blocks;
-  blocks.reserve(order.size());
-  for (const BlockId block : order) {
-    renamed[block] = static_cast<BlockId>(blocks.size());
-    blocks.push_back(std::move(function.blocks[block]));
-    blocks.back().predecessors.clear();
+  for (BlockId index = 0; index < order.size(); ++index) renamed[order[index]] = index;
+  std::vector<Block>& blocks = function.blocks;
+  if (order.size() != blocks.size() || !std::ranges::is_sorted(order)) {
+    std::vector<Block> reordered;
+    reordered.reserve(order.size());
+    for (const BlockId block : order) reordered.push_back(std::move(blocks[block]));
+    blocks = std::move(reordered);
   }
+  for (Block& block : blocks) block.predecessors.clear();
   for (BlockId block = 0; block < blocks.size(); ++block) {
     for (BlockId& successor : blocks[block].successors) {
       successor = renamed[successor];
@@ -100,7 +102,6 @@ void tidy(Function& function) {
       });
     }
   }
-  function.blocks = std::move(blocks);
 }
 
 BlockId split_edge(Function& function, BlockId from, size_t successor_index) {

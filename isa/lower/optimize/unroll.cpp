@@ -37,9 +37,12 @@ Comparison mirror_of(Comparison test) {
 bool find_counter(const Function& function, const Definitions& definitions, CountedLoop& counted) {
   const Block& latch = function.blocks[counted.latch];
   const Inst* test = definitions.of(latch.terminator().guard, Opcode::kSetp);
-  if (test == nullptr || !is_integer(test->source_type) || bits_of(test->source_type) != 32 || test->combine != Combine::kNone) return false;
+  if (test == nullptr || !is_integer(test->source_type) || bits_of(test->source_type) != 32 ||
+      test->combine != Combine::kNone)
+    return false;
   auto condition = static_cast<Comparison>(test->mode);
-  if (latch.terminator().guard.negate != (latch.successors[0] == counted.exit)) condition = negation_of(condition, test->source_type);
+  if (latch.terminator().guard.negate != (latch.successors[0] == counted.exit))
+    condition = negation_of(condition, test->source_type);
   const std::vector<Phi>& phis = function.blocks[counted.loop->header].phis;
   for (size_t side = 0; side < 2; ++side, condition = mirror_of(condition)) {
     const Inst* next = definitions.of(test->src[side], Opcode::kAdd);
@@ -48,14 +51,16 @@ bool find_counter(const Function& function, const Definitions& definitions, Coun
         Loops::contains(*counted.loop, definitions.block_of(counted.bound))) {
       continue;
     }
-    const auto phi = std::ranges::find_if(phis, [&](const Phi& each) { return Word::value(each.result) == next->src[0][0]; });
+    const auto phi =
+        std::ranges::find_if(phis, [&](const Phi& each) { return Word::value(each.result) == next->src[0][0]; });
     if (phi == phis.end() || phi->input_from(counted.latch) != next->dst[0][0]) continue;
     counted.counter = static_cast<size_t>(phi - phis.begin());
     counted.step = static_cast<int32_t>(next->src[1][0].id);
     const bool is_unsigned = condition != Comparison::kNe && !is_signed(test->source_type);
     counted.test = comparison(condition, is_unsigned ? Type::kU32 : Type::kS32);
     const bool rises = condition == Comparison::kLt || condition == Comparison::kLe;
-    const bool approaches = condition == Comparison::kNe || (condition != Comparison::kEq && rises == (counted.step > 0));
+    const bool approaches =
+        condition == Comparison::kNe || (condition != Comparison::kEq && rises == (counted.step > 0));
     return approaches && counted.step != 0 && counted.step > -(1 << 24) && counted.step < (1 << 24);
   }
   return false;
@@ -69,6 +74,8 @@ std::optional<CountedLoop> recognise(const Function& function, const Definitions
   counted.latch = header.predecessors.back();
   if (header.no_unroll || header.predecessors.size() != 2) return std::nullopt;
   bool loads_global = false;
+  bool has_barrier = false;
+  bool exchanges = false;
   for (const BlockId block : loop.blocks) {
     for (const BlockId next : function.blocks[block].successors) {
       const bool leaves = !Loops::contains(loop, next);
@@ -79,13 +86,18 @@ std::optional<CountedLoop> recognise(const Function& function, const Definitions
     for (const Inst& inst : function.blocks[block].code) {
       if (inst.opcode >= Opcode::kBranchTable && inst.opcode != Opcode::kBarrier) return std::nullopt;
       loads_global |= inst.opcode == Opcode::kTexture || (inst.opcode == Opcode::kLoad && inst.space <= Space::kGlobal);
+      if (is_collective(inst)) (inst.opcode == Opcode::kBarrier ? has_barrier : exchanges) = true;
       const bool is_long = inst.opcode == Opcode::kDiv || inst.opcode == Opcode::kRem ||
                            ((inst.opcode == Opcode::kSqrt || inst.opcode == Opcode::kRcp) && !inst.has(kApprox));
       counted.size += is_long && !inst.has(kApprox | kFull) ? 16 : 1;
     }
   }
   if (counted.exit == kNone || counted.size > (loads_global ? kMaxBodyWithLoads : kMaxBody)) return std::nullopt;
-  return find_counter(function, definitions, counted) ? std::optional(counted) : std::nullopt;
+  if (!find_counter(function, definitions, counted)) return std::nullopt;
+  // Lanes with different trip counts would run different copies of an instruction in which they must meet.
+  const bool starts_alike = !header.phis[counted.counter].input_from(counted.preheader).is_value();
+  if ((has_barrier && !starts_alike) || (exchanges && (!starts_alike || counted.bound.is_value()))) return std::nullopt;
+  return counted;
 }
 
 /// Nothing if it is unknown or more than `most`.
@@ -95,7 +107,7 @@ std::optional<unsigned> trip_count(const CountedLoop& counted, Word start, size_
   const uint32_t b = counted.bound.id ^ bias;
   for (unsigned trips = 1; trips <= most; ++trips) {
     const uint32_t a = (start.id + trips * static_cast<uint32_t>(counted.step)) ^ bias;
-    if (!std::array{a == b, a != b, a < b, a <= b, a > b, a >= b}.at(counted.test.mode)) return trips;
+    if (!std::array{a == b, a != b, a<b, a <= b, a> b, a >= b}.at(counted.test.mode)) return trips;
   }
   return std::nullopt;
 }
@@ -128,7 +140,8 @@ class Unroller {
       append_original(start);
     }
     finish({counted_.exit});
-    for (Phi& phi : function_.blocks[counted_.exit].phis) std::ranges::find(phi.inputs, counted_.latch, &Phi::Input::from)->from = block_;
+    for (Phi& phi : function_.blocks[counted_.exit].phis)
+      std::ranges::find(phi.inputs, counted_.latch, &Phi::Input::from)->from = block_;
     for (const ValueId value : counted_.escaping) {
       after[value] = state_[static_cast<size_t>(std::ranges::find(sources_, Word::value(value)) - sources_.begin())];
     }
@@ -196,10 +209,14 @@ class Unroller {
   Word test_due(unsigned rounds) {
     const bool rises = counted_.step > 0;
     const Type type = counted_.test.source_type;
-    const uint32_t reach = (rounds - 1) * static_cast<uint32_t>(counted_.step);
+    const bool is_inclusive = counted_.test.is(Comparison::kLe) || counted_.test.is(Comparison::kGe);
+    const uint32_t reach = (rounds - 1) * static_cast<uint32_t>(counted_.step) - (!is_inclusive ? 0U
+                                                                                  : rises       ? 1U
+                                                                                                : ~0U);
     const uint32_t extreme = (is_signed(type) ? 1U << 31 : 0) - (rises ? 0 : 1);
     // Clamped so that the limit cannot wrap round.
-    const Operand bound = build().compute(rises ? Opcode::kMax : Opcode::kMin, type, {counted_.bound, Word::literal(extreme + reach)});
+    const Operand bound =
+        build().compute(rises ? Opcode::kMax : Opcode::kMin, type, {counted_.bound, Word::literal(extreme + reach)});
     const Operand limit = build().compute(Opcode::kAdd, Type::kU32, {bound, Word::literal(0 - reach)});
     return build().test(comparison(rises ? Comparison::kLt : Comparison::kGt, type), {counter(), limit});
   }
@@ -218,7 +235,8 @@ class Unroller {
     for (unsigned round = 0; round < rounds; ++round) append_round();
     if (repeats) {
       finish({body, after}, test_due(rounds));
-      for (size_t index = 0; index < state_.size(); ++index) function_.blocks[body].phis[index].inputs[1] = {block_, state_[index]};
+      for (size_t index = 0; index < state_.size(); ++index)
+        function_.blocks[body].phis[index].inputs[1] = {block_, state_[index]};
     } else {
       finish({after});
     }

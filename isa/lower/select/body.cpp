@@ -14,7 +14,8 @@ constexpr uint64_t kFrameAlignment = 16;
 const Handlers& all_handlers() {
   static const Handlers handlers = [] {
     Handlers table;
-    for (auto* add : {add_arithmetic, add_moves, add_memory, add_collectives, add_tensor, add_control}) add(table);
+    for (auto* add : {add_arithmetic, add_moves, add_memory, add_video, add_collectives, add_tensor, add_control})
+      add(table);
     return table;
   }();
   return handlers;

@@ -140,6 +140,7 @@ Value to_value(std::span<const Word> words);
 
 using Handlers = std::unordered_map<std::string_view, std::function<void(Selector&)>>;
 void add_arithmetic(Handlers& handlers);
+void add_video(Handlers& handlers);
 void add_moves(Handlers& handlers);
 void add_memory(Handlers& handlers);
 void add_collectives(Handlers& handlers);

@@ -251,16 +251,19 @@ class FragmentAccess {
   Words load_as_matrices(bool along_inner) {
     Words words;
     const auto count = static_cast<unsigned>(std::min<size_t>(fragment_.cells.size(), 4));
-    const Value odd = integer(Opcode::kAnd, lane_, 8);
-    const Value upper = count == 4 ? integer(Opcode::kAnd, integer(Opcode::kShr, lane_, 1), 8) : ir::kZero;
-    // From a tile to the next is a step of 8 along one axis, and to the one after that along the other.
-    const bool odd_is_line = (fragment_.cells[1].outer != 0) == along_inner;
-    const Value line =
-        selector_.build().compute(Opcode::kAdd, kU32, {integer(Opcode::kAnd, lane_, 7), odd_is_line ? odd : upper});
+    // Bits 3 and 4 of a lane's number each move its tile along one axis.
+    Value line = integer(Opcode::kAnd, lane_, 7);
+    Value place = ir::kZero;
+    for (unsigned tile = 1; tile < count; tile *= 2) {
+      const Cell step = fragment_.cells[tile];
+      const Value bit = integer(Opcode::kAnd, integer(Opcode::kShr, lane_, 2 + tile), 1);
+      Value& axis = (step.outer != 0) == along_inner ? line : place;
+      axis = advance(axis, bit, step.outer + step.inner);
+    }
     for (size_t first = 0; first < fragment_.cells.size(); first += count) {
       const Cell cell = fragment_.cells[first];
-      const Address address = address_of(line, along_inner ? cell.outer : cell.inner, odd_is_line ? upper : odd,
-                                         along_inner ? cell.inner : cell.outer);
+      const Address address =
+          address_of(line, along_inner ? cell.outer : cell.inner, place, along_inner ? cell.inner : cell.outer);
       const Form form{.opcode = Opcode::kLoadMatrix,
                       .type = kB16,
                       .space = Space::kShared,

@@ -1,0 +1,1 @@
+heddle_test(lower_test USES heddle_lower heddle_exec)

@@ -1,0 +1,89 @@
+// The optimised code has the shape of ptxas 13's for sm_90, which is where these counts come from.
+#include "tests/isa/lower/harness.h"
+
+namespace heddle::isa::test {
+namespace {
+
+std::string repeated(const std::string& text, int count) {
+  std::string all;
+  while (count-- > 0) all += text;
+  return all;
+}
+
+std::string summing_loop(const std::string& pragma, const std::string& extra = "") {
+  return "mov.u32 r0, 0; mov.f32 f0, 0.0; L:" + pragma + "ld.global.f32 f1, [slot]; add.f32 f0, f0, f1;" + extra +
+         "add.s64 slot, slot, 128; add.s32 r0, r0, 1; setp.lt.s32 p0, r0, n; @p0 bra L; st.global.f32 [buffer], f0;";
+}
+
+TEST(CodeShape, IndexingIsOneWideMultiplyAddAndAnOffset) {
+  const Program program =
+      lower_body("mul.wide.s32 d0, t, 4; add.s64 d0, buffer, d0; add.s64 d0, d0, 64; st.global.u32 [d0+4], t;");
+  EXPECT_EQ(count_of(program, "mad.wide"), 1U);
+  EXPECT_EQ(count_of(program, "add"), 0U);
+  EXPECT_EQ(program.code[find_all(program, "st.global").at(0)].offset, 68);
+}
+
+TEST(CodeShape, SmallLoopsAreUnrolledFourTimesThenTwiceThenOnce) {
+  EXPECT_EQ(count_of(lower_body(summing_loop("")), "ld.global"), 7U);
+  EXPECT_EQ(count_of(lower_body(summing_loop(".pragma \"nounroll\";")), "ld.global"), 1U);
+  EXPECT_EQ(count_of(lower_body(summing_loop("", repeated("fma.rn.f32 f0, f0, f1, f1;", 50))), "ld.global"), 1U);
+}
+
+TEST(CodeShape, LoadsRiseAboveTheUsesOfEarlierOnes) {
+  const Program program = lower_body(summing_loop(""));
+  EXPECT_LT(find_all(program, "ld.global").at(3), find_all(program, "add.f32").at(0));
+}
+
+TEST(CodeShape, LoadsRiseOnlyAsFarAsFullOccupancyAllows) {
+  std::string body = "mov.f32 f0, 0.0;";
+  for (int index = 0; index < 100; ++index)
+    body += "ld.global.f32 f1, [slot+" + std::to_string(128 * index) + "]; add.f32 f0, f0, f1;";
+  const Program program = lower_body(body + "st.global.f32 [slot], f0;");
+  EXPECT_LE(program.registers_per_thread, 32U);
+  EXPECT_LT(find_all(program, "ld.global").at(15), find_all(program, "add.f32").at(0));
+}
+
+TEST(CodeShape, SharedLoadsMergeOnlyWhereTheyAreAligned) {
+  const auto loads_with_stride = [](int bytes) {
+    std::string body =
+        ".shared .align 4 .b8 tile[1024]; mov.u32 r0, tile; mad.lo.u32 r0, t, " + std::to_string(bytes) + ", r0;";
+    for (int word = 0; word < 4; ++word)
+      body += "ld.shared.u32 r1, [r0+" + std::to_string(4 * word) + "]; add.u32 n, n, r1;";
+    return count_of(lower_body(body + "st.global.u32 [slot], n;"), "ld.shared");
+  };
+  EXPECT_EQ(loads_with_stride(16), 1U);
+  EXPECT_EQ(loads_with_stride(24), 2U);
+  EXPECT_EQ(loads_with_stride(20), 4U);
+}
+
+TEST(CodeShape, ShortDivergentBlocksAreGuardedAndLongOnesBracketed) {
+  const auto lower_if = [](int length, unsigned capability) {
+    return lower_body("ld.global.f32 f0, [slot]; setp.lt.u32 p0, t, 5; @p0 bra S;" +
+                          repeated("fma.rn.f32 f0, f0, f0, f0;", length) + "S: st.global.f32 [slot], f0;",
+                      {.compute_capability = capability, .uniform_datapath = false});
+  };
+  EXPECT_EQ(count_of(lower_if(8, 70), "bra"), 0U);
+  EXPECT_EQ(count_of(lower_if(10, 70), "bra"), 1U);
+  EXPECT_EQ(count_of(lower_if(10, 70), "timing.branch"), 2U);
+  EXPECT_EQ(count_of(lower_if(10, 52), "timing.branch"), 0U);
+}
+
+TEST(CodeShape, DivisionTakesTheInstructionsOfTheRealSequence) {
+  const auto length_with = [](const std::string& instruction) {
+    return lower_body("ld.global.v2.u64 {d0, d1}, [slot]; mov.b64 {r0, r1}, d1;" + instruction +
+                      "st.global.u32 [slot], r0; st.global.u64 [slot+8], d0;")
+        .code.size();
+  };
+  EXPECT_EQ(length_with("div.u32 r0, r0, r1;") - length_with(""), 18U);
+  EXPECT_EQ(length_with("div.rn.f32 r0, r0, r1;") - length_with(""), 10U);
+  EXPECT_EQ(length_with("div.rn.f64 d0, d0, d1;") - length_with(""), 16U);
+}
+
+TEST(CodeShape, AWarpWideCounterUsesTheUniformDatapathIfThereIsOne) {
+  const std::string loop = summing_loop(".pragma \"nounroll\";");
+  EXPECT_EQ(count_of(lower_body(loop), "add.uniform"), 1U);
+  EXPECT_EQ(count_of(lower_body(loop, {.compute_capability = 70, .uniform_datapath = false}), "add.uniform"), 0U);
+}
+
+}  // namespace
+}  // namespace heddle::isa::test

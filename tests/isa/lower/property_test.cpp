@@ -1,0 +1,78 @@
+// Lowering keeps the results of random kernels, and survives damaged ones.
+#include <cstdlib>
+
+#include "tests/isa/lower/random_kernel.h"
+
+namespace heddle::isa::test {
+namespace {
+
+/// HEDDLE_TEST_SEEDS asks for a longer search.
+uint32_t seed_count(uint32_t usual) {
+  const char* asked = std::getenv("HEDDLE_TEST_SEEDS");
+  return asked != nullptr ? static_cast<uint32_t>(std::strtoul(asked, nullptr, 10)) : usual;
+}
+
+TEST(RandomKernels, GiveTheSameResultsHoweverTheyAreLowered) {
+  const std::vector<Target> targets{
+      {},
+      {.max_registers_per_thread = 16},
+      {.max_registers_per_thread = 16, .optimize = false},
+      {.compute_capability = 20, .max_registers_per_thread = 63, .uniform_datapath = false}};
+  for (uint32_t seed = 0; seed < seed_count(300); ++seed) {
+    const std::string text = RandomKernel(seed).text();
+    const Module module = module_of(text);
+    std::mt19937 random(seed);
+    const auto word = [&](uint32_t) { return random() % 2 == 0 ? random() : random() % 8; };
+    Launch launch{buffer_of((RandomKernel::kThreads + 1) * RandomKernel::kWordsPerThread, word), RandomKernel::kThreads,
+                  seed % 11};
+    launch.target.optimize = false;
+    const Buffer expected = run(module, launch);
+    for (size_t index = 0; index < targets.size(); ++index) {
+      launch.target = targets[index];
+      const Buffer actual = run(module, launch);
+      const auto differs = std::ranges::mismatch(actual, expected).in1 - actual.begin();
+      ASSERT_TRUE(actual == expected) << "seed " << seed << ", target " << index << ", word " << differs << "\n"
+                                      << text;
+    }
+  }
+}
+
+/// Deletes, repeats or transplants a few short stretches.
+std::string damaged(std::string text, std::mt19937& random) {
+  for (uint32_t edits = 1 + random() % 2; edits > 0; --edits) {
+    const auto word_start = [&] {
+      return std::min(text.find_first_of(" .,;", random() % text.size()), text.size() - 1);
+    };
+    const auto word_length = [&](size_t at) { return std::min(text.find_first_of(" .,;", at + 1), text.size()) - at; };
+    const size_t from = word_start();
+    const size_t to = word_start();
+    const std::string piece = random() % 4 == 0 ? "" : text.substr(from, word_length(from));
+    text.replace(to, random() % 4 == 0 ? 0 : word_length(to), piece);
+  }
+  return text;
+}
+
+TEST(DamagedKernels, AreRefusedOrBecomeValidPrograms) {
+  uint32_t accepted = 0;
+  uint32_t refused = 0;
+  for (uint32_t seed = 0; seed < seed_count(1500); ++seed) {
+    std::mt19937 random(seed);
+    const std::string text = damaged(RandomKernel(seed / 10).text(), random);
+    Program program;
+    try {
+      const Module module = module_of(text);
+      program = module.lower("k", placement_of(module), {}).program;
+    } catch (const Error& error) {
+      ASSERT_THAT(error.what(), testing::AnyOf(testing::StartsWith("test.ptx:"), HasSubstr("no kernel named"))) << text;
+      ++refused;
+      continue;
+    }
+    ASSERT_NO_THROW(static_cast<void>(deserialize(serialize(program)))) << "seed " << seed << "\n" << text;
+    ++accepted;
+  }
+  EXPECT_GT(accepted, 0U);
+  EXPECT_GT(refused, 0U);
+}
+
+}  // namespace
+}  // namespace heddle::isa::test
