@@ -7,8 +7,10 @@ namespace {
 
 /// A path yields after 8 iterations that poll. One that seems not to poll yields too, but so late that an ordinary
 /// loop keeps its reconvergence.
-constexpr uint32_t kSpinLimit = 1U << 16;
-constexpr uint32_t kPollingSpin = kSpinLimit / 8;
+constexpr uint32_t kMostPolls = 8;
+constexpr uint32_t kMostIterations = 1U << 16;
+/// Paths::spin_ counts iterations below this, and polls in multiples of it.
+constexpr uint32_t kOnePoll = 2 * kMostIterations;
 
 }  // namespace
 
@@ -36,9 +38,14 @@ void Paths::open(Path& running, uint32_t pc, bool is_call) {
 }
 
 void Paths::open_join(Path& running, uint32_t pc) {
-  spin_ = 0;
-  // The lanes that leave a loop at different times share one frame.
-  if (pc != kNoJoin && pc != running.join) open(running, pc, false);
+  if (pc == kNoJoin) return;
+  if (pc != running.join) {
+    open(running, pc, false);
+    return;
+  }
+  // The lanes that leave a loop at different times share one frame. While they keep leaving, as they do a loop around
+  // a compare-and-swap, its polls are getting somewhere.
+  spin_ %= kOnePoll;
 }
 
 void Paths::open_call(Path& running) { open(running, running.pc, true); }
@@ -130,7 +137,7 @@ bool Paths::resume(Path& running) {
     frame_ = path->frame;
     running = {path->pc, path->lanes, join()};
     parked_.erase(path);
-    spin_ = 0;
+    if (running.lanes == live_) spin_ = 0;
     return true;
   }
   return false;
@@ -150,8 +157,9 @@ bool Paths::release_needed() {
 }
 
 void Paths::spin(Path& running, bool polled) {
-  spin_ += polled ? kPollingSpin : 1;
-  if (spin_ < kSpinLimit) return;
+  spin_ += 1 + (polled ? kOnePoll : 0);
+  if (spin_ % kOnePoll < kMostIterations && spin_ / kOnePoll < kMostPolls) return;
+  spin_ = 0;
   // Lanes at a frame give up their reconvergence only after every ready path has had its turn.
   const auto ready = std::ranges::count(parked_, Wait::kTurn, &Parked::wait);
   if (++yields_ > ready) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "isa/exec/block.h"
 
@@ -20,6 +21,8 @@ std::string position_text(const Program& program, uint32_t pc) {
 }
 
 }  // namespace
+
+static_assert(sizeof(Warp) / 64 % 2 == 1, "an odd stride spreads the warps' first lines over the host's cache sets");
 
 void Warp::start(Grid& grid, const Block& block, unsigned index, const Storage& storage) {
   const uint64_t threads = grid.shape().block.volume() - uint64_t{index} * kWarpSize;

@@ -137,6 +137,42 @@ TEST(IndependentThreads, ALockWithinAWarpMakesProgress) {
   EXPECT_EQ(bench.word(1), 210);
 }
 
+TEST(IndependentThreads, ASpinYieldsThoughItCallsAndDivergesOnTheWay) {
+  Bench bench;
+  const Operand flag = bench.literal(Bench::kBuffer, 2);
+  begin_with_low_lanes(bench, 1);
+  bench.compare(pred(3), reg(0), Comparison::kLt, bench.literal(9));
+  bench.branch(pred(1), 7, 7);
+  bench.emit(Opcode::kCall).target = 9;
+  bench.compare(pred(2), reg(1), Comparison::kEq, bench.literal(0));
+  bench.branch(pred(2), 4, 7);
+  bench.atomic(AtomicOp::kAdd, Space::kGlobal, {}, {flag, bench.literal(1)});
+  bench.emit(Opcode::kExit);
+  bench.branch(pred(3), 11, 11);
+  bench.emit(Opcode::kTimingOnly);
+  bench.load(Space::kGlobal, Type::kB32, reg(1), flag).flags = kStrong;
+  bench.emit(Opcode::kReturn);
+  bench.run();
+  EXPECT_EQ(bench.word(0), 32);
+}
+
+TEST(IndependentThreads, ACompareAndSwapLoopStillReconverges) {
+  Bench bench;
+  const Operand counter = bench.literal(Bench::kBuffer + 128, 2);
+  bench.special(reg(0), SpecialRegister::kTidX);
+  bench.load(Space::kGlobal, Type::kB32, reg(1), counter);
+  bench.add(reg(2), reg(1), bench.literal(1));
+  bench.atomic(AtomicOp::kCas, Space::kGlobal, reg(2), {counter, reg(1), reg(2)});
+  bench.compare(pred(1), reg(2), Comparison::kEq, reg(1));
+  bench.branch(pred(1), 7, 7);
+  bench.branch(kAlways, 1);
+  bench.emit(Opcode::kActiveMask, Type::kB32, reg(2));
+  bench.report_and_exit(reg(0), reg(2));
+  bench.run();
+  EXPECT_EQ(bench.word(32), 32);
+  EXPECT_THAT(bench.words(), testing::Each(kAllLanes));
+}
+
 TEST(IndependentThreads, WithoutThemTheLockHangsAndTheListingSaysWhy) {
   Bench bench;
   bench.device.independent_threads = false;
