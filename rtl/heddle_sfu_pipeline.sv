@@ -31,8 +31,10 @@ module heddle_sfu_pipeline #(
   localparam int unsigned AfterInterpolate = Registers > 1 ? 1 : 0;
   localparam int unsigned AfterReduce = Registers > 2 ? 1 : 0;
   localparam int unsigned AfterPack = Registers - AfterReduce - AfterInterpolate;
-  localparam int unsigned ReducedBits = Lanes * heddle_sfu_pkg::ReducedBits;
-  localparam int unsigned SamplesBits = Lanes * heddle_sfu_pkg::SampleBits;
+  localparam int unsigned ControlBits = heddle_sfu_pkg::ControlBits;
+  localparam int unsigned ReducedBits = heddle_sfu_pkg::ReducedBits;
+  localparam int unsigned SampleBits = heddle_sfu_pkg::SampleBits;
+  localparam int unsigned Slice = Lanes < heddle_sfu_pkg::WidestSlice ? Lanes : heddle_sfu_pkg::WidestSlice;
 
   // Operand registers.
   logic [15:0] tag_q;
@@ -61,36 +63,44 @@ module heddle_sfu_pipeline #(
   // First stage.
   logic [4:0] first_lane;
   logic last_beat;
-  logic [ReducedBits-1:0] reduced_d, reduced_q;
+  logic [Lanes*32-1:0] a;
+  logic [Lanes*ReducedBits-1:0] reduced_d, reduced_q;
 
   heddle_beat_sequencer #(.Lanes(Lanes)) u_sequencer (
     .clk_i, .rst_ni, .issue_valid_i, .issue_ready_o,
     .beat_valid_o(reduce_valid), .first_lane_o(first_lane), .last_beat_o(last_beat)
   );
 
-  assign reduce_lanes   = lanes_q[first_lane+:Lanes];
+  assign a = a_q[{first_lane, 5'b0}+:Lanes*32];
+  assign reduce_lanes = lanes_q[first_lane+:Lanes];
   assign reduce_control = {tag_q, last_beat, flush_q, op_q};
 
-  heddle_sfu_reduce #(.Lanes(Lanes)) u_reduce (
-    .lanes_i(reduce_lanes & {Lanes{reduce_valid}}),
-    .op_i(op_q), .flush_i(flush_q), .negate_i(negate_q), .absolute_i(absolute_q),
-    .a_i(a_q[{first_lane, 5'b0}+:Lanes*32]), .reduced_o(reduced_d)
-  );
+  for (genvar lane = 0; lane < Lanes; lane += Slice) begin : gen_reduce
+    heddle_sfu_reduce #(.Lanes(Slice)) u_reduce (
+      .lanes_i(reduce_lanes[lane+:Slice] & {Slice{reduce_valid}}),
+      .op_i(op_q), .flush_i(flush_q), .negate_i(negate_q), .absolute_i(absolute_q),
+      .a_i(a[32*lane+:32*Slice]), .reduced_o(reduced_d[ReducedBits*lane+:ReducedBits*Slice])
+    );
+  end
 
-  heddle_delay_line #(.Width(heddle_sfu_pkg::ControlBits + Lanes + ReducedBits), .Cycles(AfterReduce)) u_reduced (
+  heddle_delay_line #(.Width(ControlBits + Lanes * (1 + ReducedBits)), .Cycles(AfterReduce)) u_reduced (
     .clk_i, .rst_ni, .idle_o(lines_idle[0]),
     .valid_i(reduce_valid), .data_i({reduce_control, reduce_lanes, reduced_d}),
     .valid_o(interpolate_valid), .data_o({interpolate_control, interpolate_lanes, reduced_q})
   );
 
   // Second stage.
-  logic [SamplesBits-1:0] samples_d, samples_q;
+  logic [Lanes*SampleBits-1:0] samples_d, samples_q;
 
-  heddle_sfu_interpolate #(.Lanes(Lanes)) u_interpolate (
-    .lanes_i(interpolate_lanes & {Lanes{interpolate_valid}}), .reduced_i(reduced_q), .samples_o(samples_d)
-  );
+  for (genvar lane = 0; lane < Lanes; lane += Slice) begin : gen_interpolate
+    heddle_sfu_interpolate #(.Lanes(Slice)) u_interpolate (
+      .lanes_i(interpolate_lanes[lane+:Slice] & {Slice{interpolate_valid}}),
+      .reduced_i(reduced_q[ReducedBits*lane+:ReducedBits*Slice]),
+      .samples_o(samples_d[SampleBits*lane+:SampleBits*Slice])
+    );
+  end
 
-  heddle_delay_line #(.Width(heddle_sfu_pkg::ControlBits + Lanes + SamplesBits), .Cycles(AfterInterpolate)) u_samples (
+  heddle_delay_line #(.Width(ControlBits + Lanes * (1 + SampleBits)), .Cycles(AfterInterpolate)) u_samples (
     .clk_i, .rst_ni, .idle_o(lines_idle[1]),
     .valid_i(interpolate_valid), .data_i({interpolate_control, interpolate_lanes, samples_d}),
     .valid_o(pack_valid), .data_o({pack_control, pack_lanes, samples_q})
@@ -99,10 +109,12 @@ module heddle_sfu_pipeline #(
   // Third stage.
   logic [Lanes*32-1:0] results;
 
-  heddle_sfu_pack #(.Lanes(Lanes)) u_pack (
-    .lanes_i(pack_lanes & {Lanes{pack_valid}}), .op_i(pack_control.op), .flush_i(pack_control.flush),
-    .samples_i(samples_q), .results_o(results)
-  );
+  for (genvar lane = 0; lane < Lanes; lane += Slice) begin : gen_pack
+    heddle_sfu_pack #(.Lanes(Slice)) u_pack (
+      .lanes_i(pack_lanes[lane+:Slice] & {Slice{pack_valid}}), .op_i(pack_control.op), .flush_i(pack_control.flush),
+      .samples_i(samples_q[SampleBits*lane+:SampleBits*Slice]), .results_o(results[32*lane+:32*Slice])
+    );
+  end
 
   heddle_delay_line #(.Width(17 + Lanes * 33), .Cycles(AfterPack)) u_results (
     .clk_i, .rst_ni, .idle_o(lines_idle[2]),

@@ -31,4 +31,12 @@ package heddle_sfu_pkg;
     logic [28:0] value;  // With 28 fractional bits.
   } sample_t;
   localparam int unsigned SampleBits = 43;
+
+  // Lanes are independent, so a stage can be built of equal slices of any width. Verilator compiles one loop far
+  // sooner than many instances, and synthesis maps one small module far sooner than the unrolled loop.
+`ifdef VERILATOR
+  localparam int unsigned WidestSlice = 32;
+`else
+  localparam int unsigned WidestSlice = 1;
+`endif
 endpackage

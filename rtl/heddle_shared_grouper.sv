@@ -11,7 +11,8 @@ module heddle_shared_grouper #(
   output logic [1:0]    splits_o  // A group has 32 >> splits_o lanes.
 );
   // The greatest size at which a row feeds a whole warp. Fewer than 32 banks keep the groups that 32 have.
-  localparam int unsigned WarpSize = $clog2(Banks < 32 ? 32 : Banks) - (Rule == heddle_shared_pkg::WideMulticast ? 2 : 3);
+  localparam int unsigned BankSize = Rule == heddle_shared_pkg::WideMulticast ? 3 : 2;
+  localparam int unsigned WholeWarpSize = $clog2(Banks < 32 ? 32 : Banks) + BankSize - 5;
 
   // Whether every lane has the address of its neighbour, lane ^ flip, if that is active.
   function automatic logic in_pairs(input logic [4:0] flip);
@@ -29,8 +30,8 @@ module heddle_shared_grouper #(
     splits_o = 2'd0;
     if (Rule == heddle_shared_pkg::HalfWarpBroadcast) begin
       splits_o = 2'd1;
-    end else if (size_i > 3'(WarpSize)) begin
-      splits_o = 2'(size_i - 3'(WarpSize));
+    end else if (size_i > 3'(WholeWarpSize)) begin
+      splits_o = 2'(size_i - 3'(WholeWarpSize));
       if (Rule == heddle_shared_pkg::PairedMulticast && !atomic_i) begin
         if (in_pairs(5'd1) || in_pairs(5'd2)) splits_o = splits_o - 2'd1;
       end

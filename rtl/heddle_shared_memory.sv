@@ -34,6 +34,9 @@ module heddle_shared_memory #(
   localparam int unsigned RowBits = $clog2(Rows);
   // An access that is wider than this makes several sweeps with the same lanes.
   localparam int unsigned PassWords = Rule == heddle_shared_pkg::HalfWarpBroadcast ? 1 : Columns < 4 ? Columns : 4;
+  localparam int unsigned WidestSlice = heddle_shared_pkg::WidestSlice;
+  localparam int unsigned ColumnSlice = Columns < WidestSlice ? Columns : WidestSlice;
+  localparam int unsigned LaneSlice = 32 < WidestSlice ? 32 : WidestSlice;
   localparam int unsigned RestBits = heddle_pkg::index_bits(PassCycles);
 
   // The access in progress.
@@ -155,16 +158,24 @@ module heddle_shared_memory #(
     );
   end
 
-  heddle_shared_scatter #(.Columns(Columns), .PassWords(PassWords)) u_scatter (
-    .open_i(op_q == heddle_shared_pkg::OpLoad ? '0 : open_q), .served_i(served_q), .op_i(op_q), .size_i(size_q),
-    .signed_i(signed_q), .first_word_i(first_word_q), .address_i(address_q), .data_i(data_q), .found_i(found),
-    .write_o(write), .updated_o(updated)
-  );
+  for (genvar column = 0; column < Columns; column += ColumnSlice) begin : gen_scatter
+    heddle_shared_scatter #(.Columns(Columns), .Slice(ColumnSlice), .PassWords(PassWords)) u_scatter (
+      .first_column_i(9'(column)), .open_i(op_q == heddle_shared_pkg::OpLoad ? '0 : open_q[column+:ColumnSlice]),
+      .served_i(served_q), .op_i(op_q), .size_i(size_q), .signed_i(signed_q), .first_word_i(first_word_q),
+      .address_i(address_q), .data_i(data_q), .found_i(found[32*column+:32*ColumnSlice]),
+      .write_o(write[column+:ColumnSlice]), .updated_o(updated[32*column+:32*ColumnSlice])
+    );
+  end
 
-  heddle_shared_gather #(.Columns(Columns), .PassWords(PassWords)) u_gather (
-    .clk_i, .served_i(served_q), .size_i(size_q), .signed_i(signed_q), .first_word_i(first_word_q),
-    .address_i(address_q), .found_i(found), .result_o(result)
-  );
+  for (genvar word = 0; word < 4; word++) begin : gen_word
+    for (genvar lane = 0; lane < 32; lane += LaneSlice) begin : gen_gather
+      heddle_shared_gather #(.Columns(Columns), .Lanes(LaneSlice), .PassWords(PassWords), .Word(2'(word))) u_gather (
+        .clk_i, .served_i(served_q[lane+:LaneSlice]), .size_i(size_q), .signed_i(signed_q),
+        .first_word_i(first_word_q), .address_i(address_q[32*lane+:32*LaneSlice]), .found_i(found),
+        .result_o(result[32*(32*word+lane)+:32*LaneSlice])
+      );
+    end
+  end
 
   // The way back to the register file.
   logic responses_idle;

@@ -38,8 +38,9 @@ module heddle_sp_pipeline #(
   localparam int unsigned AfterMultiply = Registers > 1 ? 1 : 0;
   localparam int unsigned AfterAdd = Registers > 2 ? 1 : 0;
   localparam int unsigned AfterRound = Registers - AfterMultiply - AfterAdd;
-  localparam int unsigned TermsBits = Lanes * heddle_sp_pkg::TermsBits;
-  localparam int unsigned SumsBits = Lanes * heddle_sp_pkg::SumBits;
+  localparam int unsigned TermsBits = heddle_sp_pkg::TermsBits;
+  localparam int unsigned SumBits = heddle_sp_pkg::SumBits;
+  localparam int unsigned Slice = Lanes < heddle_sp_pkg::WidestSlice ? Lanes : heddle_sp_pkg::WidestSlice;
 
   // Operand registers.
   logic [15:0] tag_q;
@@ -76,13 +77,20 @@ module heddle_sp_pipeline #(
   // First stage.
   logic [4:0] first_lane;
   logic last_beat;
-  logic [TermsBits-1:0] terms_d, terms_q;
+  logic [Lanes-1:0] predicate;
+  logic [Lanes*32-1:0] a, b, c, c_high;
+  logic [Lanes*TermsBits-1:0] terms_d, terms_q;
 
   heddle_beat_sequencer #(.Lanes(Lanes)) u_sequencer (
     .clk_i, .rst_ni, .issue_valid_i, .issue_ready_o,
     .beat_valid_o(multiply_valid), .first_lane_o(first_lane), .last_beat_o(last_beat)
   );
 
+  assign predicate = predicate_q[first_lane+:Lanes];
+  assign a = a_q[{first_lane, 5'b0}+:Lanes*32];
+  assign b = b_q[{first_lane, 5'b0}+:Lanes*32];
+  assign c = c_q[{first_lane, 5'b0}+:Lanes*32];
+  assign c_high = c_high_q[{first_lane, 5'b0}+:Lanes*32];
   assign multiply_lanes = lanes_q[first_lane+:Lanes];
   assign multiply_control.tag = tag_q;
   assign multiply_control.last = last_beat;
@@ -92,32 +100,34 @@ module heddle_sp_pipeline #(
   assign multiply_control.saturate = mode_q[2];
   assign multiply_control.rounding = mode_q[1:0];
 
-  heddle_sp_multiply #(.Lanes(Lanes)) u_multiply (
-    .lanes_i(multiply_lanes & {Lanes{multiply_valid}}),
-    .op_i(op_q), .mode_i(mode_q), .signed_i(signed_q), .flush_i(flush_q), .negate_i(negate_q), .absolute_i(absolute_q),
-    .predicate_i(predicate_q[first_lane+:Lanes]),
-    .a_i(a_q[{first_lane, 5'b0}+:Lanes*32]),
-    .b_i(b_q[{first_lane, 5'b0}+:Lanes*32]),
-    .c_i(c_q[{first_lane, 5'b0}+:Lanes*32]),
-    .c_high_i(c_high_q[{first_lane, 5'b0}+:Lanes*32]),
-    .terms_o(terms_d)
-  );
+  for (genvar lane = 0; lane < Lanes; lane += Slice) begin : gen_multiply
+    heddle_sp_multiply #(.Lanes(Slice)) u_multiply (
+      .lanes_i(multiply_lanes[lane+:Slice] & {Slice{multiply_valid}}), .op_i(op_q), .mode_i(mode_q),
+      .signed_i(signed_q), .flush_i(flush_q), .negate_i(negate_q), .absolute_i(absolute_q),
+      .predicate_i(predicate[lane+:Slice]), .a_i(a[32*lane+:32*Slice]), .b_i(b[32*lane+:32*Slice]),
+      .c_i(c[32*lane+:32*Slice]), .c_high_i(c_high[32*lane+:32*Slice]),
+      .terms_o(terms_d[TermsBits*lane+:TermsBits*Slice])
+    );
+  end
 
-  heddle_delay_line #(.Width(heddle_sp_pkg::ControlBits + Lanes + TermsBits), .Cycles(AfterMultiply)) u_terms (
+  heddle_delay_line #(.Width(heddle_sp_pkg::ControlBits + Lanes * (1 + TermsBits)), .Cycles(AfterMultiply)) u_terms (
     .clk_i, .rst_ni, .idle_o(lines_idle[0]),
     .valid_i(multiply_valid), .data_i({multiply_control, multiply_lanes, terms_d}),
     .valid_o(add_valid), .data_o({add_control, add_lanes, terms_q})
   );
 
   // Second stage.
-  logic [SumsBits-1:0] sums_d, sums_q;
+  logic [Lanes*SumBits-1:0] sums_d, sums_q;
 
-  heddle_sp_add #(.Lanes(Lanes)) u_add (
-    .lanes_i(add_lanes & {Lanes{add_valid}}), .is_float_i(add_control.is_float), .rounding_i(add_control.rounding),
-    .terms_i(terms_q), .sums_o(sums_d)
-  );
+  for (genvar lane = 0; lane < Lanes; lane += Slice) begin : gen_add
+    heddle_sp_add #(.Lanes(Slice)) u_add (
+      .lanes_i(add_lanes[lane+:Slice] & {Slice{add_valid}}),
+      .is_float_i(add_control.is_float), .rounding_i(add_control.rounding),
+      .terms_i(terms_q[TermsBits*lane+:TermsBits*Slice]), .sums_o(sums_d[SumBits*lane+:SumBits*Slice])
+    );
+  end
 
-  heddle_delay_line #(.Width(heddle_sp_pkg::ControlBits + Lanes + SumsBits), .Cycles(AfterAdd)) u_sums (
+  heddle_delay_line #(.Width(heddle_sp_pkg::ControlBits + Lanes * (1 + SumBits)), .Cycles(AfterAdd)) u_sums (
     .clk_i, .rst_ni, .idle_o(lines_idle[1]),
     .valid_i(add_valid), .data_i({add_control, add_lanes, sums_d}),
     .valid_o(round_valid), .data_o({round_control, round_lanes, sums_q})
@@ -127,11 +137,14 @@ module heddle_sp_pipeline #(
   logic [Lanes*32-1:0] low, high;
   logic [Lanes-1:0] flags;
 
-  heddle_sp_round #(.Lanes(Lanes)) u_round (
-    .lanes_i(round_lanes & {Lanes{round_valid}}), .is_float_i(round_control.is_float),
-    .borrows_i(round_control.borrows), .flush_i(round_control.flush), .saturate_i(round_control.saturate),
-    .rounding_i(round_control.rounding), .sums_i(sums_q), .low_o(low), .high_o(high), .flags_o(flags)
-  );
+  for (genvar lane = 0; lane < Lanes; lane += Slice) begin : gen_round
+    heddle_sp_round #(.Lanes(Slice)) u_round (
+      .lanes_i(round_lanes[lane+:Slice] & {Slice{round_valid}}), .is_float_i(round_control.is_float),
+      .borrows_i(round_control.borrows), .flush_i(round_control.flush), .saturate_i(round_control.saturate),
+      .rounding_i(round_control.rounding), .sums_i(sums_q[SumBits*lane+:SumBits*Slice]),
+      .low_o(low[32*lane+:32*Slice]), .high_o(high[32*lane+:32*Slice]), .flags_o(flags[lane+:Slice])
+    );
+  end
 
   heddle_delay_line #(.Width(17 + Lanes * 66), .Cycles(AfterRound)) u_results (
     .clk_i, .rst_ni, .idle_o(lines_idle[2]),

@@ -60,4 +60,12 @@ package heddle_sp_pkg;
     logic [76:0] magnitude;
   } sum_t;
   localparam int unsigned SumBits = 89;
+
+  // Lanes are independent, so a stage can be built of equal slices of any width. Verilator compiles one loop far
+  // sooner than many instances, and synthesis maps one small module far sooner than the unrolled loop.
+`ifdef VERILATOR
+  localparam int unsigned WidestSlice = 32;
+`else
+  localparam int unsigned WidestSlice = 1;
+`endif
 endpackage
