@@ -52,22 +52,17 @@ __global__ void read_global(const int* in, int* out, int stride, int offset) {
   out[threadIdx.x] = PastL1 ? value : *word;
 }
 
-__global__ void chase(const unsigned* next, unsigned* out, int steps) {
-  unsigned at = 0;
-#pragma unroll 1
-  for (int i = 0; i < steps; ++i) at = next[at];
+// Each word holds the address of the next, so a step is a load and nothing else.
+__global__ void chase(void** at, void** out, int steps) {
+#pragma unroll 16
+  for (int i = 0; i < steps; ++i) at = static_cast<void**>(*at);
   *out = at;
 }
 
-__global__ void stream(const uint4* in, unsigned* out, int rounds) {
+__global__ void copy(const uint4* __restrict__ in, uint4* __restrict__ out, int rounds) {
   const int threads = gridDim.x * blockDim.x, thread = blockIdx.x * blockDim.x + threadIdx.x;
-  unsigned sum = 0;
 #pragma unroll 4
-  for (int i = 0; i < rounds; ++i) {
-    const uint4 value = in[i * threads + thread];
-    sum += value.x + value.y + value.z + value.w;
-  }
-  if (sum != 0) *out = sum;
+  for (int i = 0; i < rounds; ++i) out[i * threads + thread] = in[i * threads + thread];
 }
 
 // Indexed at run time, so that it lives in local memory.
@@ -115,13 +110,14 @@ void read_shared_of(int bytes, int multiplier, int divisor) {
   if (bytes == 8) read_shared<<<1, 32>>>(zeros<double>(32), multiplier, divisor);
 }
 
-// A cycle through `lines` lines, `gap` words apart, followed for `steps` and then twice as many.
+// A cycle through `lines` lines, each `gap` lines after the last, followed for `steps` and then twice as many.
 void chase_twice(int lines, int gap, int steps) {
-  std::vector<unsigned> next(size_t(lines) * gap);
-  for (int i = 0; i < lines; ++i) next[size_t(i) * gap] = (i + 1) % lines * gap;
-  unsigned* device = zeros<unsigned>(next.size());
-  cudaMemcpy(device, next.data(), next.size() * sizeof(unsigned), cudaMemcpyHostToDevice);
-  for (int times : {1, 2}) chase<<<1, 1>>>(device, zeros<unsigned>(1), times * steps);
+  const size_t stride = gap * 128 / sizeof(void*);
+  std::vector<void*> next(lines * stride);
+  void** device = zeros<void*>(next.size());
+  for (int i = 0; i < lines; ++i) next[i * stride] = device + (i + 1) % lines * stride;
+  cudaMemcpy(device, next.data(), next.size() * sizeof(void*), cudaMemcpyHostToDevice);
+  for (int times : {1, 2}) chase<<<1, 1>>>(device, zeros<void*>(1), times * steps);
 }
 
 int main(int argc, char** argv) {
@@ -148,9 +144,10 @@ int main(int argc, char** argv) {
     for (size_t i = 1; i < n.size(); i += 2) kernel<<<1, 32>>>(zeros<int>(128), zeros<int>(32), n[i], n[i + 1]);
   } else if (what == "chase") {
     chase_twice(n[0], n[1], n[2]);
-  } else if (what == "stream") {  // blocks of 256, rounds of each launch...
+  } else if (what == "copy") {  // blocks of 256, rounds of each launch...
     for (size_t i = 1; i < n.size(); ++i) {
-      stream<<<n[0], 256>>>(zeros<uint4>(size_t(n[0]) * 256 * n[i]), zeros<unsigned>(1), n[i]);
+      const size_t count = size_t(n[0]) * 256 * n[i];
+      copy<<<n[0], 256>>>(zeros<uint4>(count), zeros<uint4>(count), n[i]);
     }
   } else if (what == "local_array") {
     int* out = zeros<int>(4 * 128);

@@ -21,7 +21,10 @@ struct KernelRun {
     uint32_t unreported_blocks = 0;   ///< Ended, but with global accesses perhaps still in flight.
     uint32_t accesses_in_flight = 0;  ///< Global and local instructions.
     Cycle settled_at = 0;             ///< When the last of those ended.
-    Cycle warm_at = 0;                ///< When the SM has the kernel's code.
+    uint32_t fetched = 0;             ///< Instructions below this have reached the SM, or were skipped.
+    Cycle fetched_at = 0;             ///< When the last of those came.
+    bool translated = false;          ///< Its first TLB miss has been served.
+    Cycle warm_at = 0;                ///< When the SM has the kernel's first instructions.
     Cycle active_since = 0;
     Cycle active_cycles = 0;
   };

@@ -1,23 +1,26 @@
 #include "tlm/memory/dram_channel.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "tlm/memory/latencies.h"
 
 namespace heddle::model {
 namespace {
 
-constexpr unsigned kQueuePerSlice = 32;
-constexpr unsigned kLongestStreak = 16;  // After this many, nothing more overtakes to join the open row.
+constexpr unsigned kQueuePerSlice = 256;
+constexpr double kRefreshMicroseconds = 3.9;  // Between two refreshes, as in the GDDR5 and HBM standards.
+constexpr Cycle kIdleRowCycles = 256;         // The controller closes a row that nobody has used for this long.
+constexpr unsigned kLongestStreak = 16;       // After this many, nothing more overtakes to join the open row.
 
 double cycles_per_sector(const Config& config) {
   const double bytes_per_cycle = config.dram_channel_bits / 8.0 * config.dram_data_rate / config.clock_mhz;
-  return kSectorBytes / (bytes_per_cycle * (1 - config.dram_refresh_percent / 100));
+  return kSectorBytes / bytes_per_cycle;
 }
 
 }  // namespace
 
-DramChannel::DramChannel(const sc_core::sc_module_name& name, const Config& config, Reminder reminder)
+DramChannel::DramChannel(const sc_core::sc_module_name& name, const Config& config, unsigned number, Reminder reminder)
     : sc_core::sc_module(name),
       to_slices("to_slices", config.l2_slices_per_channel),
       reminder_(reminder),
@@ -26,8 +29,12 @@ DramChannel::DramChannel(const sc_core::sc_module_name& name, const Config& conf
       row_shift_(lowest(config.dram_row_bytes / kLineBytes)),
       row_miss_cycles_(row_miss_cycles(config)),
       latency_(channel_latency(config)),
+      refresh_period_(static_cast<unsigned>(std::ceil(kRefreshMicroseconds * config.clock_mhz))),
+      refresh_cycles_(static_cast<unsigned>(refresh_period_ * config.dram_refresh_percent / 100)),
+      next_refresh_(Cycle{refresh_period_} * number / config.dram_channels),
       rows_(config.dram_banks, true),
       bus_(cycles_per_sector(config)),
+      turnaround_(config.dram_turnaround_ns * config.clock_mhz / 1000),
       queued_(slices_),
       banks_(config.dram_banks) {
   from_slices.deliver_to<&DramChannel::receive>(this);
@@ -60,6 +67,7 @@ void DramChannel::receive(DramAccess& access) {
   enqueue(bank, entry);
   if ((busy_banks_ & bit(row.place)) != 0) return;
   busy_banks_ |= bit(row.place);
+  if (bank.ready_at + kIdleRowCycles < access.cycle) bank.open_row = kClosed;
   open_row(bank, access.cycle + 1);
   reminder_.wake_at(std::max(bank.ready_at, bus_.free_at()));
 }
@@ -78,6 +86,7 @@ void DramChannel::enqueue(Bank& bank, Entry& entry) {
 
 void DramChannel::open_row(Bank& bank, Cycle from) const {
   bank.ready_at = std::max(bank.ready_at, from);
+  bank.writes = bank.queue->access.write;
   if (bank.queue->row == bank.open_row) return;
   bank.open_row = bank.queue->row;
   bank.ready_at += row_miss_cycles_;
@@ -87,14 +96,25 @@ void DramChannel::open_row(Bank& bank, Cycle from) const {
 Cycle DramChannel::tick(Cycle now) {
   while (busy_banks_ != 0) {
     if (bus_.free_at() > now) return bus_.free_at();
-    Cycle soonest = kNever;
-    for (uint64_t untried = busy_banks_; untried != 0 && soonest > now;) {
-      const unsigned bank = next_in_turn(untried, last_bank_);
-      untried &= ~bit(bank);
-      soonest = std::min(soonest, banks_[bank].ready_at);
-      if (soonest <= now) transfer(bank, now);
+    if (now >= next_refresh_) {
+      const Cycle began = now - (now - next_refresh_) % refresh_period_;
+      if (now < began + refresh_cycles_) return began + refresh_cycles_;
+      next_refresh_ = began + refresh_period_;
     }
-    if (soonest > now) return soonest;
+    // The bus keeps its direction while any bank is ready to go that way.
+    Cycle soonest = kNever;
+    std::optional<unsigned> chosen;
+    for (uint64_t untried = busy_banks_; untried != 0;) {
+      const unsigned index = next_in_turn(untried, last_bank_);
+      const Bank& bank = banks_[index];
+      untried &= ~bit(index);
+      soonest = std::min(soonest, bank.ready_at);
+      if (bank.ready_at > now) continue;
+      if (bank.writes == writing_) untried = 0;
+      if (bank.writes == writing_ || !chosen) chosen = index;
+    }
+    if (!chosen) return soonest;
+    transfer(*chosen, now);
   }
   return kNever;
 }
@@ -103,6 +123,7 @@ void DramChannel::transfer(unsigned bank_index, Cycle now) {
   Bank& bank = banks_[bank_index];
   Entry& entry = *std::exchange(bank.queue, bank.queue->next);
   const unsigned slice = entry.access.slice % slices_;
+  if (std::exchange(writing_, entry.access.write) && !writing_) bus_.occupy(now, 1, turnaround_);
   bus_.occupy(now, count_bits(entry.access.sectors));
   --queued_[slice];
   ++bank.streak;

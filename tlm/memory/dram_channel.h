@@ -18,9 +18,10 @@ struct DramAccess {
   uint64_t line = 0;        ///< Of a fill.
   uint16_t slice = 0;
   SectorMask sectors = 0;  ///< Whole bursts.
-  bool fill = false;       ///< A read whose slice waits for it.
-  Cycle cycle = 0;         ///< To the channel, the present one; back from it, that of its arrival.
-  Cycle taken_at = 0;      ///< As in Handoff.
+  bool write = false;
+  bool fill = false;   ///< A read whose slice waits for it.
+  Cycle cycle = 0;     ///< To the channel, the present one; back from it, that of its arrival.
+  Cycle taken_at = 0;  ///< As in Handoff.
 };
 
 /// The sectors of every burst that these touch.
@@ -31,15 +32,15 @@ struct DramAccess {
 }
 
 /// Timing contract. Each bank serves its accesses oldest first, except that one may overtake to join others for the
-/// same row. A bank keeps its row open; changing it takes dram.row_miss_ns, while the bus serves other banks in turn.
-/// The bus runs at the pins' rate less the share of refresh. A fill arrives channel_latency() after its turn on the
-/// bus.
+/// same row. A bank keeps its row open for a while; changing it takes dram.row_miss_ns, while the bus serves other
+/// banks in turn. The bus runs at the pins' rate, and loses dram.turnaround_ns after each run of writes. The channels
+/// stop for refresh one after another. A fill arrives channel_latency() after its turn on the bus.
 class DramChannel : public sc_core::sc_module {
  public:
   InSocket<DramAccess> from_slices{"from_slices"};
   sc_core::sc_vector<OutSocket<DramAccess>> to_slices;
 
-  DramChannel(const sc_core::sc_module_name& name, const Config& config, Reminder reminder);
+  DramChannel(const sc_core::sc_module_name& name, const Config& config, unsigned number, Reminder reminder);
 
   [[nodiscard]] Cycle tick(Cycle now);
   /// Closes every row, and drops what is queued.
@@ -56,6 +57,7 @@ class DramChannel : public sc_core::sc_module {
     Entry* queue = nullptr;
     uint64_t open_row = kClosed;
     Cycle ready_at = 0;   ///< For the first in its queue.
+    bool writes = false;  ///< Likewise.
     unsigned streak = 0;  ///< Accesses since the row was opened.
   };
 
@@ -70,8 +72,13 @@ class DramChannel : public sc_core::sc_module {
   unsigned row_shift_;
   unsigned row_miss_cycles_;
   unsigned latency_;
+  unsigned refresh_period_;
+  unsigned refresh_cycles_;
+  Cycle next_refresh_;
   Spread rows_;
   Pacer bus_;
+  Pacer turnaround_;
+  bool writing_ = false;
   uint64_t busy_banks_ = 0;
   unsigned last_bank_ = 0;
   std::vector<unsigned> queued_;  ///< By slice: each has its own share of the queue.

@@ -153,7 +153,8 @@ void L2Slice::read(Packet& packet, const AddressMap::Home& home, Cycle now) {
   tag.valid |= fetched | packet.sectors;
   if (packet.kind == Packet::Kind::kAtomic) {
     tag.dirty |= packet.sectors;
-    if (!caches_) access_dram({.slice_line = home.line, .sectors = packet.sectors}, counters.dram_write_bytes, now);
+    if (!caches_)
+      access_dram({.slice_line = home.line, .sectors = packet.sectors, .write = true}, counters.dram_write_bytes, now);
   }
   if ((packet.sectors & (fetched | in_flight)) == 0) {
     respond(packet, now);
@@ -179,7 +180,7 @@ void L2Slice::write(Packet& packet, const AddressMap::Home& home, Cycle now) {
     counters.l2_sectors += count_bits(packet.sectors);
     counters.l2_hit_sectors += count_bits(packet.sectors);
   } else {
-    access_dram({.slice_line = home.line, .sectors = whole_bursts(packet.sectors, burst_bytes_)},
+    access_dram({.slice_line = home.line, .sectors = whole_bursts(packet.sectors, burst_bytes_), .write = true},
                 counters.dram_write_bytes, now);
   }
   respond(packet, now);
@@ -195,7 +196,7 @@ Tag& L2Slice::tag_for(const Packet& packet, const AddressMap::Home& home, Cycle 
     const uint64_t line = victim.line() >> shift;
     const SectorMask partial = victim.dirty & ~victim.valid & kAllSectors;
     if (partial != 0) access_dram({.slice_line = line, .sectors = partial}, packet.counters->dram_read_bytes, now);
-    access_dram({.slice_line = line, .sectors = static_cast<SectorMask>(victim.dirty)},
+    access_dram({.slice_line = line, .sectors = static_cast<SectorMask>(victim.dirty), .write = true},
                 packet.counters->dram_write_bytes, now);
   }
   return tag;

@@ -16,7 +16,7 @@ MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const Config& co
       crossbar_("crossbar", config, agenda_, first_response_port_, units, clocked_),
       host_link_("host_link", config, map_.slices()) {
   for (unsigned i = 0; i < config.dram_channels; ++i) {
-    channels_.push_back(std::make_unique<DramChannel>(("dram_" + std::to_string(i)).c_str(), config,
+    channels_.push_back(std::make_unique<DramChannel>(("dram_" + std::to_string(i)).c_str(), config, i,
                                                       Reminder(agenda_, first_channel_ + i)));
   }
   for (unsigned i = 0; i < map_.slices(); ++i) {

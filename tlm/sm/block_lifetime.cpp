@@ -17,7 +17,7 @@ void WarpControl::start_block(const BlockStart& start) {
   KernelRun& run = *start.run;
   KernelRun::Share& share = run.shares[sm_];
   issuing_ = &run;
-  if (share.started_blocks++ == 0) share.warm_at = now_ + config_.cold_start_latency;
+  if (share.started_blocks++ == 0) share.fetched_at = share.warm_at = now_ + config_.cold_start_latency;
   if (share.resident_blocks++ == 0) share.active_since = now_;
 
   // The dispatcher's ledger has made sure that there is room.

@@ -131,12 +131,13 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
   return timing;
 }
 
-/// The time that a result of the SPs or integer lanes needs to reach its first user in straight-line code. Hardware
+/// The time that an SP, integer or FP64 result needs to reach its first user in straight-line code. Hardware
 /// that has such delays leaves them to the compiler, which also knows them before the kernel runs.
 unsigned forwarding_delay(std::span<const InstructionTiming> code, const Config& config) {
   constexpr size_t kHorizon = 16;  // A user further on does not wait for it anyway.
   const InstructionTiming& producer = code.front();
-  if (producer.route != Route::kSp || producer.result_stall != Stall::kWait) return 0;
+  if ((producer.route != Route::kSp && producer.route != Route::kFp64) || producer.result_stall != Stall::kWait)
+    return 0;
   for (const InstructionTiming& user : code.subspan(1, std::min(code.size() - 1, kHorizon))) {
     if (overlap(producer.writes, std::span(user.reads).first(1))) return config.guard_delay;
     if (overlap(producer.writes, user.reads)) {

@@ -129,6 +129,7 @@ void L1Cache::load(const LineRequest& request) {
     return;
   }
 
+  request.op->missed = true;
   Waiter& waiter = waiters_.take();
   waiter = {nullptr, request.op, transaction.sectors};
   misses_.add(transaction.line, fetched, waiter);

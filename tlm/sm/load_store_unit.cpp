@@ -49,6 +49,9 @@ void LoadStoreUnit::tick(Cycle now) {
   MemoryOp& op = queue_.front();
   if (!head_started_) {
     if (op.off_chip) {
+      if (!std::exchange(op.run->shares[sm_].translated, true)) {
+        next_off_chip_ = std::max(next_off_chip_, now + config_.translation_latency);
+      }
       if (next_off_chip_ > now) {
         free_at_ = next_off_chip_;
         return;
@@ -140,6 +143,11 @@ inline void LoadStoreUnit::leave_queue(Cycle now) {
 void LoadStoreUnit::end_part(MemoryOp& op, Cycle now, Cycle at) {
   op.done_at = std::max(op.done_at, at);
   if (--op.unfinished != 0) return;
+  if (op.missed) {
+    // Data that has had to be fetched is read out of the banks only now.
+    returns_free_at_ = std::max(returns_free_at_, now) + op.data_passes;
+    op.done_at = std::max(op.done_at, returns_free_at_ + 1);
+  }
   // A store may outlive its warp, but nothing with a result does.
   if ((op.instruction->writes[0].count | op.instruction->writes[1].count) != 0) {
     if (op.transfer != nullptr) op.state->complete(*op.instruction->op, *op.transfer);

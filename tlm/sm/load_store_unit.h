@@ -94,7 +94,8 @@ class LoadStoreUnit : public sc_core::sc_module {
   Cycle free_at_ = 0;  ///< kNever while the banks or L1 have yet to say.
   Cycle held_since_ = 0;
   Cycle head_start_ = 0;
-  Cycle head_ends_at_ = 0;                ///< The least that the present instruction holds the unit.
+  Cycle head_ends_at_ = 0;  ///< The least that the present instruction holds the unit.
+  Cycle returns_free_at_ = 0;
   Cycle next_off_chip_ = 0;               ///< When the next global or local instruction may start.
   std::array<uint8_t, 4> tag_lookups_{};  ///< Of the present instruction, by tag bank.
   Counters* holder_ = nullptr;

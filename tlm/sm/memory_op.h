@@ -34,6 +34,7 @@ struct MemoryOp {
   uint8_t bytes = 0;        ///< Per lane.
   uint8_t async_group = 0;  ///< Of cp.async.
   bool off_chip = false;    ///< Had global or local lanes.
+  bool missed = false;      ///< Waited in L1 for a fill.
   uint16_t side_latency = 0;
 };
 

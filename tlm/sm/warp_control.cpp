@@ -144,10 +144,32 @@ inline void WarpControl::go_on(unsigned warp, Hold hold) {
     return;
   }
   slot.instruction = slot.code + slot.state->pc();
+  if (slot.state->pc() >= slot.fetched) [[unlikely]] {
+    fetch(slot, hold);
+  }
   slot.held_until = hold.until;
   slot.hold_reason = hold.reason;
   const bool pair = dual_issue_ && slot.instruction->pairs_with_next && slot.state->path_continues();
   offers.send({now_, hold.until, slot.instruction, warp, pair});
+}
+
+// A prefetcher streams a launch's code in once, a little ahead of the first warp to need it.
+void WarpControl::fetch(WarpSlot& slot, Hold& hold) {
+  constexpr uint32_t kLine = 8;  // In instructions, like the next.
+  constexpr uint32_t kLead = 64;
+  KernelRun::Share& share = slot.run->shares[sm_];
+  if (const uint32_t pc = slot.state->pc(); pc >= share.fetched) {
+    const uint32_t end = pc - pc % kLine + kLine;
+    const Cycle lead = Cycle{kLead} * config_.fetch_interval;
+    const Cycle streamed = share.fetched_at + Cycle{std::min(end - share.fetched, kLead)} * config_.fetch_interval;
+    share.fetched_at = std::max(streamed + lead, hold.until) - lead;
+    share.fetched = end;
+  }
+  if (share.fetched_at > hold.until) {
+    hold = {share.fetched_at, Stall::kNoInstruction};
+  } else {
+    slot.fetched = share.fetched;
+  }
 }
 
 void WarpControl::stop(unsigned warp) {

@@ -69,7 +69,8 @@ class WarpControl : public sc_core::sc_module {
     Cycle held_until = 0;
     Stall hold_reason = Stall::kWait;
     uint8_t block = 0;
-    uint8_t index = 0;  ///< In its block.
+    uint8_t index = 0;     ///< In its block.
+    uint32_t fetched = 0;  ///< As far as this warp knows.
   };
 
   struct BlockSlot {
@@ -89,6 +90,7 @@ class WarpControl : public sc_core::sc_module {
   bool run_control(unsigned warp, const InstructionTiming& instruction, Hold& hold);
   void wait_for_memory(unsigned warp, Stall reason, MemoryWait::Kind kind, unsigned groups = 0);
   void go_on(unsigned warp, Hold hold);
+  void fetch(WarpSlot& slot, Hold& hold);
   void stop(unsigned warp);
   void receive_resume(Resume& resume);
   void receive_release(BarrierResponse& response);
