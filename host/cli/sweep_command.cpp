@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <set>
+#include <span>
 
 #include "host/cli/commands.h"
 #include "host/cli/shared_options.h"
@@ -103,6 +104,10 @@ int sweep_command(const Words& words) {
   declare(line, twins);
   line.accept_trailing(sweep.arguments);
   const Words programs = line.parse(words, 1, std::numeric_limits<size_t>::max());
+  for (const std::string& name : std::span(programs).subspan(1)) {
+    if (std::filesystem::exists(name) || program::find_on_path(name)) continue;
+    line.reject(fmt::format("there is no program '{}'; a program's arguments go after `--`", name));
+  }
   if (folder.empty()) line.reject("--out is missing");
   if (!scheduling.slurm && !scheduling.all_sbatch_options().empty()) line.reject("Slurm's options need --slurm");
 

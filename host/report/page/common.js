@@ -11,7 +11,7 @@ Chart.defaults.font.family = "system-ui, sans-serif";
 function element(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const node = document.createElement(tag);
-  node.classList.add(...classes.filter(Boolean));
+  for (const name of classes) if (name) node.classList.add(name);
   for (const child of children.flat()) if (child != null) node.append(child);
   return node;
 }

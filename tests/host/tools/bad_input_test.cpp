@@ -46,7 +46,7 @@ TEST(BadInput, MalformedPtx) {
 TEST(BadInput, UnsupportedInstruction) {
   const Outcome outcome = run_source(kernel_with("wgmma.fence.sync.aligned;"));
   expect_refusal(outcome, "wgmma.fence");
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("odd"), HasSubstr("test.cu:1")));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("kernel odd"), ContainsRegex(":[0-9]+")));
 }
 
 TEST(BadInput, UnwritableOutputIsReportedBeforeTheProgramRuns) {

@@ -51,7 +51,7 @@ TEST_F(Page, ReportOfTwoRunsShowsWhatChangedAndKeepsSourceAsText) {
 }
 
 TEST_F(Page, SweepHasAPlotForEachKey) {
-  run_heddle({"sweep", "--compiler", "clang", "--vary", "config=g80,k20", "--vary", "gpu.sms=0,1,2", "--out", scratch.path(), example("matmul"), "16"});
+  run_heddle({"sweep", "--compiler", "clang", "--vary", "config=g80,k20", "--vary", "gpu.sms=0,1,2", "--out", scratch.path(), example("matmul"), "--", "16"});
   const std::string page = rendered("plots.html");
   EXPECT_THAT(page, HasSubstr("4 of 6 points ran"));
   EXPECT_EQ(charts_in(page), 2U);

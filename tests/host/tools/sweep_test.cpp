@@ -60,6 +60,21 @@ TEST_F(Sweep, RefusesAMistakeThatSpoilsEveryPoint) {
   expect_refusal(sweep({"--vary", "gpu.sms", example("matmul")}), "expected KEY=A,B,C");
   expect_refusal(sweep({"--vary", "gpu.sms=1", "--vary", "gpu.sms=2", example("matmul")}), "varied twice");
   expect_refusal(sweep({"--vary", "gpu.sms=1,2", "absent.cu"}), "absent.cu: No such file");
+  expect_refusal(sweep({"--vary", "gpu.sms=1,2", example("matmul"), "16"}), "arguments go after `--`");
+}
+
+TEST_F(Sweep, WithAreaMarksTheParetoFront) {
+  if (!program::find_on_path("yosys")) GTEST_SKIP() << "yosys is not installed";
+  // The second SM gets no block, so it adds logic and saves no cycle.
+  const Outcome outcome = sweep({"--config", "g80", "--vary", "gpu.sms=1,2", "--area-units", "barrier_unit", example("matmul"), "--", "16"});
+  ASSERT_THAT(rows(), SizeIs(3)) << outcome.err;
+  const auto cell = [&](size_t row, const char* heading) {
+    const Words headings = split(rows()[0], ',');
+    return split(rows()[row], ',').at(std::ranges::find(headings, heading) - headings.begin());
+  };
+  EXPECT_EQ(std::stoi(cell(2, "logic_cells")), 2 * std::stoi(cell(1, "logic_cells")));
+  EXPECT_EQ(cell(1, "pareto"), "yes");
+  EXPECT_EQ(cell(2, "pareto"), "");
 }
 
 TEST(Csv, KeepsTextAsText) {

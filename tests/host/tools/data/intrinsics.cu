@@ -28,8 +28,8 @@ __global__ void check(int one, float4* quad) {
   EXPECT(__mul24(-one, 0x1000003) == -3 && __umulhi(one << 30, 12) == 3 && __hadd(-3 * one, 0) == -2);
   EXPECT(__float2int_rd(-1.5f * one) == -2 && __float2int_rn(2.5f * one) == 2 && __fadd_ru(one, 1e-20f) > 1);
   EXPECT(min(-one, 2u) == 2 && max(one * 1.5f, 2.0) == 2 && abs(-one) == 1 && twice(one) == 2);
-  EXPECT(std::sqrt(4 * one) == 2 && std::pow(2.0f * one, 3) == 8 && std::abs(-0.5f * one) == 0.5f);
-  EXPECT(isnan(logf(-one)) && std::isinf(exp(1000 * one)) && isfinite(1.0 * one) && signbit(-0.0f * one));
+  EXPECT(std::sqrt(4.0f * one) == 2 && std::pow(2.0f * one, 3) == 8 && std::abs(-0.5f * one) == 0.5f);
+  EXPECT(isnan(logf(-one)) && std::isinf(exp(1000.0 * one)) && isfinite(1.0 * one) && signbit(-0.0f * one));
   EXPECT(__ldg(quad).w == 4 && __ldg(&quad->y) == 2 && __ldcg(quad).z == 3 && __ldcv(&quad->x) == 1);
   EXPECT(__half2float(__hmul(__float2half(1.5f * one), __float2half(-3))) == -4.5f);
 
