@@ -110,7 +110,7 @@ void fit_shared_memory(Config& c, Rules& rules) {
 
   std::erase_if(c.shared_carveouts, [&](uint32_t bytes) { return bytes >= c.shared_bytes; });
   std::ranges::sort(c.shared_carveouts);
-  c.shared_carveouts.erase(std::ranges::unique(c.shared_carveouts).begin(), c.shared_carveouts.end());
+  c.shared_carveouts.erase(std::unique(c.shared_carveouts.begin(), c.shared_carveouts.end()), c.shared_carveouts.end());
 }
 
 void fit_caches(Config& c, Rules& rules) {

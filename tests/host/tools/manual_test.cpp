@@ -15,7 +15,8 @@ TEST(Manual, ReferencePagesAreUpToDate) {
 TEST(Manual, DescribesEveryKeyOfTheStatisticsFile) {
   Scratch scratch;
   const std::string manual = read_text(source_path("docs/statistics.md")) + read_text(source_path("docs/counters.md"));
-  const Outcome run = run_program(example("transpose"), {"--config", "gtx480", "--timeline", scratch.path("t.json")}, {"32"});
+  const Outcome run =
+      run_program(example("transpose"), {"--config", "gtx480", "--timeline", scratch.path("t.json")}, {"32"});
   for (const nlohmann::json& object : {run.stats, run.kernel(), run.kernel()["lines"].back(), run.stats["copies"][0]}) {
     for (const auto& [key, value] : object.items()) EXPECT_NE(manual.find('`' + key + '`'), std::string::npos) << key;
   }
@@ -39,13 +40,14 @@ class Transcript : public testing::TestWithParam<std::string> {
   /// Finds the line in `unread`, and drops all up to its end.
   static void expect_line(const std::string& line, std::string& unread) {
     const std::string literal = replaced(line, R"([\[\]()+*?|.])", R"(\$&)");
-    const std::string pattern =
-        replaced(replaced(replaced(literal, R"((\\\.){3})", ".*"), R"(~[0-9,]+(\\\.[0-9]+)?)", "([0-9,.]+)"), " +", " +");
+    const std::string pattern = replaced(
+        replaced(replaced(literal, R"((\\\.){3})", ".*"), R"(~[0-9,]+(\\\.[0-9]+)?)", "([0-9,.]+)"), " +", " +");
     std::smatch found;
     ASSERT_TRUE(std::regex_search(unread, found, std::regex(pattern))) << line << "\nis not in\n" << unread;
     size_t capture = 0;
     for (size_t mark = line.find('~'); mark != std::string::npos; mark = line.find('~', mark + 1)) {
-      const double ratio = std::stod(replaced(found[++capture], ",", "")) / std::stod(replaced(line.substr(mark + 1), ",", ""));
+      const double ratio =
+          std::stod(replaced(found[++capture], ",", "")) / std::stod(replaced(line.substr(mark + 1), ",", ""));
       EXPECT_TRUE(ratio > 0.5 && ratio < 2) << line << "\nis now\n" << found[0];
     }
     unread = found.suffix();
@@ -73,7 +75,7 @@ TEST_P(Transcript, IsWhatTheCommandsPrint) {
   EXPECT_GT(checked, 0U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Manual, Transcript, testing::Values("docs/tour.md", "docs/extending.md"),
+INSTANTIATE_TEST_SUITE_P(Manual, Transcript, testing::Values("README.md", "docs/tour.md", "docs/extending.md"),
                          [](const auto& page) { return std::filesystem::path(page.param).stem().string(); });
 
 }  // namespace
