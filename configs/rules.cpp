@@ -62,7 +62,8 @@ class Rules {
 
  private:
   void give_way(uint32_t& value, uint32_t bound, Causes causes, const std::string& rule) {
-    const uint32_t& cause = *std::ranges::max(causes, {}, [&](const uint32_t* each) { return origin(*each).layer; });
+    const uint32_t& cause =
+        **std::ranges::max_element(causes, {}, [&](const uint32_t* each) { return origin(*each).layer; });
     require(value, outranks(cause, value), rule);
     adjust(value, bound, cause, rule);
   }
