@@ -1,0 +1,1 @@
+heddle_test(data_path_twin_tests USES heddle_end_to_end)
