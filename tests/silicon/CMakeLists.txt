@@ -1,0 +1,1 @@
+heddle_test(accuracy_tests USES heddle_end_to_end)

@@ -1,0 +1,59 @@
+// A quick subset of the H100's recordings guards the model's accuracy. benchmarks/accuracy compares all of them.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <fstream>
+
+#include "tests/support/run_heddle.h"
+
+namespace heddle::test {
+namespace {
+
+struct Bound {
+  const char* program;
+  double mean_percent;
+};
+
+class AgainstSilicon : public testing::TestWithParam<Bound> {};
+
+double percent_error(const nlohmann::json& model, const nlohmann::json& silicon, const char* key) {
+  const double real = silicon.at(key);
+  return 100 * std::abs(model.at(key).get<double>() - real) / std::max(real, 1.0);
+}
+
+// The recordings are of nvcc's code, which clang's is too unlike to stand in for.
+TEST_P(AgainstSilicon, CyclesAndCountersAreClose) {
+  HEDDLE_SKIP_WITHOUT_NVCC();
+  const std::string name = GetParam().program;
+  const nlohmann::json recorded =
+      nlohmann::json::parse(std::ifstream(source_path("tests/silicon/reference.json"))).at(name);
+  const Outcome outcome = run_program(source_path("tests/silicon/programs/" + name + ".cu"),
+                                      {"--config", "h100", "--cold-caches", "--compiler", "nvcc"});
+  std::string expected;
+  for (const std::string line : recorded.at("stdout")) expected += line + "\n";
+  ASSERT_EQ(outcome.out, expected) << outcome.err;
+  const nlohmann::json& launches = recorded.at("kernels");
+  ASSERT_EQ(outcome.stats.at("kernels").size(), launches.size());
+
+  double sum = 0;
+  for (size_t i = 0; i < launches.size(); ++i) {
+    const auto error = [&](const char* key) { return percent_error(outcome.kernel(i), launches[i], key); };
+    sum += error("cycles");
+    EXPECT_LE(error("cycles"), 25) << "launch " << i;
+    if (!name.starts_with("app_")) continue;
+    EXPECT_LE(error("warp_instructions"), 8) << "launch " << i;
+    EXPECT_LE(error("global_load_sectors"), 2) << "launch " << i;
+    EXPECT_LE(error("shared_load_wavefronts"), 5) << "launch " << i;
+    EXPECT_LE(error("dram_read_bytes"), 5) << "launch " << i;
+  }
+  EXPECT_LE(sum / static_cast<double>(launches.size()), GetParam().mean_percent);
+}
+
+INSTANTIATE_TEST_SUITE_P(H100, AgainstSilicon,
+                         testing::Values(Bound{"micro_shared", 5}, Bound{"micro_memory_latency", 5},
+                                         Bound{"micro_pipelines", 5}, Bound{"app_bitonic_sort", 7},
+                                         Bound{"app_pathfinder", 7}, Bound{"app_stencil", 7}),
+                         [](const auto& test) { return std::string(test.param.program); });
+
+}  // namespace
+}  // namespace heddle::test
