@@ -13,6 +13,7 @@ namespace {
 
 /// Bounds the cost of scheduling, which grows with the square of a region's length.
 constexpr size_t kLongestRegion = 320;
+constexpr size_t kMostValuesForSecondTry = 8000;
 constexpr int kPredicateBudget = 6;
 constexpr int kUniformBudget = 48;
 /// Runs of registers never pack perfectly.
@@ -80,7 +81,8 @@ class Region {
         open_lives.erase(word.id);
       });
       for_each_use(inst, [&](Word word) {
-        const bool is_reborn = inst.overwrites() && std::ranges::count(inst.dst[0], word) + std::ranges::count(inst.dst[1], word) != 0;
+        const bool is_reborn =
+            inst.overwrites() && std::ranges::count(inst.dst[0], word) + std::ranges::count(inst.dst[1], word) != 0;
         const size_t known = lives_.size();
         const uint32_t life = life_of(word.id);
         if (is_reborn && life == known) lives_[life].readers = 0;
@@ -130,7 +132,11 @@ class Region {
   class Run {
    public:
     Run(const Region& region, const Pressure& budget)
-        : region_(region), budget_(budget), pressure_(region.entry_pressure_), lives_(region.lives_), earliest_(region.nodes_.size()) {
+        : region_(region),
+          budget_(budget),
+          pressure_(region.entry_pressure_),
+          lives_(region.lives_),
+          earliest_(region.nodes_.size()) {
       for (const Node& node : region.nodes_) {
         if (node.waiting_for == 0) ready_.push_back(static_cast<uint32_t>(waiting_for_.size()));
         waiting_for_.push_back(node.waiting_for);
@@ -158,7 +164,8 @@ class Region {
    private:
     [[nodiscard]] Pressure growth_of(uint32_t index) const {
       Pressure growth = region_.nodes_[index].births;
-      for (const uint32_t life : region_.nodes_[index].reads) growth[lives_[life].bank] -= lives_[life].readers == 1 ? 1 : 0;
+      for (const uint32_t life : region_.nodes_[index].reads)
+        growth[lives_[life].bank] -= lives_[life].readers == 1 ? 1 : 0;
       return growth;
     }
 
@@ -199,7 +206,7 @@ class Region {
   int original_peak_ = 0;
 };
 
-int register_budget(const Function& function, const Liveness& liveness, const Target& target, unsigned max_registers) {
+int peak_pressure(const Function& function, const Liveness& liveness) {
   LiveSet live(function);
   int needed = 0;
   for (BlockId block = 0; block < function.blocks.size(); ++block) {
@@ -209,18 +216,19 @@ int register_budget(const Function& function, const Liveness& liveness, const Ta
       needed = std::max(needed, live.pressure()[0]);
     }
   }
+  return needed;
+}
+
+int register_budget(int needed, const Target& target, unsigned max_registers) {
   constexpr unsigned kMostThreadsPerSm = 2048;
   const unsigned overhead = reserved_registers(target) + kFragmentation;
   const uint64_t step = target.compute_capability >= 20 ? 8 : 2;
-  const uint64_t total = std::max<uint64_t>(align_up(static_cast<unsigned>(needed) + overhead, step), target.registers_per_sm / kMostThreadsPerSm);
+  const uint64_t total = std::max<uint64_t>(align_up(static_cast<unsigned>(needed) + overhead, step),
+                                            target.registers_per_sm / kMostThreadsPerSm);
   return static_cast<int>(std::min<uint64_t>(total - overhead, max_registers - kFragmentation));
 }
 
-}  // namespace
-
-void schedule(Function& function, const Target& target, unsigned max_registers) {
-  const Liveness liveness(function);
-  const int budget = register_budget(function, liveness, target, max_registers);
+void schedule_within(Function& function, const Liveness& liveness, int budget) {
   LiveSet live(function);
   for (BlockId block = 0; block < function.blocks.size(); ++block) {
     Code& code = function.blocks[block].code;
@@ -228,7 +236,8 @@ void schedule(Function& function, const Target& target, unsigned max_registers) 
     for (auto end = code.end(); end != code.begin();) {
       std::vector<Code::iterator> region;
       auto first = end;
-      while (first != code.begin() && region.size() < kLongestRegion && !ends_region(*std::prev(first))) region.push_back(--first);
+      while (first != code.begin() && region.size() < kLongestRegion && !ends_region(*std::prev(first)))
+        region.push_back(--first);
       if (region.size() < 2) {
         live.step_back(*--end);
         continue;
@@ -238,6 +247,35 @@ void schedule(Function& function, const Target& target, unsigned max_registers) 
       Region(function, std::move(region), live).reorder(code, end, budget);
       end = std::prev(end, static_cast<std::ptrdiff_t>(length));
     }
+  }
+}
+
+/// How many registers more than the budget the allocator would take.
+int excess_over(int budget, Function function, unsigned max_registers) {
+  const auto allocation = allocate_registers(function, 0, max_registers);
+  return allocation ? static_cast<int>(allocation->vector_registers) - kFragmentation - budget : 0;
+}
+
+}  // namespace
+
+void schedule(Function& function, const Target& target, unsigned max_registers) {
+  const Liveness liveness(function);
+  const int budget = register_budget(peak_pressure(function, liveness), target, max_registers);
+  if (function.values.size() < static_cast<size_t>(budget) || function.values.size() > kMostValuesForSecondTry) {
+    return schedule_within(function, liveness, budget);
+  }
+  // Vectors can pack so badly that the budget is missed. A more modest order may then keep the step of occupancy.
+  const Function original = function;
+  schedule_within(function, liveness, budget);
+  if (peak_pressure(function, liveness) + static_cast<int>(kMaxWords) < budget) return;
+  const int excess = excess_over(budget, function, max_registers);
+  if (excess <= 0) return;
+  for (const int cut : {(excess + 1) / 2, excess + 1}) {
+    Function modest = original;
+    schedule_within(modest, liveness, budget - cut);
+    if (excess_over(budget, modest, max_registers) > 0) continue;
+    function = std::move(modest);
+    return;
   }
 }
 
