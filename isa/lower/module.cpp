@@ -45,7 +45,6 @@ void optimize(ir::Function& function, const Target& target, const Program& progr
   ir::merge_accesses(function);
   ir::unroll_loops(function);
   clean_up();
-  ir::merge_accesses(function);
   ir::aggregate_atomics(function, target);
   ir::combine_instructions(function);
   ir::split_wide_arithmetic(function);

@@ -28,6 +28,10 @@ bool has_own_field(const Inst& inst, size_t index) {
   if (inst.opcode == kShiftAdd) return index == 2;
   if (inst.opcode == kMad) return index == 1 && inst.pipeline == Pipeline::kInteger;
   if (inst.opcode == kBfe || inst.opcode == kBfi) return true;
+  // Shared memory has an instruction that only counts.
+  const bool counts =
+      inst.opcode == kAtomic && inst.space == Space::kShared && inst.is(AtomicOp::kAdd) && !inst.dst[0].present();
+  if (counts && inst.src[index] == Word::literal(1)) return true;
   if (is_memory(inst.opcode)) return index == 0 ? inst.src[0].size == 1 : inst.opcode == kCopyAsync && index == 2;
   return inst.opcode > kTexture &&
          (index > 0 || inst.opcode == kBarrier || inst.opcode == kWarpSync || inst.opcode == kSleep);
@@ -120,9 +124,11 @@ class Materializer {
 
   /// The preheader of the outermost loop that a constant is kept across, or the current block.
   BlockId home_for(Word word, Bank bank) {
-    const size_t longest = bank == Bank::kUniform ? ~size_t{0}
-                           : word.is_banked()     ? kLongestLoopForLoads
-                                                  : kLongestLoopForLiterals;
+    // A loop's bound is kept too, as the branch would wait for it in every round.
+    const bool is_always_kept = bank == Bank::kUniform || (word.is_banked() && inst_->opcode == kSetp);
+    const size_t longest = is_always_kept     ? ~size_t{0}
+                           : word.is_banked() ? kLongestLoopForLoads
+                                              : kLongestLoopForLiterals;
     BlockId home = block_;
     for (uint32_t loop = loops_.innermost(block_); loop != kNone; loop = loops_.all()[loop].parent) {
       if (loop_sizes_[loop] > longest || hoisted_words_[loop].size() >= kMostUniformWordsPerLoop) break;

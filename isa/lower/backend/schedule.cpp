@@ -14,6 +14,9 @@ namespace {
 /// Bounds the cost of scheduling, which grows with the square of a region's length.
 constexpr size_t kLongestRegion = 320;
 constexpr size_t kMostValuesForSecondTry = 8000;
+constexpr uint32_t kShortWait = 40;
+constexpr uint32_t kLongWait = 400;
+constexpr int kTightRegisters = 10;
 constexpr int kPredicateBudget = 6;
 constexpr int kUniformBudget = 48;
 /// Runs of registers never pack perfectly.
@@ -93,7 +96,9 @@ class Region {
       original_peak_ = std::max(original_peak_, live.pressure()[0]);
       live.step_back(inst);
       node.height = inst.dst[0].present() ? typical_latency(inst) : 1;
+      node.feeds_long_wait = node.height >= kLongWait;
       for (const auto [later, latency] : dependences_[index]) {
+        node.feeds_long_wait |= latency > 1 && nodes_[later].feeds_long_wait;
         node.height = std::max(node.height, latency + nodes_[later].height);
         ++nodes_[later].waiting_for;
       }
@@ -126,6 +131,7 @@ class Region {
     Pressure births{};
     uint32_t height = 0;  ///< Cycles from its start to the end of the region, at least.
     uint32_t waiting_for = 0;
+    bool feeds_long_wait = false;  ///< It is a global load, or one needs its result.
   };
 
   /// One attempt at an order.
@@ -176,6 +182,10 @@ class Region {
       for (size_t bank = 0; bank < growth.size(); ++bank) {
         if (growth[bank] > 0 && pressure_[bank] + growth[bank] > budget_[bank]) return {true, 0, 0, index};
       }
+      // With few registers left, each global load is started before the next one's address takes any.
+      const bool is_tight = pressure_[0] + kTightRegisters > budget_[0];
+      if (is_tight && region_.nodes_[index].feeds_long_wait && earliest_[index] < now_ + kShortWait)
+        return {false, 0, 0, index};
       return {false, std::max(earliest_[index], now_), -int64_t{region_.nodes_[index].height}, index};
     }
 

@@ -47,9 +47,12 @@ class Alignments {
       for (const Block& block : function.blocks) {
         for (const Phi& phi : block.phis) {
           for (const Phi::Input& input : phi.inputs) update(phi.result, of(input.word));
+          // Through a phi, ptxas follows only an address that keeps its place within a whole vector.
+          if (residues_[phi.result].modulus != kVectorBytes) update(phi.result, kUnknown);
         }
         for (const Inst& inst : block.code) {
-          for_each_definition(inst, [&](Word word) { update(word.id, word == inst.dst[0][0] ? evaluate(inst) : kUnknown); });
+          for_each_definition(inst,
+                              [&](Word word) { update(word.id, word == inst.dst[0][0] ? evaluate(inst) : kUnknown); });
         }
       }
     }
@@ -80,7 +83,8 @@ class Alignments {
       case Opcode::kMad:
         return sum(product(a, b), of(inst.src[2][0]));
       case Opcode::kShl:
-        if (const auto amount = inst.src[1].bits()) return product(a, Residue::of(kVectorBytes, 1U << std::min<uint64_t>(*amount, 4)));
+        if (const auto amount = inst.src[1].bits())
+          return product(a, Residue::of(kVectorBytes, 1U << std::min<uint64_t>(*amount, 4)));
         return {a.factor(), 0};
       case Opcode::kAnd:
         return {std::max(a.factor(), b.factor()), 0};
@@ -100,13 +104,15 @@ class Alignments {
 
 bool is_mergeable(const Inst& inst) {
   return (inst.opcode == Opcode::kLoad || inst.opcode == Opcode::kStore) && inst.flags == 0 &&
-         (inst.space == Space::kShared || inst.space == Space::kLocal) && (inst.type == Type::kB32 || inst.type == Type::kB64);
+         (inst.space == Space::kShared || inst.space == Space::kLocal) &&
+         (inst.type == Type::kB32 || inst.type == Type::kB64);
 }
 
 /// Gathers loads, or stores, until something comes that they may not pass.
 class Merger {
  public:
-  Merger(Function& function, Code& code, const Alignments& alignments) : function_(function), code_(code), alignments_(alignments) {}
+  Merger(Function& function, Code& code, const Alignments& alignments)
+      : function_(function), code_(code), alignments_(alignments) {}
 
   void run() {
     for (auto inst = code_.begin(); inst != code_.end(); ++inst) {
@@ -170,7 +176,8 @@ class Merger {
     auto end = first;
     unsigned skipped = 0;
     for (; end != accesses.end() && end->first < first->first + bytes; ++end) {
-      if (loads && end->first == first->first + 4 * (words.size + 1)) {  // A word between two loaded ones is safe to load.
+      if (loads &&
+          end->first == first->first + 4 * (words.size + 1)) {  // A word between two loaded ones is safe to load.
         words.push_back(function_.new_value());
         ++skipped;
       }

@@ -11,9 +11,9 @@
 namespace heddle::isa::ir {
 namespace {
 
-/// Measured on ptxas 13. It goes further where there are global loads to overlap.
+/// Measured on ptxas 13. It goes further where there are global loads to overlap, or the trip count is constant.
 constexpr size_t kMaxBody = 22;
-constexpr size_t kMaxBodyWithLoads = 50;
+constexpr size_t kMaxLongBody = 50;
 constexpr size_t kMaxFullyUnrolled = 512;
 constexpr size_t kMaxGrowth = 20'000;  ///< Of one function.
 
@@ -92,8 +92,10 @@ std::optional<CountedLoop> recognise(const Function& function, const Definitions
       counted.size += is_long && !inst.has(kApprox | kFull) ? 16 : 1;
     }
   }
-  if (counted.exit == kNone || counted.size > (loads_global ? kMaxBodyWithLoads : kMaxBody)) return std::nullopt;
-  if (!find_counter(function, definitions, counted)) return std::nullopt;
+  if (counted.exit == kNone || !find_counter(function, definitions, counted)) return std::nullopt;
+  const bool is_constant =
+      counted.bound.is_literal() && header.phis[counted.counter].input_from(counted.preheader).is_literal();
+  if (counted.size > (loads_global || is_constant ? kMaxLongBody : kMaxBody)) return std::nullopt;
   // Lanes with different trip counts would run different copies of an instruction in which they must meet.
   const bool starts_alike = !header.phis[counted.counter].input_from(counted.preheader).is_value();
   if ((has_barrier && !starts_alike) || (exchanges && (!starts_alike || counted.bound.is_value()))) return std::nullopt;
