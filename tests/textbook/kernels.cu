@@ -59,7 +59,9 @@ __global__ void chase(void** at, void** out, int steps) {
   *out = at;
 }
 
-__global__ void copy(const uint4* __restrict__ in, uint4* __restrict__ out, int rounds) {
+using Quad = int __attribute__((vector_size(16)));  // Unlike a struct, clang always moves it at once.
+
+__global__ void copy(const Quad* __restrict__ in, Quad* __restrict__ out, int rounds) {
   const int threads = gridDim.x * blockDim.x, thread = blockIdx.x * blockDim.x + threadIdx.x;
 #pragma unroll 4
   for (int i = 0; i < rounds; ++i) out[i * threads + thread] = in[i * threads + thread];
@@ -147,7 +149,7 @@ int main(int argc, char** argv) {
   } else if (what == "copy") {  // blocks of 256, rounds of each launch...
     for (size_t i = 1; i < n.size(); ++i) {
       const size_t count = size_t(n[0]) * 256 * n[i];
-      copy<<<n[0], 256>>>(zeros<uint4>(count), zeros<uint4>(count), n[i]);
+      copy<<<n[0], 256>>>(zeros<Quad>(count), zeros<Quad>(count), n[i]);
     }
   } else if (what == "local_array") {
     int* out = zeros<int>(4 * 128);
