@@ -34,6 +34,12 @@ module heddle_shared_arbiter #(
     row_of = RowBits'(word >> ColumnShift);
   endfunction
 
+  logic [1:0] word_span;
+  logic [WordBits-1:0] span, sweep;
+  assign word_span = heddle_shared_pkg::word_span(size_i);
+  assign span = WordBits'(word_span);
+  assign sweep = WordBits'(first_word_i);
+
   logic [2**BankBits-1:0] wanted;
   logic [2**BankBits*8-1:0] winners;  // A lane's number in a byte for each bank.
   logic [4:0] lowest, winner;
@@ -71,9 +77,9 @@ module heddle_shared_arbiter #(
       end
 
       for (int column = 0; column < Columns; column++) begin
-        bank = bank_of(WordBits'(column) & ~WordBits'(heddle_shared_pkg::word_span(size_i)));
+        bank = bank_of(column[WordBits-1:0] & ~span);
         open_o[column] = wanted[bank];
-        rows_o[RowBits*column+:RowBits] = row_of(word_of(winners[{bank, 3'b0}+:5]) | WordBits'(first_word_i));
+        rows_o[RowBits*column+:RowBits] = row_of(word_of(winners[{bank, 3'b0}+:5]) | sweep);
       end
     end
   end
