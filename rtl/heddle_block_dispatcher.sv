@@ -141,4 +141,52 @@ module heddle_block_dispatcher #(
       refund_valid_q |-> 32'(before_refund[AccountBits-1-:SlotBits]) + 32'(refund_q[AccountBits-1-:SlotBits]) <= Blocks)
     else $error("an SM released more blocks than it held");
 `endif
+
+`ifdef FORMAL
+  // Counts what is resident on each SM, in numbers too wide to wrap. It is never more than the SM has.
+  logic was_reset_q = 1'b0;
+  always_ff @(posedge clk_i) was_reset_q <= was_reset_q || !rst_ni;
+  always_comb assume (request_slots_i != '0 && 32'(request_carveout_i) <= SharedBytes);
+  always_comb begin
+    if (was_reset_q && response_valid_o) assert (demand_q[AccountBits-1-:SlotBits] != '0 && 32'(carveout_q) <= SharedBytes);
+  end
+
+  for (genvar sm = 0; sm < Sms; sm++) begin : gen_proof
+    logic placed, refunded, unused, emptied;
+    assign placed = response_placed_o && response_sm_o == SmBits'(sm);
+    assign refunded = refund_valid_q && refund_sm_q == SmBits'(sm);
+
+    for (genvar f = 0; f < 4; f++) begin : gen_field
+      localparam int unsigned Bits = f == 0 ? SharedBits : f == 1 ? RegisterBits : f == 2 ? WarpBits : SlotBits;
+      localparam int unsigned At = (f > 0 ? SharedBits : 0) + (f > 1 ? RegisterBits : 0) + (f > 2 ? WarpBits : 0);
+      localparam int unsigned All = f == 0 ? SharedBytes : f == 1 ? Registers : f == 2 ? Warps : Blocks;
+
+      logic [Bits:0] used_q, size_q, left, refund;
+      assign left   = left_q[sm*AccountBits+At+:Bits];
+      assign refund = refunded ? refund_q[At+:Bits] : '0;
+      if (f == 3) begin : gen_slots
+        assign unused  = used_q == '0;
+        assign emptied = used_q == refund;
+      end
+
+      always_ff @(posedge clk_i) begin
+        used_q <= !rst_ni ? '0 : used_q + (placed ? demand_q[At+:Bits] : '0) - refund;
+        if (!rst_ni) size_q <= f == 0 ? 0 : All;
+        else if (f == 0 && placed && unused) size_q <= carveout_q;
+      end
+
+      always_comb begin
+        if (was_reset_q) begin
+          // Only what is resident is released, and an SM's last block leaves nothing behind.
+          assume (refund <= used_q);
+          if (emptied) assume (refund == used_q);
+
+          assert (used_q <= size_q && size_q <= All);
+          assert (left == size_q - used_q && (f == 0 || size_q == All));
+          if (unused) assert (used_q == '0);
+        end
+      end
+    end
+  end
+`endif
 endmodule

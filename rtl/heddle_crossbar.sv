@@ -83,4 +83,21 @@ module heddle_crossbar #(
   OnlyQueuedPacketsGo : assert property (@(posedge clk_i) disable iff (!rst_ni) (grant & ~filled) == '0)
     else $error("an empty queue was granted");
 `endif
+
+`ifdef FORMAL
+  logic was_reset_q = 1'b0;
+  always_ff @(posedge clk_i) was_reset_q <= was_reset_q || !rst_ni;
+
+  always_comb begin
+    if (!was_reset_q) begin
+      assume (!rst_ni);
+    end else begin
+      assert ($onehot0(grant));
+      assert ((grant & ~filled) == '0);
+      assert (out_valid_o == (filled != '0 && busy_q == '0));
+      assert (32'(last_q) < Inputs);
+      if (stalled_q) assert (out_valid_o && out_input_o == last_q);
+    end
+  end
+`endif
 endmodule

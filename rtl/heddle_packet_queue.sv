@@ -39,4 +39,8 @@ module heddle_packet_queue #(
       count_q <= count_q + CountBits'(push_i) - CountBits'(pop_i);
     end
   end
+
+`ifdef FORMAL
+  always_comb if (rst_ni) assert (32'(count_q) <= Depth);
+`endif
 endmodule

@@ -10,7 +10,7 @@ package heddle_scheduler_pkg;
   localparam int unsigned Reads = 5;  // The guard and the sources.
   localparam int unsigned Writes = 2;
 
-  localparam int unsigned HoldBits = 16;
+  localparam int unsigned HoldBits = 16;  // Of the cycles for which it keeps its pipe.
 
   // What an instruction must find free. 0 to 5 are the kinds of pipe: SP, integer, SFU, FP64, tensor and uniform.
   localparam int unsigned ResourceBits = 4;
@@ -19,11 +19,6 @@ package heddle_scheduler_pkg;
   localparam logic [ResourceBits-1:0] ResourceMemory = 7;  // A place in the load/store queue.
   localparam logic [ResourceBits-1:0] ResourceNone = 8;
 
-  // All that is needed to issue an instruction whose operands are free.
-  typedef struct packed {
-    logic [Writes*RunBits-1:0] writes;
-    logic [HoldBits-1:0]       hold;      // Cycles for which it keeps its pipe.
-    logic [ResourceBits-1:0]   resource;
-  } operation_t;
+  // All that is needed to issue an instruction whose operands are free: {writes, hold, resource}.
   localparam int unsigned OperationBits = Writes * RunBits + HoldBits + ResourceBits;
 endpackage

@@ -16,7 +16,9 @@ module heddle_warp_picker #(
   localparam logic [Slots-1:0] FirstGroup = ~({Slots{1'b1}} << GroupSize);
 
   // Each policy narrows the field, and the warps left take turns.
-  logic [Slots-1:0] preferred, rivals, unused_grant;
+  logic [Slots-1:0] preferred, incumbent, rivals, unused_grant;
+
+  assign incumbent = eligible_i & (Slots'(1) << last_i);
 
   always_comb begin
     preferred = '0;
@@ -24,8 +26,8 @@ module heddle_warp_picker #(
     if (Policy == TwoLevel) begin
       preferred = eligible_i & (FirstGroup << (32'(last_i) / GroupSize * GroupSize));
     end else if (Policy == GreedyThenOldest || Policy == GreedyThenYoungest) begin
-      preferred = eligible_i & (Slots'(1) << last_i);
-      if (preferred == '0 && eligible_i != '0) begin
+      preferred = incumbent;
+      if (incumbent == '0 && eligible_i != '0) begin
         for (int unsigned w = 0; w < Slots; w++) begin
           rivals = Policy == GreedyThenOldest ? older_i[w*Slots+:Slots] : ~older_i[w*Slots+:Slots];
           preferred[w] = eligible_i[w] && (eligible_i & rivals & ~(Slots'(1) << w)) == '0;

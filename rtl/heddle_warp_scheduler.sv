@@ -65,7 +65,8 @@ module heddle_warp_scheduler #(
   localparam int unsigned Places = Slots * Schedulers;
   localparam int unsigned PlaceIndexBits = heddle_pkg::index_bits(Places);
 
-  // ---- Which pipes there are, and whose.
+  // ---- Which pipes there are, and whose. These functions run only at elaboration, where coverage cannot see them.
+  /* verilator coverage_off */
 
   function automatic int unsigned first_pipe(input int unsigned kind);
     first_pipe = (kind > 0 ? SpPipes : 0) + (kind > 1 ? IntPipes : 0) + (kind > 2 ? SfuPipes : 0) +
@@ -86,6 +87,7 @@ module heddle_warp_scheduler #(
       pipes_of |= pipe_range(first, number < Schedulers ? first + own : first_pipe(kind + 1));
     end
   endfunction
+  /* verilator coverage_on */
 
   localparam logic [Pipes-1:0] SharedPipes = pipes_of(Schedulers);
 
@@ -225,18 +227,20 @@ module heddle_warp_scheduler #(
     for (genvar k = 0; k < IssueWidth; k++) begin : gen_instruction
       localparam int unsigned Taker = t * IssueWidth + k;
 
-      heddle_scheduler_pkg::operation_t operation;
+      logic [OperationBits-1:0] operation;
+      logic [ResourceBits-1:0] resource;
       logic [2**ResourceBits-1:0] available;
       logic [Pipes-1:0] free, taken;
       logic issues;
 
       assign operation = operations[warp][k*OperationBits+:OperationBits];
+      assign resource  = operation[ResourceBits-1:0];
       if (k == 0) begin : gen_first
         assign free   = free_before;
         assign issues = eligible != '0;
       end else begin : gen_second
         assign free   = gen_instruction[0].free & ~gen_instruction[0].taken;
-        assign issues = gen_instruction[0].issues && ready[warp][k] && available[operation.resource];
+        assign issues = gen_instruction[0].issues && ready[warp][k] && available[resource];
       end
 
       heddle_resource_finder #(.Pipes(Pipes), .SpPipes(SpPipes)) u_finder (
@@ -246,7 +250,7 @@ module heddle_warp_scheduler #(
         .queue_room_i     (queue_room[number]),
         .available_o      (available),
         .take_i           (issues),
-        .resource_i       (operation.resource),
+        .resource_i       (resource),
         .taken_o          (taken),
         .pipe_o           (turn_pipes[Taker*PipeBits+:PipeBits])
       );
@@ -254,9 +258,9 @@ module heddle_warp_scheduler #(
       assign turn_issues[t][k] = issues;
       assign turn_operations[t][k*OperationBits+:OperationBits] = operation;
       assign turn_takes[Taker] = taken != '0;
-      assign turn_holds[Taker*HoldBits+:HoldBits] = operation.hold;
-      assign turn_multiplies[Taker] = operation.resource == heddle_scheduler_pkg::ResourceMultiplier;
-      assign turn_queues[Taker] = issues && operation.resource == heddle_scheduler_pkg::ResourceMemory;
+      assign turn_holds[Taker*HoldBits+:HoldBits] = operation[ResourceBits+:HoldBits];
+      assign turn_multiplies[Taker] = resource == heddle_scheduler_pkg::ResourceMultiplier;
+      assign turn_queues[Taker] = issues && resource == heddle_scheduler_pkg::ResourceMemory;
     end
 
     always_comb begin
@@ -312,4 +316,19 @@ module heddle_warp_scheduler #(
   assign first_scheduler_o = SharedPipes != '0 ? first_q : '0;
 
   assign idle_o = has_ready_warp == '0 && retired_o == '0 && &may_issue && &pipe_free && &multiplier_free;
+
+`ifdef FORMAL
+  // In any state: only an eligible warp issues, only to a free pipe, and no pipe takes two instructions.
+  for (genvar t = 0; t < Schedulers; t++) begin : gen_proof
+    always_comb if (turn_issues[t][0]) assert (gen_turn[t].eligible[turn_slot[t]]);
+  end
+  always_comb begin
+    for (int unsigned a = 0; a < Schedulers * IssueWidth; a++) begin
+      if (turn_takes[a]) assert (pipe_free[turn_pipes[a*PipeBits+:PipeBits]]);
+      for (int unsigned b = 0; b < a; b++) begin
+        if (turn_takes[a] && turn_takes[b]) assert (turn_pipes[a*PipeBits+:PipeBits] != turn_pipes[b*PipeBits+:PipeBits]);
+      end
+    end
+  end
+`endif
 endmodule

@@ -15,8 +15,9 @@ namespace {
 
 /// Modules are mapped before they are flattened, so that 32 equal lanes cost the time of one.
 std::string mapping_script(const testbench::Unit& unit, const testbench::Parameters& parameters, bool optimize) {
-  std::string script = fmt::format("hierarchy -check -top heddle_{}", unit.name);
-  for (const auto& [name, value] : parameters) script += fmt::format(" -chparam {} {}", name, value);
+  std::string script = "chparam";  // `hierarchy -chparam` crashes Yosys 0.23 on some designs.
+  for (const auto& [name, value] : parameters) script += fmt::format(" -set {} {}", name, value);
+  script += fmt::format(" heddle_{0}\nhierarchy -check -top heddle_{0}", unit.name);
   script +=
       "\nproc\nopt_expr\nopt_clean\ncheck -assert\nopt -fast\nwreduce\npeepopt\nalumacc\nopt_clean\nmemory -nomap\n";
   script += "opt -fast -full\ntechmap\nopt -fast -purge\n";
@@ -53,7 +54,8 @@ Netlist synthesize(const testbench::Unit& unit, const testbench::Parameters& par
     // Not in the cache, whose path may have a space: some of Yosys's commands cannot take one.
     const program::TemporaryFolder work;
     const std::string report = work.path() / "report";
-    std::string script = "read_verilog -sv -defer";
+    // Where Yosys misreads a name, it makes up a wire unless told not to.
+    std::string script = "read_verilog -sv -noautowire -defer";
     for (const std::string& path : lay_out(files, work.path())) script += " " + path;
     script += fmt::format("\n{}tee -q -o {} stat\ntee -q -a {} ltp -noff t:$_*\n", mapping, report, report);
     program::write_file(work.path() / "script.ys", script);

@@ -149,7 +149,7 @@ TwinLibrary verilate(const testbench::Unit& unit, const testbench::Parameters& p
 
   const fs::path entry = cached(unit.name, recipe, [&](const fs::path& draft) {
     fmt::print(stderr, "heddle: verilating {} ({}); later runs reuse it\n", unit.name, to_text(parameters));
-    const program::TemporaryFolder work(draft);
+    const program::TemporaryFolder work;  // Not in the cache, whose path may have a space that Verilator cannot take.
     const fs::path copies = work.path() / "rtl";
     const fs::path generated = work.path() / "generated";
     const Tool::Result result = verilator.run(

@@ -1,0 +1,247 @@
+// The RTL twins as a user meets them: `heddle verify`, `--cosim`, `--rtl`, `--rtl-dir`, `--waves` and `heddle synth`.
+#include <gmock/gmock.h>
+
+#include <regex>
+
+#include "tests/support/run_heddle.h"
+#include "tests/support/scratch.h"
+
+namespace heddle::test {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+const Words kTwinUnits = {"block_dispatcher", "warp_scheduler", "sp_pipeline", "sfu_pipeline",
+                          "shared_memory",    "barrier_unit",   "coalescer",   "crossbar"};
+
+/// Uses every unit: more blocks than fit at once, barriers with votes and exits, bank conflicts, and the SFU.
+constexpr const char* kEveryUnit = R"(
+#include <cstdio>
+__global__ void mix(const float* in, float* out) {
+  __shared__ float tile[256];
+  const int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
+  if (t >= 96) return;
+  tile[2 * t] = in[i * 3 % 1024] * 1.5f + t * blockIdx.x;
+  const int odd = __syncthreads_count(t % 3 == 0);
+  out[i] = tile[2 * (95 - t)] + odd + (t % 2 ? __expf(-tile[2 * t] / 64) : rsqrtf(t + 1.0f));
+}
+int main() {
+  const int n = 130 * 128;
+  static float host[n];
+  for (int i = 0; i < n; ++i) host[i] = i % 17;
+  float *in, *out;
+  cudaMalloc(&in, sizeof host);
+  cudaMalloc(&out, sizeof host);
+  cudaMemcpy(in, host, sizeof host, cudaMemcpyHostToDevice);
+  cudaMemset(out, 0, sizeof host);
+  mix<<<130, 128>>>(in, out);
+  mix<<<3, 128>>>(out + 1024, out);
+  cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost);
+  double sum = 0;
+  for (float value : host) sum += value;
+  std::printf("%a\n", sum);
+})";
+
+Words joined(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+Outcome on_g80(const Words& options) {
+  return run_program(source_path("examples/matmul.cu"), joined({"--config", "g80"}, options), {"32"});
+}
+
+/// Leaves a copy of one of Heddle's RTL files, with one change, in `folder`.
+void plant(Scratch& folder, const std::string& file, const std::string& right, const std::string& wrong) {
+  std::string text = read_text(source_path("rtl/" + file));
+  ASSERT_THAT(text, HasSubstr(right));
+  folder.write(file, text.replace(text.find(right), right.size(), wrong));
+}
+
+class UnitBench : public testing::TestWithParam<std::string> {};
+
+TEST_P(UnitBench, PassesWithNoLintWarningAndCoversTheRtl) {
+  const Scratch scratch;
+  const Outcome run =
+      run_heddle({"verify", GetParam(), "--strict", "--min-coverage", "95", "--junit", scratch.path("j.xml")});
+  EXPECT_EQ(run.status, 0) << run.out << run.err;
+  EXPECT_THAT(read_text(scratch.path("j.xml")), AllOf(HasSubstr("failures=\"0\""), HasSubstr("line coverage")));
+}
+
+INSTANTIATE_TEST_SUITE_P(Twins, UnitBench, testing::ValuesIn(kTwinUnits), [](const auto& unit) { return unit.param; });
+
+class ThreeModes : public testing::TestWithParam<Words> {};
+
+TEST_P(ThreeModes, GiveTheSameOutputCyclesAndCounters) {
+  const Outcome model = run_source(kEveryUnit, GetParam());
+  ASSERT_EQ(model.status, 0) << model.err;
+  for (const auto& [option, mode] : {std::pair("--cosim", "lockstep"), std::pair("--rtl", "rtl")}) {
+    const Outcome run = run_source(kEveryUnit, joined(GetParam(), {option, "all"}));
+    ASSERT_EQ(run.status, 0) << run.err;
+    EXPECT_EQ(run.out, model.out);
+    EXPECT_EQ(run.stats.at("kernels"), model.stats.at("kernels"));
+    for (const std::string& unit : kTwinUnits) {
+      const nlohmann::json& twin = run.stats.at("cosim").at(unit);
+      EXPECT_EQ(twin.at("mode"), mode);
+      EXPECT_GT(twin.at("transactions"), 0) << unit;
+      EXPECT_GT(twin.at("cycles"), 0) << unit;
+      EXPECT_EQ(twin.at("mismatches"), 0) << unit;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Twins, ThreeModes,
+                         testing::Values(Words{"--config", "g80"}, Words{"--config", "gtx460", "--set", "gpu.sms=2"}),
+                         [](const auto& options) { return options.param[1]; });
+
+TEST(Cosimulation, AnInstanceLimitsTheTwinToOneSm) {
+  const auto transactions = [](const std::string& units) {
+    return on_g80({"--cosim", units}).stats.at("cosim").at("barrier_unit").at("transactions").get<int>();
+  };
+  const int one_block = transactions("barrier_unit@0");
+  EXPECT_GT(one_block, 0);
+  EXPECT_EQ(transactions("barrier_unit@1,barrier_unit@3"), 2 * one_block);
+  EXPECT_EQ(transactions("barrier_unit@15"), 0);
+  EXPECT_EQ(transactions("barrier_unit"), 4 * one_block);
+}
+
+TEST(Cosimulation, ALateBarrierStopsLockstepAndSlowsTheGpuThatItDrives) {
+  Scratch rtl;
+  plant(rtl, "heddle_barrier_unit.sv", "Latency - 2", "Latency + 50");
+  const Outcome checked = on_g80({"--cosim", "barrier_unit", "--rtl-dir", rtl.path()});
+  EXPECT_EQ(checked.status, 67);
+  EXPECT_THAT(checked.err,
+              AllOf(ContainsRegex("disagree at cycle [0-9]+ in barrier_unit \\(gpu.engine.sm_[0-3].barrier_unit"),
+                    HasSubstr("response_valid_o: model 1, RTL 0"), ContainsRegex("warp [0-9]"), HasSubstr("matmul.cu:"),
+                    HasSubstr("heddle run --waves mismatch.fst --waves-window")));
+  EXPECT_EQ(checked.stats.at("cosim").at("barrier_unit").at("mismatches"), 1);
+
+  const Outcome alone = on_g80({"--rtl", "barrier_unit", "--rtl-dir", rtl.path()});
+  EXPECT_EQ(alone.status, 0) << alone.err;
+  EXPECT_GT(alone.kernel().at("cycles"), on_g80({}).kernel().at("cycles"));
+}
+
+// The walk-through of docs/rtl.md.
+TEST(Cosimulation, APolicyWrittenInRtlDrivesTheGpuAndKeepsItsStallsComplete) {
+  const Words own = {"--rtl-dir", source_path("examples/rtl")};
+  const Outcome alone = on_g80(joined({"--rtl", "warp_scheduler"}, own));
+  const Outcome model = on_g80({});
+  ASSERT_EQ(alone.status, 0) << alone.err;
+  EXPECT_EQ(alone.out, model.out);
+  EXPECT_NE(alone.kernel().at("warp_cycles"), model.kernel().at("warp_cycles"));
+  double stalls = 0;
+  for (const auto& [key, value] : alone.kernel().items()) stalls += key.starts_with("stall_") ? value.get<double>() : 0;
+  EXPECT_NEAR(stalls + 1,
+              alone.kernel().at("warp_cycles").get<double>() / alone.kernel().at("issue_cycles").get<double>(), 0.02);
+
+  const Outcome checked = on_g80(joined({"--cosim", "warp_scheduler"}, own));
+  EXPECT_EQ(checked.status, 67);
+  EXPECT_THAT(checked.err, AllOf(HasSubstr("issue_slot_o: model"), HasSubstr("matmul.cu:")));
+}
+
+TEST(Cosimulation, AFailedAssertionIsAMessageRatherThanAnAbort) {
+  Scratch rtl;
+  plant(rtl, "heddle_block_dispatcher.sv", "|-> request_slots_i != '0", "|-> request_slots_i == '0");
+  const Outcome run = on_g80({"--rtl", "block_dispatcher", "--rtl-dir", rtl.path()});
+  EXPECT_EQ(run.status, 67);
+  EXPECT_THAT(run.err, AllOf(HasSubstr("the RTL stopped at cycle"), HasSubstr("a block asked for no slot")));
+  EXPECT_THAT(run.out, Not(HasSubstr("Assertion")));
+}
+
+TEST(Cosimulation, AWrongPortOrASyntaxErrorIsNamed) {
+  Scratch rtl;
+  plant(rtl, "heddle_block_dispatcher.sv", "[SmBits-1:0]       release_sm_i", "[SmBits:0] release_sm_i");
+  Outcome run = on_g80({"--cosim", "block_dispatcher", "--rtl-dir", rtl.path()});
+  EXPECT_EQ(run.status, 64);
+  EXPECT_THAT(run.err, HasSubstr("release_sm_i is 5 bits wide, and must be 4"));
+
+  const std::string file =
+      rtl.write("heddle_block_dispatcher.sv", "module heddle_block_dispatcher;\nwire = ;\nendmodule\n");
+  run = on_g80({"--cosim", "block_dispatcher", "--rtl-dir", rtl.path()});
+  EXPECT_EQ(run.status, 64);
+  EXPECT_THAT(run.err, HasSubstr(file + ":2:"));
+}
+
+TEST(Cosimulation, BadOptionsAreRefusedBeforeAnythingIsBuilt) {
+  const Scratch empty;
+  const std::vector<std::pair<Words, std::string>> cases = {
+      {{"--cosim", "crosbar"}, "did you mean 'crossbar'"},
+      {{"--cosim", "coalescer@16"}, "only coalescer@0 to @15"},
+      {{"--cosim", "coalescer@x"}, "a number must follow"},
+      {{"--cosim", "crossbar", "--rtl", "crossbar"}, "both --cosim and --rtl"},
+      {{"--cosim", "all", "--functional"}, "--functional"},
+      {{"--waves", empty.path("w.fst")}, "--waves needs --cosim or --rtl"},
+      {{"--rtl", "all", "--waves", empty.path("w.fst"), "--waves-window", "9:3"}, "not a range of cycles"},
+      {{"--rtl", "all", "--rtl-dir", empty.path()}, "no file in"},
+      {{"--rtl", "all", "--rtl-dir", empty.path("missing")}, "cannot read"}};
+  for (const auto& [options, message] : cases) {
+    const Outcome run = on_g80(options);
+    EXPECT_EQ(run.status, 64) << message;
+    EXPECT_THAT(run.err, AllOf(HasSubstr(message), Not(HasSubstr("verilating"))));
+  }
+}
+
+// Yosys reads FST with GTKWave's library. It replays the recorded inputs on its own model of the RTL, and compares.
+TEST(Cosimulation, WavesHoldWhatTheRtlDidWithinTheWindow) {
+  const Scratch scratch;
+  const auto last_time = [&](const Words& window) {
+    const Outcome run = on_g80(joined({"--cosim", "block_dispatcher", "--waves", scratch.path("w.fst")}, window));
+    EXPECT_EQ(run.status, 0) << run.err;
+    uint64_t time = 0;  // The header's third word.
+    for (const char byte : read_text(scratch.path("w.fst")).substr(17, 8))
+      time = time << 8 | static_cast<uint8_t>(byte);
+    return time;
+  };
+  const uint64_t end = last_time({});
+  const uint64_t kernel_start = on_g80({}).kernel().at("start_cycle");
+  EXPECT_GT(end, 10 * kernel_start);
+
+  std::string script = "read_verilog -sv -defer";
+  for (const char* name : {"pkg", "lowest_set", "round_robin", "room_check", "block_dispatcher"}) {
+    script += " \"" + source_path("rtl/heddle_" + std::string(name) + ".sv") + "\"";
+  }
+  script +=
+      "; chparam -set Sms 16 heddle_block_dispatcher; hierarchy -top heddle_block_dispatcher; proc"
+      "; sim -r w.fst -scope gpu.engine.dispatcher.ledger -sim-cmp -q";
+  const Outcome replay = run_command({"env", "-C", scratch.path(), "yosys", "-q", "-p", script});
+  EXPECT_EQ(replay.status, 0) << replay.out << replay.err;
+
+  const uint64_t last_cycle = end / 10 - 100;
+  const uint64_t cut = last_time({"--waves-window", "0:" + std::to_string(last_cycle)});
+  EXPECT_GT(cut, 10 * kernel_start);
+  EXPECT_LE(cut, 10 * (last_cycle + 1));
+}
+
+TEST(Verify, AFailureGivesTheCommandThatRepeatsIt) {
+  Scratch rtl;
+  plant(rtl, "heddle_room_check.sv", "warps <= {", "warps < {");
+  const Words command = {"verify", "block_dispatcher", "--config", "g80",     "--seed",
+                         "77",     "--rtl-dir",        rtl.path(), "--junit", rtl.path("j.xml")};
+  const Outcome run = run_heddle(command);
+  EXPECT_EQ(run.status, 67);
+  EXPECT_THAT(run.out, HasSubstr("heddle verify block_dispatcher --config g80 --scenario random_blocks --seed 77"));
+  EXPECT_THAT(read_text(rtl.path("j.xml")), HasSubstr("<failure message=\"RTL and model disagree"));
+  EXPECT_EQ(run_heddle(command).out, run.out);
+}
+
+TEST(Synth, CountsTheCrossbarsQueuesAsMemoryAndItsStateAsFlipFlops) {
+  const Outcome run = run_heddle({"synth", "crossbar", "--config", "g80"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  const std::regex row(R"(crossbar +(\d+) +(\d+) +(\d+) +(\d+) +Inputs=(\d+) Depth=(\d+) TagBits=(\d+))");
+  int rows = 0;
+  for (std::sregex_iterator match(run.out.begin(), run.out.end(), row); match != std::sregex_iterator();
+       ++match, ++rows) {
+    const auto column = [&](int index) { return std::stoi((*match)[index]); };
+    EXPECT_GT(column(1), column(2));
+    EXPECT_GT(column(2), 16);  // The flit counter alone.
+    EXPECT_EQ(column(3), column(5) * column(6) * (16 + column(7)));
+    EXPECT_GT(column(4), 4);
+  }
+  EXPECT_EQ(rows, 3);
+}
+
+}  // namespace
+}  // namespace heddle::test
