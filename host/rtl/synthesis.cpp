@@ -57,7 +57,7 @@ Netlist synthesize(const testbench::Unit& unit, const testbench::Parameters& par
     // Where Yosys misreads a name, it makes up a wire unless told not to.
     std::string script = "read_verilog -sv -noautowire -defer";
     for (const std::string& path : lay_out(files, work.path())) script += " " + path;
-    script += fmt::format("\n{}tee -q -o {} stat\ntee -q -a {} ltp -noff t:$_*\n", mapping, report, report);
+    script += fmt::format("\n{}tee -q -o {} stat\ntee -q -a {} ltp -noff\n", mapping, report, report);
     program::write_file(work.path() / "script.ys", script);
     const Tool::Result result = yosys.run({"-q", "-s", work.path() / "script.ys"}, work.path());
     if (!result.succeeded) {
