@@ -25,7 +25,7 @@ struct Declaration {
 };
 
 constexpr Declaration kDeclarations[] = {
-    // NOLINT(*-avoid-c-arrays): its length is that of the file.
+// NOLINT(*-avoid-c-arrays): its length is that of the file.
 #define HEDDLE_INTEGER(member, key, unit, least, most, meaning) {key, &Config::member, meaning, unit, least, most},
 #define HEDDLE_REAL HEDDLE_INTEGER
 #define HEDDLE_LIST HEDDLE_INTEGER

@@ -90,19 +90,26 @@ HEDDLE_DEVICE void __sincosf(float x, float* sine, float* cosine) { *sine = __si
 
 // Loads that say how they are to be cached, of 1, 2, 4, 8 or 16 bytes.
 
-#define HEDDLE_LOAD(name, instruction) \
-  template <class T> \
-  HEDDLE_DEVICE T name(const T* address) { \
-    if constexpr (alignof(T) != sizeof(T)) return *address; \
-    unsigned word[4] = {}; \
+#define HEDDLE_LOAD(name, instruction)                                                                                 \
+  template <class T>                                                                                                   \
+  HEDDLE_DEVICE T name(const T* address) {                                                                             \
+    if constexpr (alignof(T) != sizeof(T)) return *address;                                                            \
+    unsigned word[4] = {};                                                                                             \
     if constexpr (sizeof(T) == 1) asm volatile(instruction ".u8 %0, [%1];" : "=r"(word[0]) : "l"(address) : "memory"); \
-    if constexpr (sizeof(T) == 2) asm volatile(instruction ".u16 %0, [%1];" : "=r"(word[0]) : "l"(address) : "memory"); \
-    if constexpr (sizeof(T) == 4) asm volatile(instruction ".u32 %0, [%1];" : "=r"(word[0]) : "l"(address) : "memory"); \
-    if constexpr (sizeof(T) == 8) asm volatile(instruction ".v2.u32 {%0, %1}, [%2];" : "=r"(word[0]), "=r"(word[1]) : "l"(address) : "memory"); \
-    if constexpr (sizeof(T) == 16) asm volatile(instruction ".v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(word[0]), "=r"(word[1]), "=r"(word[2]), "=r"(word[3]) : "l"(address) : "memory"); \
-    T value; \
-    __builtin_memcpy(&value, word, sizeof value < sizeof word ? sizeof value : sizeof word); \
-    return value; \
+    if constexpr (sizeof(T) == 2)                                                                                      \
+      asm volatile(instruction ".u16 %0, [%1];" : "=r"(word[0]) : "l"(address) : "memory");                            \
+    if constexpr (sizeof(T) == 4)                                                                                      \
+      asm volatile(instruction ".u32 %0, [%1];" : "=r"(word[0]) : "l"(address) : "memory");                            \
+    if constexpr (sizeof(T) == 8)                                                                                      \
+      asm volatile(instruction ".v2.u32 {%0, %1}, [%2];" : "=r"(word[0]), "=r"(word[1]) : "l"(address) : "memory");    \
+    if constexpr (sizeof(T) == 16)                                                                                     \
+      asm volatile(instruction ".v4.u32 {%0, %1, %2, %3}, [%4];"                                                       \
+                   : "=r"(word[0]), "=r"(word[1]), "=r"(word[2]), "=r"(word[3])                                        \
+                   : "l"(address)                                                                                      \
+                   : "memory");                                                                                        \
+    T value;                                                                                                           \
+    __builtin_memcpy(&value, word, sizeof value < sizeof word ? sizeof value : sizeof word);                           \
+    return value;                                                                                                      \
   }
 HEDDLE_LOAD(__ldca, "ld.global.ca")
 HEDDLE_LOAD(__ldcg, "ld.global.cg")

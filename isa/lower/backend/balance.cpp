@@ -7,8 +7,8 @@ namespace {
 
 bool can_be_multiply_add(const Inst& inst) {
   if (inst.pipeline || !is_integer(inst.type) || bits_of(inst.type) != 32 || inst.dst[1].present()) return false;
-  return inst.opcode == Opcode::kMov || (inst.opcode == Opcode::kAdd && !inst.has(kSat)) || inst.opcode == Opcode::kShiftAdd ||
-         (inst.opcode == Opcode::kShl && inst.src[1].bits());
+  return inst.opcode == Opcode::kMov || (inst.opcode == Opcode::kAdd && !inst.has(kSat)) ||
+         inst.opcode == Opcode::kShiftAdd || (inst.opcode == Opcode::kShl && inst.src[1].bits());
 }
 
 }  // namespace

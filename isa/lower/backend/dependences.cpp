@@ -45,7 +45,8 @@ bool must_keep_order(const Access& earlier, const Access& later) {
     const Inst& other = exchanges_registers(a) ? b : a;
     return !is_memory(other.opcode) || other.has(kStrong);
   }
-  if (!is_memory(a.opcode) || !is_memory(b.opcode) || a.has(kAcquire) || (a.has(kStrong) && b.has(kStrong))) return true;
+  if (!is_memory(a.opcode) || !is_memory(b.opcode) || a.has(kAcquire) || (a.has(kStrong) && b.has(kStrong)))
+    return true;
   if (only_reads(a) && only_reads(b)) return a.has(kStrong);
   if (a.has(kReadOnly) || b.has(kReadOnly)) return false;
   // Stores leave in order, which is also what decides which fault is reported.
@@ -95,7 +96,8 @@ std::vector<std::vector<Dependence>> find_dependences(std::span<const Code::iter
     for_each_use(inst, [&](Word word) {
       History& history = histories[word.id];
       if (history.writer != kNone) {
-        follow(history.writer, std::max(typical_latency(*code[history.writer]), word == inst.guard[0] ? kGuardLatency : 0));
+        follow(history.writer,
+               std::max(typical_latency(*code[history.writer]), word == inst.guard[0] ? kGuardLatency : 0));
       }
       history.readers.push_back(index);
     });

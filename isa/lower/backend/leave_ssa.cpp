@@ -76,7 +76,10 @@ void emit_parallel(Function& function, Builder builder, std::vector<Copy> copies
 class PhiRemover {
  public:
   explicit PhiRemover(Function& function)
-      : function_(function), liveness_(function), loops_(function), leaders_(coalesce_phis(function, liveness_, loops_)) {}
+      : function_(function),
+        liveness_(function),
+        loops_(function),
+        leaders_(coalesce_phis(function, liveness_, loops_)) {}
 
   void run() {
     const auto count = static_cast<BlockId>(function_.blocks.size());

@@ -12,7 +12,8 @@ using enum Opcode;
 
 bool differs_by_lane(const Inst& inst) {
   if (inst.opcode == kSpecial) {
-    return inst.mode <= mode_of(SpecialRegister::kTidZ) || inst.is(SpecialRegister::kLaneId) || inst.mode >= mode_of(SpecialRegister::kLaneMaskEq);
+    return inst.mode <= mode_of(SpecialRegister::kTidZ) || inst.is(SpecialRegister::kLaneId) ||
+           inst.mode >= mode_of(SpecialRegister::kLaneMaskEq);
   }
   if (inst.opcode == kLoad) return inst.space == Space::kLocal || inst.space == Space::kGeneric || inst.has(kStrong);
   return inst.opcode > kLoad;
@@ -24,7 +25,8 @@ bool is_same_in_every_lane(const Inst& inst) {
 
 /// The uniform datapath has only integer arithmetic and logic.
 bool has_uniform_form(const Inst& inst) {
-  constexpr std::array kOpcodes{kAdd, kSub, kMul, kMad, kAdd3, kShiftAdd, kAnd, kOr, kXor, kLop3, kShl, kShr, kShfL, kShfR, kPrmt};
+  constexpr std::array kOpcodes{kAdd, kSub,  kMul, kMad, kAdd3, kShiftAdd, kAnd, kOr,
+                                kXor, kLop3, kShl, kShr, kShfL, kShfR,     kPrmt};
   return is_integer(inst.type) && !inst.pipeline && std::ranges::count(kOpcodes, inst.opcode) != 0 &&
          !(inst.opcode == kLop3 && inst.dst[1].present());
 }
@@ -105,7 +107,8 @@ class Uniformity {
       pending.pop_back();
       if (block == join || split_[block]) continue;
       raise(split_, block);
-      pending.insert(pending.end(), function_.blocks[block].successors.begin(), function_.blocks[block].successors.end());
+      pending.insert(pending.end(), function_.blocks[block].successors.begin(),
+                     function_.blocks[block].successors.end());
     }
   }
 

@@ -44,7 +44,8 @@ void delay_updates(Function& function) {
       }
       if (!old_values.empty() && is_pure(*inst)) updates.emplace_back(inst, std::move(old_values));
     }
-    std::for_each(updates.rbegin(), updates.rend(), [&](const auto& update) { delay(block.code, update.first, update.second); });
+    std::for_each(updates.rbegin(), updates.rend(),
+                  [&](const auto& update) { delay(block.code, update.first, update.second); });
   }
 }
 

@@ -21,7 +21,9 @@ class Splitter {
     if ((inst_.opcode == kMul || inst_.opcode == kMad) && inst_.flags == 0) result = multiply(a, b, c);
     if ((inst_.opcode == kShl || inst_.opcode == kShr) && b.bits().value_or(64) < 64) result = shift(a, b[0].id);
     if (inst_.opcode == kMin || inst_.opcode == kMax) {
-      result = select(a, b, builder_.test(comparison(inst_.opcode == kMin ? Comparison::kLt : Comparison::kGt, inst_.type), {a, b}));
+      result = select(
+          a, b,
+          builder_.test(comparison(inst_.opcode == kMin ? Comparison::kLt : Comparison::kGt, inst_.type), {a, b}));
     }
     if (inst_.opcode == kAbs) {
       const Operand negative = add(kSub, Operand::literal(0, 2), a);
@@ -31,7 +33,9 @@ class Splitter {
   }
 
  private:
-  Word word(Opcode opcode, std::initializer_list<Operand> sources, Type type = kWord) { return builder_.compute(opcode, type, sources)[0]; }
+  Word word(Opcode opcode, std::initializer_list<Operand> sources, Type type = kWord) {
+    return builder_.compute(opcode, type, sources)[0];
+  }
 
   Operand select(const Operand& a, const Operand& b, Word condition) {
     return {word(kSelp, {a[0], b[0], condition}, Type::kB32), word(kSelp, {a[1], b[1], condition}, Type::kB32)};
@@ -39,7 +43,8 @@ class Splitter {
 
   Operand add(Opcode opcode, const Operand& a, const Operand& b) {
     for (const auto& [index, base] : {std::pair(a, b), std::pair(b, a)}) {
-      if (opcode == kAdd && extended_from(index, definitions_) == Type::kS32) return scale_and_add(index[0], {}, Type::kS32, 0, base);
+      if (opcode == kAdd && extended_from(index, definitions_) == Type::kS32)
+        return scale_and_add(index[0], {}, Type::kS32, 0, base);
     }
     Inst& low = builder_.emit({opcode, kWord}, function_.new_value(), {a[0], b[0]});
     low.dst[1] = function_.new_value(Bank::kPredicate);
@@ -62,8 +67,10 @@ class Splitter {
   }
 
   Operand multiply(const Operand& a, const Operand& b, const Operand& addend) {
-    const Operand low = builder_.compute({.opcode = addend.present() ? kMad : kMul, .type = kWord, .flags = kWide}, 2, {a[0], b[0], addend});
-    if (a[1] == kZero || b[1] == kZero) return {low[0], a[1] == kZero ? word(kMad, {a[0], b[1], low[1]}) : word(kMad, {a[1], b[0], low[1]})};
+    const Operand low = builder_.compute({.opcode = addend.present() ? kMad : kMul, .type = kWord, .flags = kWide}, 2,
+                                         {a[0], b[0], addend});
+    if (a[1] == kZero || b[1] == kZero)
+      return {low[0], a[1] == kZero ? word(kMad, {a[0], b[1], low[1]}) : word(kMad, {a[1], b[0], low[1]})};
     const Word cross = word(kMad, {a[0], b[1], word(kMul, {a[1], b[0]})});
     return {low[0], word(kAdd, {low[1], cross})};
   }
@@ -93,7 +100,8 @@ void split_wide_arithmetic(Function& function) {
   for (Block& block : function.blocks) {
     for (auto inst = block.code.begin(); inst != block.code.end(); ++inst) {
       const bool is_wide = is_integer(inst->type) && bits_of(inst->type) == 64 && inst->dst[0].size == 2;
-      if (is_wide && (is_plain_arithmetic(*inst) || inst->opcode == kShiftAdd)) Splitter(function, block.code, inst, definitions).split();
+      if (is_wide && (is_plain_arithmetic(*inst) || inst->opcode == kShiftAdd))
+        Splitter(function, block.code, inst, definitions).split();
     }
   }
 }

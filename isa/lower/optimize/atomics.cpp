@@ -10,7 +10,8 @@ bool is_block_wide(const Operand& operand, const Definitions& definitions, unsig
     if (Operand(word).is_constant()) continue;
     const Inst* inst = definitions.of(word);
     if (inst == nullptr || !is_pure(*inst) || depth == 4) return false;
-    const bool is_block_index = inst->mode >= mode_of(SpecialRegister::kCtaidX) && inst->mode <= mode_of(SpecialRegister::kCtaidZ);
+    const bool is_block_index =
+        inst->mode >= mode_of(SpecialRegister::kCtaidX) && inst->mode <= mode_of(SpecialRegister::kCtaidZ);
     if (inst->opcode == Opcode::kSpecial && !is_block_index) return false;
     for (const Operand& source : inst->src) {
       if (!is_block_wide(source, definitions, depth + 1)) return false;
@@ -28,20 +29,24 @@ void aggregate(Function& function, Code& code, Code::iterator atomic, bool same_
   const Operand amount = atomic->src[1];
   const Operand lanes = before.compute(Opcode::kActiveMask, Type::kB32, {});
   const Operand leader = before.compute(Opcode::kBfind, Type::kU32, {lanes});
-  atomic->guard = before.test(comparison(Comparison::kEq, Type::kU32), {special(before, SpecialRegister::kLaneId), leader});
+  atomic->guard =
+      before.test(comparison(Comparison::kEq, Type::kU32), {special(before, SpecialRegister::kLaneId), leader});
   atomic->flags |= kOverwrites;
-  atomic->src[1] = same_amount
-                       ? before.compute(Opcode::kMul, Type::kU32, {before.compute(Opcode::kPopc, Type::kB32, {lanes}), amount})
-                       : before.compute({.opcode = Opcode::kRedux, .type = Type::kU32, .mode = atomic->mode}, 1, {amount});
+  atomic->src[1] =
+      same_amount
+          ? before.compute(Opcode::kMul, Type::kU32, {before.compute(Opcode::kPopc, Type::kB32, {lanes}), amount})
+          : before.compute({.opcode = Opcode::kRedux, .type = Type::kU32, .mode = atomic->mode}, 1, {amount});
   if (!atomic->dst[0].present()) return;
 
   // Each lane gets what it would have if the lanes had gone in order.
   Builder after(function, code, std::next(atomic), atomic->origin);
   const Operand result = atomic->dst[0];
   atomic->dst[0] = function.new_value();
-  const Operand first = after.compute({.opcode = Opcode::kShuffle, .type = Type::kB32, .mode = mode_of(ShuffleMode::kIndex)}, 1,
-                                      {atomic->dst[0], leader, Word::literal(kWarpSize - 1)});
-  const Operand earlier = after.compute(Opcode::kAnd, Type::kB32, {lanes, special(after, SpecialRegister::kLaneMaskLt)});
+  const Operand first =
+      after.compute({.opcode = Opcode::kShuffle, .type = Type::kB32, .mode = mode_of(ShuffleMode::kIndex)}, 1,
+                    {atomic->dst[0], leader, Word::literal(kWarpSize - 1)});
+  const Operand earlier =
+      after.compute(Opcode::kAnd, Type::kB32, {lanes, special(after, SpecialRegister::kLaneMaskLt)});
   after.emit({Opcode::kMad, Type::kU32}, result, {after.compute(Opcode::kPopc, Type::kB32, {earlier}), amount, first});
 }
 
@@ -52,8 +57,9 @@ void aggregate_atomics(Function& function, const Target& target) {
   const Definitions definitions(function);
   for (Block& block : function.blocks) {
     for (auto inst = block.code.begin(); inst != block.code.end(); ++inst) {
-      if (inst->opcode != Opcode::kAtomic || inst->space != Space::kGlobal || !inst->is(AtomicOp::kAdd) || inst->has(kAcquire) ||
-          (inst->type != Type::kU32 && inst->type != Type::kS32) || !is_block_wide(inst->src[0], definitions)) {
+      if (inst->opcode != Opcode::kAtomic || inst->space != Space::kGlobal || !inst->is(AtomicOp::kAdd) ||
+          inst->has(kAcquire) || (inst->type != Type::kU32 && inst->type != Type::kS32) ||
+          !is_block_wide(inst->src[0], definitions)) {
         continue;
       }
       const bool same_amount = is_block_wide(inst->src[1], definitions);

@@ -9,7 +9,8 @@ namespace {
 using enum Opcode;
 
 bool is_word_logic(const Inst& inst) {
-  return (inst.opcode == kLop3 || (inst.opcode >= kAnd && inst.opcode <= kXor)) && inst.type == Type::kB32 && !inst.dst[1].present();
+  return (inst.opcode == kLop3 || (inst.opcode >= kAnd && inst.opcode <= kXor)) && inst.type == Type::kB32 &&
+         !inst.dst[1].present();
 }
 
 /// Builds the table of a kLop3 from a tree of logic with at most three leaves.
@@ -25,7 +26,8 @@ class TruthTable {
       columns[index] = *column;
     }
     const auto [a, b, c] = columns;
-    if (inst.opcode != kLop3) return static_cast<uint8_t>(inst.opcode == kAnd ? a & b : inst.opcode == kOr ? a | b : a ^ b);
+    if (inst.opcode != kLop3)
+      return static_cast<uint8_t>(inst.opcode == kAnd ? a & b : inst.opcode == kOr ? a | b : a ^ b);
     unsigned table = 0;
     for (unsigned row = 0; row < 8; ++row) {
       const unsigned entry = (a >> row & 1U) << 2 | (b >> row & 1U) << 1 | (c >> row & 1U);
@@ -35,7 +37,9 @@ class TruthTable {
   }
 
   [[nodiscard]] Word leaf(size_t index) const { return index < leaves_.size ? leaves_[index] : kZero; }
-  [[nodiscard]] bool has_one_constant_at_most() const { return std::ranges::count(leaves_, false, &Word::is_value) <= 1; }
+  [[nodiscard]] bool has_one_constant_at_most() const {
+    return std::ranges::count(leaves_, false, &Word::is_value) <= 1;
+  }
 
  private:
   std::optional<uint8_t> column_of(Word word) {
@@ -82,15 +86,16 @@ class Combiner {
 
   void absorb_float_modifiers(Inst& inst) {
     const Type type = inst.opcode == kSetp ? inst.source_type : inst.type;
-    const bool takes_modifiers = (inst.opcode >= kAdd && inst.opcode <= kFma) || inst.opcode == kMin || inst.opcode == kMax ||
-                                 inst.opcode == kSetp || (inst.opcode >= kRcp && inst.opcode <= kTanh && inst.has(kApprox));
+    const bool takes_modifiers = (inst.opcode >= kAdd && inst.opcode <= kFma) || inst.opcode == kMin ||
+                                 inst.opcode == kMax || inst.opcode == kSetp ||
+                                 (inst.opcode >= kRcp && inst.opcode <= kTanh && inst.has(kApprox));
     if (!takes_modifiers || (type != Type::kF32 && type != Type::kF64) || inst.has(kXorSignAbs)) return;
     Form form = inst;
     std::array<Operand, 4> sources = inst.src;
     for (Operand& source : sources) {
       for (const Inst* inner = nullptr; (inner = definitions_.of(source[0])) != nullptr;) {
-        if ((inner->opcode != kNeg && inner->opcode != kAbs) || inner->type != type || inner->dst[0].words != source.words ||
-            (inner->has(kFtz) && !inst.has(kFtz))) {
+        if ((inner->opcode != kNeg && inner->opcode != kAbs) || inner->type != type ||
+            inner->dst[0].words != source.words || (inner->has(kFtz) && !inst.has(kFtz))) {
           break;
         }
         source.words = inner->src[0].words;
@@ -120,7 +125,8 @@ class Combiner {
   /// A term of a sum, seen through a negation.
   [[nodiscard]] Operand term_of(const Operand& operand) const {
     const Inst* inner = definitions_.of(operand, kAdd);
-    const bool only_negates = inner != nullptr && inner->type == Type::kU32 && is_plain_arithmetic(*inner) && inner->src[0] == kZero;
+    const bool only_negates =
+        inner != nullptr && inner->type == Type::kU32 && is_plain_arithmetic(*inner) && inner->src[0] == kZero;
     return only_negates ? inner->src[1].negated(operand.negate) : operand;
   }
 
@@ -144,7 +150,8 @@ class Combiner {
           continue;
         }
         const auto [a, b, c, d] = inner->src;
-        if (inner->opcode == kShl && b.bits().value_or(32) < 32) return rewrite(kShiftAdd, {a.negated(term.negate), other, b});
+        if (inner->opcode == kShl && b.bits().value_or(32) < 32)
+          return rewrite(kShiftAdd, {a.negated(term.negate), other, b});
         if (inner->opcode == kMul && !term.negate) return rewrite(kMad, {a, b, other});
         if (inner->opcode == kMul && b.bits()) return rewrite(kMad, {a, Word::literal(0 - *b.bits()), other});
         if (inner->opcode == kAdd && must_be_sole && !(other.is_constant() && (a.is_constant() || b.is_constant()))) {
@@ -175,7 +182,8 @@ class Combiner {
   void combine_conditions(Inst& inst) {
     for (const size_t side : {1, 0}) {
       const Inst* test = sole_source(inst.src[side]);
-      if (test == nullptr || test->opcode != kSetp || test->combine != Combine::kNone || is_half(test->source_type)) continue;
+      if (test == nullptr || test->opcode != kSetp || test->combine != Combine::kNone || is_half(test->source_type))
+        continue;
       Form form = *test;
       form.combine = inst.opcode == kAnd ? Combine::kAnd : inst.opcode == kOr ? Combine::kOr : Combine::kXor;
       if (inst.src[side].negate) form.mode = mode_of(negation_of(static_cast<Comparison>(form.mode), form.source_type));
@@ -192,14 +200,16 @@ class Combiner {
       TruthTable leaves;
       const auto table = leaves.evaluate(inst, inner);
       if (!table || !leaves.has_one_constant_at_most()) continue;
-      return definitions_.rewrite(inst, {.opcode = kLop3, .type = Type::kB32, .mode = *table}, {leaves.leaf(0), leaves.leaf(1), leaves.leaf(2)});
+      return definitions_.rewrite(inst, {.opcode = kLop3, .type = Type::kB32, .mode = *table},
+                                  {leaves.leaf(0), leaves.leaf(1), leaves.leaf(2)});
     }
   }
 
   [[nodiscard]] bool is_bit_test(const Inst& inst) const {
     const Inst* logic = definitions_.of(inst.src[0][0]);
     return inst.mode <= mode_of(Comparison::kNe) && is_integer(inst.source_type) && bits_of(inst.source_type) == 32 &&
-           inst.combine == Combine::kNone && !inst.dst[1].present() && inst.src[1] == kZero && logic != nullptr && is_word_logic(*logic);
+           inst.combine == Combine::kNone && !inst.dst[1].present() && inst.src[1] == kZero && logic != nullptr &&
+           is_word_logic(*logic);
   }
 
   /// Logic can say by itself whether its result is zero.
@@ -208,7 +218,8 @@ class Combiner {
     Inst& logic = *definitions_.of(inst.src[0][0]);
     TruthTable leaves;
     const uint8_t table = leaves.evaluate(logic).value_or(0);
-    definitions_.rewrite(logic, {.opcode = kLop3, .type = Type::kB32, .mode = table}, {leaves.leaf(0), leaves.leaf(1), leaves.leaf(2)});
+    definitions_.rewrite(logic, {.opcode = kLop3, .type = Type::kB32, .mode = table},
+                         {leaves.leaf(0), leaves.leaf(1), leaves.leaf(2)});
     logic.dst[1] = function_.new_value(Bank::kPredicate);
     definitions_.rewrite(inst, {inst.is(Comparison::kNe) ? kMov : kNot, Type::kPred}, {logic.dst[1]});
   }

@@ -29,11 +29,12 @@ Space window_of(const Operand& address, const Definitions& definitions, unsigned
   for (size_t side = 0; side < 2; ++side) {
     const Operand& index = sum->src[1 - side];
     const Inst* scaled = definitions.of(index[0]);
-    const bool is_index = extended_from(index, definitions) != Type::kNone ||
-                          (scaled != nullptr && scaled->dst[0] == index &&
-                           (scaled->opcode == Opcode::kMul ? scaled->has(kWide)
-                                                           : scaled->opcode == Opcode::kShl &&
-                                                                 extended_from(scaled->src[0], definitions) != Type::kNone));
+    const bool is_index =
+        extended_from(index, definitions) != Type::kNone ||
+        (scaled != nullptr && scaled->dst[0] == index &&
+         (scaled->opcode == Opcode::kMul
+              ? scaled->has(kWide)
+              : scaled->opcode == Opcode::kShl && extended_from(scaled->src[0], definitions) != Type::kNone));
     if (!is_index) continue;
     if (const Space space = window_of(sum->src[side], definitions, depth + 1); space != Space::kGeneric) return space;
   }
@@ -53,7 +54,8 @@ bool fold_space(Inst& inst, const Definitions& definitions) {
 bool fold_banked_load(Inst& inst, const Program& program) {
   const bool is_parameter = inst.space == Space::kParameter;
   const auto base = inst.src[0].bits();
-  if (inst.opcode != Opcode::kLoad || (!is_parameter && inst.space != Space::kConstant) || !base || inst.pipeline) return false;
+  if (inst.opcode != Opcode::kLoad || (!is_parameter && inst.space != Space::kConstant) || !base || inst.pipeline)
+    return false;
   const uint32_t address = static_cast<uint32_t>(*base) + static_cast<uint32_t>(inst.offset);
   const unsigned bytes = bits_of(inst.type) / 8;
   const uint32_t end = is_parameter ? program.parameter_bytes : program.constant_bytes;

@@ -74,14 +74,16 @@ bool fold_shift(Inst& inst, const Definitions& definitions) {
     return become_copy(inst, literal_like(a, is_signed(inst.type) ? as_signed >> *amount : *bits >> *amount));
   }
   const Inst* inner = definitions.of(a, inst.opcode);
-  if (inner == nullptr || inner->type != inst.type || inner->src[1].bits().value_or(width) + *amount >= width) return false;
+  if (inner == nullptr || inner->type != inst.type || inner->src[1].bits().value_or(width) + *amount >= width)
+    return false;
   return become(inst, inst.opcode, inst.type, {inner->src[0], Word::literal(*inner->src[1].bits() + *amount)});
 }
 
 bool fold_unsigned_division(Inst& inst) {
   const auto divisor = inst.src[1].bits();
   if (is_signed(inst.type) || !divisor || !std::has_single_bit(*divisor)) return false;
-  if (inst.opcode == kDiv) return become(inst, kShr, inst.type, {inst.src[0], Word::literal(std::countr_zero(*divisor))});
+  if (inst.opcode == kDiv)
+    return become(inst, kShr, inst.type, {inst.src[0], Word::literal(std::countr_zero(*divisor))});
   return inst.type == Type::kU32 && become(inst, kAnd, Type::kB32, {inst.src[0], Word::literal(*divisor - 1)});
 }
 
@@ -97,7 +99,8 @@ bool fold_extremum(Inst& inst) {
 bool widen_short_product(Inst& inst, const Definitions& definitions) {
   const auto fits = [&](const Operand& source) {
     const Inst* load = definitions.of(source, kLoad);
-    return source.bits().value_or(kNone) <= 0xFFFF || (load != nullptr && (load->type == Type::kU8 || load->type == Type::kU16));
+    return source.bits().value_or(kNone) <= 0xFFFF ||
+           (load != nullptr && (load->type == Type::kU8 || load->type == Type::kU16));
   };
   if (inst.opcode != kMul || !inst.has(kWide) || !fits(inst.src[0]) || !fits(inst.src[1])) return false;
   return become(inst, kMul, Type::kU32, {inst.src[0], inst.src[1]});
@@ -119,7 +122,8 @@ Type extended_from(const Operand& operand, const Definitions& definitions) {
   if (operand.size != 2) return Type::kNone;
   if (operand[1] == kZero) return Type::kU32;
   const Inst* sign = definitions.of(operand[1], kShr);
-  const bool is_sign = sign != nullptr && sign->type == Type::kS32 && sign->src[0] == operand[0] && sign->src[1].bits() == 31U;
+  const bool is_sign =
+      sign != nullptr && sign->type == Type::kS32 && sign->src[0] == operand[0] && sign->src[1].bits() == 31U;
   return is_sign ? Type::kS32 : Type::kNone;
 }
 

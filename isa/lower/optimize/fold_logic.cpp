@@ -31,7 +31,9 @@ uint32_t possible_bits(Word word, const Definitions& definitions) {
   return inst->opcode == kShr && *constant < 32 ? kAllOnes >> *constant : kAllOnes;
 }
 
-uint64_t evaluate(Opcode opcode, uint64_t a, uint64_t b) { return opcode == kAnd ? a & b : opcode == kOr ? a | b : a ^ b; }
+uint64_t evaluate(Opcode opcode, uint64_t a, uint64_t b) {
+  return opcode == kAnd ? a & b : opcode == kOr ? a | b : a ^ b;
+}
 
 bool fold_words(Inst& inst, const Definitions& definitions) {
   inst.type = Type::kB32;  // Nobody reads the upper half of a 16-bit result.
@@ -50,7 +52,8 @@ bool fold_words(Inst& inst, const Definitions& definitions) {
   }
   const Inst* inner = definitions.of(a, inst.opcode);
   if (inner == nullptr || !inner->src[1].bits()) return false;
-  return become(inst, inst.opcode, inst.type, {inner->src[0], Word::literal(evaluate(inst.opcode, *inner->src[1].bits(), *b))});
+  return become(inst, inst.opcode, inst.type,
+                {inner->src[0], Word::literal(evaluate(inst.opcode, *inner->src[1].bits(), *b))});
 }
 
 bool fold_predicates(Inst& inst) {
@@ -68,16 +71,18 @@ bool holds(const Inst& inst, uint64_t a, uint64_t b) {
   a = (a << spare_bits) ^ bias;
   b = (b << spare_bits) ^ bias;
   // In the order of Comparison.
-  return std::array{a == b, a != b, a < b, a <= b, a > b, a >= b}.at(inst.mode);
+  return std::array{a == b, a != b, a<b, a <= b, a> b, a >= b}.at(inst.mode);
 }
 
 bool fold_comparison(Inst& inst, const Definitions& definitions) {
-  if (!is_integer(inst.source_type) || inst.combine != Combine::kNone || inst.dst[1].present() || inst.src[3].present()) return false;
+  if (!is_integer(inst.source_type) || inst.combine != Combine::kNone || inst.dst[1].present() || inst.src[3].present())
+    return false;
   const Operand a = inst.src[0];
   const Operand b = inst.src[1];
   if (a == b) return become_copy(inst, Word::truth(holds(inst, 0, 0)));
   if (a.bits() && b.bits()) return become_copy(inst, Word::truth(holds(inst, *a.bits(), *b.bits())));
-  if (const Type narrow = extended_from(a, definitions); narrow != Type::kNone && narrow == extended_from(b, definitions)) {
+  if (const Type narrow = extended_from(a, definitions);
+      narrow != Type::kNone && narrow == extended_from(b, definitions)) {
     // Extension keeps the unsigned order, and that of the narrow type.
     inst.source_type = is_signed(inst.source_type) ? narrow : Type::kU32;
     inst.src = {a[0], b[0]};

@@ -29,7 +29,9 @@ void hoist_invariants(Function& function) {
       for (auto next = code.begin(); next != code.end() && hoisted_words < kMaxHoistedWords;) {
         const auto inst = next++;
         bool is_invariant = is_pure(*inst);
-        for_each_use(*inst, [&](Word word) { is_invariant = is_invariant && !Loops::contains(loop, definitions.block_of(word)); });
+        for_each_use(*inst, [&](Word word) {
+          is_invariant = is_invariant && !Loops::contains(loop, definitions.block_of(word));
+        });
         if (!is_invariant) continue;
         before.splice(std::prev(before.end()), code, inst);
         definitions.add(*inst, preheader);

@@ -13,7 +13,8 @@ constexpr unsigned kMaxFoldsPerInstruction = 8;
 
 struct SameComputation {
   size_t operator()(const Inst* inst) const {
-    uint64_t hash = static_cast<uint64_t>(inst->opcode) << 40 | uint64_t{inst->mode} << 32 | static_cast<uint32_t>(inst->offset);
+    uint64_t hash =
+        static_cast<uint64_t>(inst->opcode) << 40 | uint64_t{inst->mode} << 32 | static_cast<uint32_t>(inst->offset);
     for (const Operand& source : inst->src) {
       for (const Word word : source) hash = (hash ^ hash >> 29) * 0x9E3779B97F4A7C15 + word.id;
     }
@@ -73,7 +74,9 @@ class Simplifier {
     absorb_negation(inst.guard);
     for (Operand& source : inst.src) absorb_negation(source);
     for (unsigned round = 0; round < kMaxFoldsPerInstruction; ++round) {
-      if (!fold_arithmetic(inst, definitions_) && !fold_logic(inst, definitions_) && !fold_access(inst, definitions_, program_)) break;
+      if (!fold_arithmetic(inst, definitions_) && !fold_logic(inst, definitions_) &&
+          !fold_access(inst, definitions_, program_))
+        break;
     }
     if (inst.is_copy()) {
       substitute(inst.dst[0], inst.src[0]);

@@ -52,7 +52,8 @@ void sink_computations(Function& function) {
     for (auto after = code.end(); after != code.begin();) {
       const auto inst = std::prev(after);
       const BlockId target = readers.of_results(*inst);
-      const bool sinks = target != kNone && target > block && loops.innermost(target) == loops.innermost(block) && is_worth_sinking(*inst);
+      const bool sinks = target != kNone && target > block && loops.innermost(target) == loops.innermost(block) &&
+                         is_worth_sinking(*inst);
       for_each_use(*inst, [&](Word word) { readers.add(word, sinks ? target : block); });
       if (sinks) {
         function.blocks[target].code.splice(function.blocks[target].code.begin(), code, inst);

@@ -12,7 +12,9 @@ class Compare : public testing::Test {
     options.insert(options.begin(), {"compare", format_1(), scratch.write("new.json", changed.dump())});
     return run_heddle(options);
   }
-  void scale(const char* key, double factor) { changed["kernels"][0][key] = changed["kernels"][0][key].get<double>() * factor; }
+  void scale(const char* key, double factor) {
+    changed["kernels"][0][key] = changed["kernels"][0][key].get<double>() * factor;
+  }
 
   Scratch scratch;
   nlohmann::json changed = nlohmann::json::parse(read_text(format_1()));
@@ -52,14 +54,16 @@ TEST_F(Compare, WritesJunitWithNamesAsText) {
 
 TEST_F(Compare, RefusesWhatIsNotStatistics) {
   for (const char* text : {"", "[1]", "{}", R"({"format": 1, "kernels": [{}]})", R"({"format": 1, "kern)"}) {
-    expect_refusal(run_heddle({"compare", format_1(), scratch.write("bad.json", text)}), "bad.json is not a statistics file");
+    expect_refusal(run_heddle({"compare", format_1(), scratch.write("bad.json", text)}),
+                   "bad.json is not a statistics file");
   }
   changed["format"] = 2;
   expect_refusal(against_baseline(), "has format 2");
 }
 
 TEST_F(Compare, FormatOneStillHasNoKeyThatANewFileLacks) {
-  const Outcome now = run_program(example("transpose"), {"--config", "gtx480", "--report", scratch.path("r.html")}, {"64"});
+  const Outcome now =
+      run_program(example("transpose"), {"--config", "gtx480", "--report", scratch.path("r.html")}, {"64"});
   for (const auto& [key, value] : changed.items()) EXPECT_TRUE(now.stats.contains(key)) << key;
   for (const auto& [key, value] : changed["kernels"][0].items()) EXPECT_TRUE(now.kernel().contains(key)) << key;
   EXPECT_EQ(run_heddle({"report", format_1(), "--out", scratch.path("old.html")}).status, 0);

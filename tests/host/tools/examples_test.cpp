@@ -10,7 +10,8 @@ class Example : public testing::TestWithParam<std::pair<std::string, std::string
     const Outcome outcome = run_program(example(GetParam().first), options, {GetParam().second});
     EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
     EXPECT_THAT(outcome.out, HasSubstr("results are correct"));
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr("bottleneck"), HasSubstr(GetParam().first + ".cu:"), Not(HasSubstr("warning"))));
+    EXPECT_THAT(outcome.err,
+                AllOf(HasSubstr("bottleneck"), HasSubstr(GetParam().first + ".cu:"), Not(HasSubstr("warning"))));
   }
 };
 
@@ -28,12 +29,17 @@ TEST_P(Example, IsCorrectWithNvcc) {
 
 INSTANTIATE_TEST_SUITE_P(Examples, Example,
                          testing::Values(std::pair("vector_add", "1000"), std::pair("matmul", "48"),
-                                         std::pair("reduction", "1024"), std::pair("transpose", "64"), std::pair("streams", "20")),
+                                         std::pair("reduction", "1024"), std::pair("transpose", "64"),
+                                         std::pair("streams", "20")),
                          [](const auto& each) { return each.param.first; });
 
 TEST(Plugin, AddsAPolicyThatTheSchedulersUse) {
   const auto cycles_with = [](const std::string& policy) {
-    const Outcome outcome = run_program(example("matmul"), {"--config", "gtx480", "--set", "gpu.sms=1", "--set", "sm.scheduler_policy=" + policy, "--plugin", source_path("examples/plugins/fewest_issued.cpp")}, {"48"});
+    const Outcome outcome =
+        run_program(example("matmul"),
+                    {"--config", "gtx480", "--set", "gpu.sms=1", "--set", "sm.scheduler_policy=" + policy, "--plugin",
+                     source_path("examples/plugins/fewest_issued.cpp")},
+                    {"48"});
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     return outcome.kernel()["cycles"];
   };

@@ -16,9 +16,18 @@ class Page : public testing::Test {
 
   /// The page after its scripts have run, without them.
   std::string rendered(const std::string& name) {
-    Words words = {"chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                   "--disable-component-update", "--disable-sync", "--enable-logging=stderr",
-                   "--user-data-dir=" + scratch.path("profile"), "--dump-dom", "file://" + scratch.path(name)};
+    Words words = {"chromium",
+                   "--headless",
+                   "--disable-gpu",
+                   "--disable-quic",
+                   "--no-first-run",
+                   "--disable-background-networking",
+                   "--disable-component-update",
+                   "--disable-sync",
+                   "--enable-logging=stderr",
+                   "--user-data-dir=" + scratch.path("profile"),
+                   "--dump-dom",
+                   "file://" + scratch.path(name)};
     if (geteuid() == 0) words.emplace_back("--no-sandbox");  // It does not start as root otherwise.
     const Outcome outcome = run_command(words);
     EXPECT_THAT(outcome.err, Not(HasSubstr("Uncaught")));
@@ -46,12 +55,14 @@ TEST_F(Page, ReportOfTwoRunsShowsWhatChangedAndKeepsSourceAsText) {
   const std::string before = scratch.write("before.json", run_lifecycle("").stats.dump());
   const std::string after = scratch.write("after.json", run_lifecycle("wide", {"--set", "gpu.sms=7"}).stats.dump());
   ASSERT_EQ(run_heddle({"report", before, after}).status, 0);
-  EXPECT_THAT(rendered("after.html"), AllOf(HasSubstr(">gpu.sms<"), HasSubstr("Counters that changed"), HasSubstr("+3,100%"),
-                                            HasSubstr("&lt;/script&gt;"), Not(HasSubstr("markup"))));
+  EXPECT_THAT(rendered("after.html"),
+              AllOf(HasSubstr(">gpu.sms<"), HasSubstr("Counters that changed"), HasSubstr("+3,100%"),
+                    HasSubstr("&lt;/script&gt;"), Not(HasSubstr("markup"))));
 }
 
 TEST_F(Page, SweepHasAPlotForEachKey) {
-  run_heddle({"sweep", "--compiler", "clang", "--vary", "config=g80,k20", "--vary", "gpu.sms=0,1,2", "--out", scratch.path(), example("matmul"), "--", "16"});
+  run_heddle({"sweep", "--compiler", "clang", "--vary", "config=g80,k20", "--vary", "gpu.sms=0,1,2", "--out",
+              scratch.path(), example("matmul"), "--", "16"});
   const std::string page = rendered("plots.html");
   EXPECT_THAT(page, HasSubstr("4 of 6 points ran"));
   EXPECT_EQ(charts_in(page), 2U);
@@ -59,7 +70,8 @@ TEST_F(Page, SweepHasAPlotForEachKey) {
 
 TEST(Timeline, HasEveryCopyKernelAndBlockOnTracksWhereNoneOverlap) {
   Scratch scratch;
-  run_program(example("matmul"), {"--config", "gtx480", "--set", "gpu.sms=2", "--timeline", scratch.path("trace.json")}, {"64"});
+  run_program(example("matmul"), {"--config", "gtx480", "--set", "gpu.sms=2", "--timeline", scratch.path("trace.json")},
+              {"64"});
   const auto trace = nlohmann::json::parse(read_text(scratch.path("trace.json")));
   std::map<std::string, int> spans;
   std::map<int, std::map<uint64_t, uint64_t>> tracks;
@@ -68,7 +80,8 @@ TEST(Timeline, HasEveryCopyKernelAndBlockOnTracksWhereNoneOverlap) {
     ++spans[event["args"].contains("block") && event["args"]["block"].is_number() ? "block" : event["name"]];
     EXPECT_TRUE(tracks[event["tid"]].emplace(event["args"]["start_cycle"], event["args"]["end_cycle"]).second);
   }
-  EXPECT_EQ(spans, (std::map<std::string, int>{{"block", 16}, {"copy device_to_host", 1}, {"copy host_to_device", 2}, {"matmul", 1}}));
+  EXPECT_EQ(spans, (std::map<std::string, int>{
+                       {"block", 16}, {"copy device_to_host", 1}, {"copy host_to_device", 2}, {"matmul", 1}}));
   for (const auto& [id, track] : tracks) {
     uint64_t free_from = 0;
     for (const auto& [start, end] : track) EXPECT_LE(std::exchange(free_from, end), start) << id;

@@ -28,7 +28,8 @@ TEST(Run, StatisticsHaveEveryFigureThatWasMeasuredOnSilicon) {
 TEST(Run, StallsPerIssueAccountForAllOfAWarpsTime) {
   const nlohmann::json kernel = run_program(example("matmul"), {"--config", "gtx480"}, {"32"}).kernel();
   double cycles_per_issue = 1;
-  for (const auto& stall : report::stall_specs()) cycles_per_issue += kernel.at("stall_" + std::string(stall.name)).get<double>();
+  for (const auto& stall : report::stall_specs())
+    cycles_per_issue += kernel.at("stall_" + std::string(stall.name)).get<double>();
   EXPECT_NEAR(cycles_per_issue, kernel["warp_cycles"].get<double>() / kernel["issue_cycles"].get<double>(), 0.01);
 }
 
@@ -87,14 +88,16 @@ TEST(Run, WarnsOfAProgramThatNeverUsesTheRuntime) {
 TEST(Runtime, WorksWithoutTheCommandAndSaysSo) {
   Scratch scratch;
   const std::string libraries = std::filesystem::path(heddle_path()).parent_path() / "../lib/heddle";
-  const Outcome outcome = run_command({"env", "HEDDLE_CONFIG=k20", "LD_LIBRARY_PATH=" + libraries, executable_of(example("matmul"), scratch, "16"), "16"});
+  const Outcome outcome = run_command({"env", "HEDDLE_CONFIG=k20", "LD_LIBRARY_PATH=" + libraries,
+                                       executable_of(example("matmul"), scratch, "16"), "16"});
   EXPECT_THAT(outcome.out, HasSubstr("correct"));
   EXPECT_THAT(outcome.err, HasSubstr("simulating k20 without `heddle run`"));
 }
 
 TEST(Compilation, IsRepeatedOnlyWhenAHeaderOrAFlagChanges) {
   Scratch scratch;
-  const std::string source = scratch.write("main.cu", "#include \"value.h\"\n#warning compiling\nint main() { return VALUE; }\n");
+  const std::string source =
+      scratch.write("main.cu", "#include \"value.h\"\n#warning compiling\nint main() { return VALUE; }\n");
   scratch.write("value.h", "#define VALUE 1\n");
   EXPECT_THAT(run_program(source).err, HasSubstr("compiling"));
   EXPECT_THAT(run_program(source).err, Not(HasSubstr("compiling")));
@@ -105,7 +108,9 @@ TEST(Compilation, IsRepeatedOnlyWhenAHeaderOrAFlagChanges) {
 
 TEST(OccupancyCommand, GivesTheCalculatorsAnswer) {
   const auto ask = [](const Words& block) {
-    return nlohmann::json::parse(run_heddle({"occupancy", "--json", "--config", block[0], "--threads", block[1], "--registers", block[2], "--shared", block[3]}).out);
+    return nlohmann::json::parse(run_heddle({"occupancy", "--json", "--config", block[0], "--threads", block[1],
+                                             "--registers", block[2], "--shared", block[3]})
+                                     .out);
   };
   const auto tesla = ask({"gt200", "96", "21", "2100"});
   EXPECT_EQ(tesla["blocks_per_sm"], 5);

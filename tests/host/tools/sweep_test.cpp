@@ -16,16 +16,23 @@ class Sweep : public testing::Test {
 };
 
 TEST_F(Sweep, HasARowForEachCombinationWithTheCyclesOfASingleRun) {
-  ASSERT_EQ(sweep({"--vary", "config=g80,k20", "--vary", "gpu.sms=1,2", "--cold-caches", example("transpose"), "--", "64"}).status, 0);
-  const Outcome single = run_program(example("transpose"), {"--config", "k20", "--set", "gpu.sms=1", "--cold-caches"}, {"64"});
+  ASSERT_EQ(
+      sweep({"--vary", "config=g80,k20", "--vary", "gpu.sms=1,2", "--cold-caches", example("transpose"), "--", "64"})
+          .status,
+      0);
+  const Outcome single =
+      run_program(example("transpose"), {"--config", "k20", "--set", "gpu.sms=1", "--cold-caches"}, {"64"});
   const auto cycles = single.kernel(0)["cycles"].get<int>() + single.kernel(1)["cycles"].get<int>();
-  EXPECT_THAT(rows(), ElementsAre(StartsWith("config,gpu.sms,status,cycles,"), StartsWith("g80,1,ok,"), StartsWith("g80,2,ok,"),
-                                  StartsWith("k20,1,ok," + std::to_string(cycles) + ","), StartsWith("k20,2,ok,")));
+  EXPECT_THAT(rows(),
+              ElementsAre(StartsWith("config,gpu.sms,status,cycles,"), StartsWith("g80,1,ok,"), StartsWith("g80,2,ok,"),
+                          StartsWith("k20,1,ok," + std::to_string(cycles) + ","), StartsWith("k20,2,ok,")));
 }
 
 TEST_F(Sweep, GoesOnPastInvalidAndFailedPoints) {
   // The program ignores its refused launch, and exits with 0.
-  EXPECT_EQ(sweep({"--config", "k20", "--vary", "sm.max_threads=100,512,2048", data_path("lifecycle.cu"), "--", "wide"}).status, 0);
+  EXPECT_EQ(sweep({"--config", "k20", "--vary", "sm.max_threads=100,512,2048", data_path("lifecycle.cu"), "--", "wide"})
+                .status,
+            0);
   EXPECT_THAT(rows(), ElementsAre(testing::_, ContainsRegex("^100,invalid,,.*multiple of 32"),
                                   ContainsRegex("^512,failed,,.*refused"), StartsWith("2048,ok,")));
 }
@@ -36,7 +43,8 @@ TEST_F(Sweep, AfterAKillDoesOnlyWhatIsMissingAndNeverReusesAnotherProgramsResult
   const std::string commands = "echo >>" + log + "\nif [ $(wc -l <" + log + ") = 2 ]; then\n" +
                                "  kill -KILL $(cut -d' ' -f4 /proc/$PPID/stat); exec sleep 60\nfi\nexec '" +
                                executable_of(example("matmul"), scratch, "16") + "' 16";
-  const Words words = {"--jobs", "1", "--config", "k20", "--vary", "gpu.sms=1,2,3", write_script(scratch, "program", commands)};
+  const Words words = {
+      "--jobs", "1", "--config", "k20", "--vary", "gpu.sms=1,2,3", write_script(scratch, "program", commands)};
   EXPECT_EQ(sweep(words).status, 128 + SIGKILL);
   EXPECT_THAT(sweep(words).err, HasSubstr("running 2 of 3"));
   EXPECT_THAT(sweep(words).err, HasSubstr("running 0 of 3"));
@@ -47,7 +55,8 @@ TEST_F(Sweep, AfterAKillDoesOnlyWhatIsMissingAndNeverReusesAnotherProgramsResult
 }
 
 TEST_F(Sweep, NoticesAChangedConfigurationFile) {
-  const Words words = {"--config", scratch.write("my.toml", "extends = 'k20'"), example("matmul"), example("vector_add"), "--", "16"};
+  const Words words = {
+      "--config", scratch.write("my.toml", "extends = 'k20'"), example("matmul"), example("vector_add"), "--", "16"};
   EXPECT_THAT(sweep(words).err, HasSubstr("running 2 of 2"));
   scratch.write("my.toml", "extends = 'k20'  # The same GPU.");
   EXPECT_THAT(sweep(words).err, HasSubstr("running 0 of 2"));
@@ -66,7 +75,8 @@ TEST_F(Sweep, RefusesAMistakeThatSpoilsEveryPoint) {
 TEST_F(Sweep, WithAreaMarksTheParetoFront) {
   if (!program::find_on_path("yosys")) GTEST_SKIP() << "yosys is not installed";
   // The second SM gets no block, so it adds logic and saves no cycle.
-  const Outcome outcome = sweep({"--config", "g80", "--vary", "gpu.sms=1,2", "--area-units", "barrier_unit", example("matmul"), "--", "16"});
+  const Outcome outcome = sweep(
+      {"--config", "g80", "--vary", "gpu.sms=1,2", "--area-units", "barrier_unit", example("matmul"), "--", "16"});
   ASSERT_THAT(rows(), SizeIs(3)) << outcome.err;
   const auto cell = [&](size_t row, const char* heading) {
     const Words headings = split(rows()[0], ',');

@@ -34,7 +34,8 @@ inline std::string write_script(Scratch& scratch, const std::string& name, const
 
 /// Compiles a .cu file by way of a sweep, which keeps the executable.
 inline std::string executable_of(const std::string& source, Scratch& scratch, const std::string& argument) {
-  run_heddle({"sweep", "--compiler", "clang", "--config", "gtx480", "--out", scratch.path("built"), source, "--", argument});
+  run_heddle(
+      {"sweep", "--compiler", "clang", "--config", "gtx480", "--out", scratch.path("built"), source, "--", argument});
   return std::filesystem::directory_iterator(scratch.path("built/programs"))->path() /
          std::filesystem::path(source).stem();
 }
