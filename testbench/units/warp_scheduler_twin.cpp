@@ -222,13 +222,13 @@ class SchedulerTwin final : public model::SchedulerUnit, private model::Clocked 
   /// Puts the RTL's choices in `issued_`. The model goes along with them, to say why each warp had stalled.
   void follow_rtl(Cycle now) {
     issued_.clear();
-    if (scheduler_.next_cycle() <= now) {
-      for (const model::Issue& drained : scheduler_.watch(now)) slots_[drained.warp].drained_at = now;
-    }
     const bool retiring = retired_.any();
-    if (!retiring && !issue_count_.any()) return;
+    if (!retiring && !issue_count_.any() && scheduler_.next_cycle() > now) return;
     for (unsigned turn = 0; turn < count_; ++turn) {
       const auto number = static_cast<unsigned>((first_.get() + turn) % count_);
+      if (scheduler_.next_cycle() <= now) {
+        for (const model::Issue& drained : scheduler_.watch(number, now)) slots_[drained.warp].drained_at = now;
+      }
       for (unsigned warp = number; retiring && warp < warps_; warp += count_) {
         if (retired_.get(warp) != 0) follow_retirement(now, warp);
       }

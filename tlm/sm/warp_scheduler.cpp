@@ -254,13 +254,13 @@ void WarpScheduler::update_availability(unsigned number, Resource kind, Cycle no
   }
 }
 
-std::span<const Issue> WarpScheduler::watch(Cycle now) {
+std::span<const Issue> WarpScheduler::watch(unsigned number, Cycle now) {
   issued_ = 0;
   next_cycle_ = kNever;
   const unsigned slot = now % kWheelCycles;
-  for (unsigned number = 0; number < count_; ++number) {
-    const uint32_t& filled = schedulers_[number].wheel_filled;
-    if ((filled >> slot & 1U) != 0) wake_warps(number, now);
+  if ((schedulers_[number].wheel_filled >> slot & 1U) != 0) wake_warps(number, now);
+  for (const Scheduler& scheduler : schedulers_) {
+    const uint32_t filled = scheduler.wheel_filled;
     if (filled != 0) next_cycle_ = std::min(next_cycle_, now + lowest(std::rotr(filled, static_cast<int>(slot))));
   }
   return {issues_.data(), issued_};

@@ -79,8 +79,9 @@ class WarpScheduler {
   [[nodiscard]] unsigned first_scheduler() const { return first_; }
 
   // For when something else chooses, and the model only keeps the statistics. These take the place of tick().
-  /// Issues nothing. Returns the exited warps whose last result has now been written.
-  [[nodiscard]] std::span<const Issue> watch(Cycle now);
+  /// One scheduler's turn, which sees the shared pipes that earlier ones took. Issues nothing, and returns the exited
+  /// warps whose last result has now been written.
+  [[nodiscard]] std::span<const Issue> watch(unsigned number, Cycle now);
   /// Takes an issue's warp, count and pipes, and fills in the rest. Returns which rule it breaks, or null.
   [[nodiscard]] const char* follow(Issue& issue, Cycle now);
 
