@@ -82,6 +82,15 @@ __global__ void add_then_load(int* cells, int* out) {
   out[threadIdx.x] = cells[threadIdx.x + blockIdx.x];
 }
 
+// So must an asynchronous copy.
+__global__ void add_then_copy(int* cells, int* out) {
+  __shared__ int copied[32];
+  atomicAdd(&cells[threadIdx.x], 5);
+  asm volatile("{ .reg .u64 to; cvta.to.shared.u64 to, %0; cp.async.ca.shared.global [to], [%1], 4; cp.async.wait_all; }"
+               ::"l"(&copied[threadIdx.x]), "l"(&cells[threadIdx.x]) : "memory");
+  out[threadIdx.x] = copied[threadIdx.x];
+}
+
 // Warp 0 waits at barrier 1 and warp 1 at barrier 2, each for both.
 __global__ void wait_for_each_other() { asm volatile("bar.sync %0, 64;" ::"r"(threadIdx.x / 32 + 1)); }
 
@@ -155,9 +164,9 @@ int main(int argc, char** argv) {
     int* out = zeros<int>(4 * 128);
     local_array<<<4, 128>>>(out, n[0]);
     std::printf("%d\n", read_back(out + 4 * 128 - 1));
-  } else if (what == "add_then_load") {
+  } else if (what == "add_then_load" || what == "add_then_copy") {
     int* out = zeros<int>(32);
-    add_then_load<<<1, 32>>>(zeros<int>(32), out);
+    (what == "add_then_load" ? add_then_load : add_then_copy)<<<1, 32>>>(zeros<int>(32), out);
     std::printf("%d\n", read_back(out + 31));
   } else if (what == "deadlock") {
     wait_for_each_other<<<1, 64>>>();

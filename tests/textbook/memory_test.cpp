@@ -94,9 +94,10 @@ TEST(Coalescing, WorkedExamplesOfEveryGeneration) {
   }
 }
 
-TEST(Ordering, APlainLoadSeesItsThreadsEarlierAtomic) {
+TEST(Ordering, APlainLoadOrCopySeesItsThreadsEarlierAtomic) {
   for (const std::string preset : {"g80", "gtx480", "h100"}) {
     EXPECT_EQ(run_kernel(preset, "add_then_load", {}).out, "5\n") << preset;
+    EXPECT_EQ(run_kernel(preset, "add_then_copy", {}).out, "5\n") << preset;
   }
 }
 

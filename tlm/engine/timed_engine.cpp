@@ -68,7 +68,7 @@ class TimedEngine final : public Engine {
     std::vector<Launch*> launches = dispatcher_.abandon();
     memory_.reset();
     for (const auto& sm : sms_) sm->reset();
-    std::ranges::stable_partition(launches, [&](const Launch* launch) { return launch == guilty; });
+    std::stable_partition(launches.begin(), launches.end(), [&](const Launch* launch) { return launch == guilty; });
     for (Launch* launch : launches) launch->fault = fault_;
     for (Launch* launch : launches) finished.send(*launch);
   }

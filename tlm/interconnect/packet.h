@@ -6,14 +6,11 @@
 #include "tlm/core/bits.h"
 #include "tlm/core/cycle.h"
 
-namespace heddle::isa {
-struct Transfer;
-}
-
 namespace heddle::model {
 
 struct Counters;
 struct MemoryOp;
+struct StrongAccess;
 
 inline constexpr unsigned kLineBytes = 128;
 inline constexpr unsigned kSectorBytes = 32;
@@ -35,10 +32,10 @@ struct alignas(64) Packet {
   Packet* next = nullptr;  ///< For the queue it is in.
   Cycle arrival = 0;       ///< At the unit it was last sent to.
   uint64_t line = 0;
-  Counters* counters = nullptr;       ///< Of the launch it works for.
-  MemoryOp* op = nullptr;             ///< The instruction that waits for it; none for a cache's own traffic.
-  isa::Transfer* transfer = nullptr;  ///< Of a strong access, which takes effect in L2.
-  uint32_t lanes = 0;                 ///< Of `transfer`.
+  Counters* counters = nullptr;      ///< Of the launch it works for.
+  MemoryOp* op = nullptr;            ///< The instruction that waits for it; none for a cache's own traffic.
+  StrongAccess* transfer = nullptr;  ///< Of a strong access, which takes effect in L2.
+  uint32_t lanes = 0;                ///< Of `transfer`.
   uint16_t sm = 0;
   uint16_t flits = 1;  ///< Cycles that it holds a port on its present way.
   uint16_t slice = 0;  ///< Where it enters L2.

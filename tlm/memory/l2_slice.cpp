@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "isa/exec/global_memory.h"
-#include "isa/exec/memory_access.h"
+#include "tlm/interconnect/strong_access.h"
 #include "tlm/memory/latencies.h"
 #include "tlm/stats/records.h"
 
@@ -126,7 +126,7 @@ void L2Slice::serve(Packet& packet, Cycle now) {
     send_to_peer(packet, now);
     return;
   }
-  if (packet.transfer != nullptr) isa::apply_global(*packet.transfer, packet.lanes);
+  if (packet.transfer != nullptr) packet.transfer->apply(packet.lanes);
   if (on_host) {
     ++passed_on_;
     packet.arrival = now;

@@ -4,6 +4,7 @@
 
 #include "tlm/engine/kernel_run.h"
 #include "tlm/interconnect/crossbar.h"
+#include "tlm/interconnect/strong_access.h"
 #include "tlm/memory/latencies.h"
 
 namespace heddle::model {

@@ -75,14 +75,16 @@ void LoadStoreUnit::move_data(MemoryOp& op) {
   const isa::Instruction& instruction = *op.instruction->instruction;
   const bool can_travel = instruction.opcode == isa::Opcode::kLoad || instruction.opcode == isa::Opcode::kStore ||
                           instruction.opcode == isa::Opcode::kAtomic;
-  if (access_.global == 0 || !can_travel || !(instruction.has(isa::kStrong) || strong_.meets(access_))) {
+  const bool ordered = access_.global != 0 && (instruction.has(isa::kStrong) || strong_.meets(access_));
+  if (!ordered || !can_travel) {
+    if (ordered) strong_.apply_all();
     op.state->perform(*op.instruction->op, access_);
     return;
   }
   op.transfer = &transfers_.take();
   op.transfer->access = access_;
   op.state->capture(*op.instruction->op, *op.transfer);
-  strong_.add(access_);
+  strong_.add(*op.transfer);
 }
 
 void LoadStoreUnit::issue_global(MemoryOp& op, Cycle now) {

@@ -159,7 +159,7 @@ void LoadStoreUnit::end_part(MemoryOp& op, Cycle now, Cycle at) {
 
 void LoadStoreUnit::end_off_chip(MemoryOp& op, Cycle now) {
   if (op.transfer != nullptr) {
-    strong_.remove(op.transfer->access);
+    strong_.remove(*op.transfer);
     transfers_.give_back(*op.transfer);
   }
   order_.end_access(op.warp, op.done_at);

@@ -107,7 +107,7 @@ class LoadStoreUnit : public sc_core::sc_module {
   StrongAccesses strong_;
   ConstantCache constants_;
   Pool<MemoryOp> ops_;
-  Pool<isa::Transfer> transfers_;
+  Pool<StrongAccess> transfers_;
   isa::MemoryAccess access_;
 };
 

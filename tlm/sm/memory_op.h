@@ -18,9 +18,9 @@ struct MemoryOp {
   const InstructionTiming* instruction = nullptr;
   isa::Warp* state = nullptr;
   KernelRun* run = nullptr;
-  isa::Transfer* transfer = nullptr;  ///< If its global data moves in L2, rather than at its issue.
-  Cycle due = 0;                      ///< When it may leave the queue.
-  Cycle done_at = 0;                  ///< Of the parts that have ended so far.
+  StrongAccess* transfer = nullptr;  ///< If its global data moves in L2, rather than at its issue.
+  Cycle due = 0;                     ///< When it may leave the queue.
+  Cycle done_at = 0;                 ///< Of the parts that have ended so far.
   uint16_t warp = 0;
   uint8_t unfinished = 1;  ///< Parts and transactions under way; its stay in the queue is one.
 

@@ -93,7 +93,7 @@ inline Buffer run(const Module& module, Launch launch = {}) {
 /// Runs it optimised and not, and checks that both agree.
 inline Buffer run_text(const std::string& text, Launch launch = {}) {
   const Module module = module_of(text);
-  const Buffer optimised = run(module, launch);
+  Buffer optimised = run(module, launch);
   launch.target.optimize = false;
   EXPECT_EQ(run(module, launch), optimised);
   return optimised;
