@@ -144,7 +144,7 @@ int main(int argc, char** argv) {
   } else if (what == "two_ways") {  // split of each launch...
     for (const int split : n) {
       unsigned* together = zeros<unsigned>(64);
-      two_ways<<<1, 32>>>(together, split, 500);
+      two_ways<<<1, 32>>>(together, split, 5000);
       std::printf("%x %x\n", read_back(together), read_back(together + 31));
     }
   } else if (what == "read_shared") {  // eight-byte banks, then bytes, multiplier and divisor of each launch...

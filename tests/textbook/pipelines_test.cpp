@@ -18,8 +18,9 @@ double lanes_per_cycle(const std::string& preset, int warps, const Words& settin
   return 32 * warps / cycles_per_step(preset, warps, 16, settings);
 }
 
-/// The loop's own three instructions in 259 keep a rate just under its peak.
-auto just_under(double peak) { return testing::AllOf(testing::Le(peak), testing::Ge(0.96 * peak)); }
+/// The loop's own three instructions in 259 keep a rate just under its peak. It is measured as a difference of two
+/// launches, whose first and last cycles differ by a few dozen in tens of thousands.
+auto just_under(double peak) { return testing::AllOf(testing::Le(1.003 * peak), testing::Ge(0.96 * peak)); }
 
 TEST(Pipelines, AWarpInstructionHoldsTheEightSpsOfTheG80ForFourCycles) {
   EXPECT_THAT(cycles_per_step("g80", 8, 16) / 8, testing::AllOf(testing::Ge(4), testing::Le(4.1)));
