@@ -10,9 +10,9 @@
 
 #include "isa/exec/sfu_layout.h"
 
+namespace heddle::isa::sfu {
 namespace {
 
-using namespace heddle::isa::sfu;
 using Real = long double;
 
 struct Function {
@@ -90,12 +90,13 @@ endpackage
 }
 
 }  // namespace
+}  // namespace heddle::isa::sfu
 
 int main(int argc, char** argv) try {
   if (argc == 1) {
-    print_table();
+    heddle::isa::sfu::print_table();
   } else if (argc == 2 && std::string_view(argv[1]) == "--rtl") {
-    print_package();
+    heddle::isa::sfu::print_package();
   } else {
     std::fputs("usage: heddle_generate_sfu_table [--rtl]\n", stderr);
     return 64;

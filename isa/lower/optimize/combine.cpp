@@ -90,7 +90,7 @@ class Combiner {
                                  inst.opcode == kMax || inst.opcode == kSetp ||
                                  (inst.opcode >= kRcp && inst.opcode <= kTanh && inst.has(kApprox));
     if (!takes_modifiers || (type != Type::kF32 && type != Type::kF64) || inst.has(kXorSignAbs)) return;
-    Form form = inst;
+    Form form = inst.form();
     std::array<Operand, 4> sources = inst.src;
     for (Operand& source : sources) {
       for (const Inst* inner = nullptr; (inner = definitions_.of(source[0])) != nullptr;) {
@@ -117,7 +117,7 @@ class Combiner {
         inner->opcode < kAdd || inner->opcode > kFma || inst.flags != (inner->flags | kSat)) {
       return;
     }
-    Form form = *inner;
+    Form form = inner->form();
     form.flags |= kSat;
     definitions_.rewrite(inst, form, {inner->src[0], inner->src[1], inner->src[2]});
   }
@@ -168,7 +168,7 @@ class Combiner {
       const Inst* product = definitions_.of(inst.src[side], kMul);
       if (product == nullptr || product->has(kHigh) || !is_integer(product->type)) continue;
       if (!product->has(kWide) && sole_source(inst.src[side]) == nullptr) continue;
-      Form form = *product;
+      Form form = product->form();
       form.opcode = kMad;
       return definitions_.rewrite(inst, form, {product->src[0], product->src[1], inst.src[1 - side]});
     }
@@ -184,7 +184,7 @@ class Combiner {
       const Inst* test = sole_source(inst.src[side]);
       if (test == nullptr || test->opcode != kSetp || test->combine != Combine::kNone || is_half(test->source_type))
         continue;
-      Form form = *test;
+      Form form = test->form();
       form.combine = inst.opcode == kAnd ? Combine::kAnd : inst.opcode == kOr ? Combine::kOr : Combine::kXor;
       if (inst.src[side].negate) form.mode = mode_of(negation_of(static_cast<Comparison>(form.mode), form.source_type));
       // A test of bits is better off inside its logic instruction, so the other side gets the first chance.
