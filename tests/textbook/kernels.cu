@@ -86,8 +86,11 @@ __global__ void add_then_load(int* cells, int* out) {
 __global__ void add_then_copy(int* cells, int* out) {
   __shared__ int copied[32];
   atomicAdd(&cells[threadIdx.x], 5);
-  asm volatile("{ .reg .u64 to; cvta.to.shared.u64 to, %0; cp.async.ca.shared.global [to], [%1], 4; cp.async.wait_all; }"
-               ::"l"(&copied[threadIdx.x]), "l"(&cells[threadIdx.x]) : "memory");
+  asm volatile(
+      "{ .reg .u64 to; cvta.to.shared.u64 to, %0; cp.async.ca.shared.global [to], [%1], 4; cp.async.wait_all; }" ::"l"(
+          &copied[threadIdx.x]),
+      "l"(&cells[threadIdx.x])
+      : "memory");
   out[threadIdx.x] = copied[threadIdx.x];
 }
 
