@@ -69,10 +69,10 @@ void L1Cache::tick(Cycle now) {
     if (responses_.size() != 0) __builtin_prefetch(responses_.front());
     if (packet.returns_data) --reads_in_flight_;
     if (packet.op != nullptr) {
-      done.send({now, packet.op, now + kFillCycles, packet.line});
+      done.send({now, packet.op, now + kFillCycles});
     } else if (packet.kind == Packet::Kind::kRead) {
       misses_.fill(packet.line, packet.sectors, [&](Waiter& waiter) {
-        done.send({now, waiter.op, now + kFillCycles, packet.line});
+        done.send({now, waiter.op, now + kFillCycles});
         waiters_.give_back(waiter);
       });
     }
@@ -126,7 +126,7 @@ void L1Cache::load(const LineRequest& request) {
   counters.l1_sectors += count_bits(transaction.sectors);
   counters.l1_hit_sectors += count_bits<SectorMask>(transaction.sectors & ~fetched);
   if ((transaction.sectors & (fetched | in_flight)) == 0) {
-    done.send({request.now, request.op, request.now + hit_latency_, transaction.line});
+    done.send({request.now, request.op, request.now + hit_latency_});
     return;
   }
 
@@ -156,7 +156,7 @@ void L1Cache::store(const LineRequest& request, Packet& packet) {
     tag.write(transaction.sectors, packet.words);
     if (write_back) {
       packets_.give_back(packet);
-      done.send({request.now, request.op, request.now + 1, transaction.line});
+      done.send({request.now, request.op, request.now + 1});
       return;
     }
   } else if (Tag* tag = present_ ? tags_.find(transaction.line) : nullptr) {

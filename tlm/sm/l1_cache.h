@@ -24,7 +24,6 @@ struct LineDone {
   Cycle now = 0;
   MemoryOp* op = nullptr;
   Cycle at = 0;
-  uint64_t line = 0;
 };
 
 struct L1Ready {
