@@ -63,16 +63,19 @@ void check_libraries(const std::string& program, const Linkage& linkage) {
   }
 }
 
-std::string prepended(const char* variable, const fs::path& path) {
+std::string prepended(const char* variable, const std::string& entry) {
   const char* rest = std::getenv(variable);
   const bool has_rest = rest != nullptr && *rest != '\0';
-  return fmt::format("{}={}{}{}", variable, path.string(), has_rest ? ":" : "", has_rest ? rest : "");
+  return fmt::format("{}={}{}{}", variable, entry, has_rest ? ":" : "", has_rest ? rest : "");
 }
 
 }  // namespace
 
 Executable prepare(const std::string& program, const CompileOptions& options) {
-  Executable executable{locate(program), {prepended("LD_LIBRARY_PATH", library_folder())}};
+  // The model's state is on the program's heap, and far outgrows what the host's TLB reaches with small pages.
+  Executable executable{
+      locate(program),
+      {prepended("LD_LIBRARY_PATH", library_folder()), prepended("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")}};
   if (executable.path.extension() == ".cu") {
     executable.path = compile(executable.path, options);
   } else if (access(executable.path.c_str(), X_OK) != 0) {

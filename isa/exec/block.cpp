@@ -17,13 +17,16 @@ void Block::start(Grid& grid, uint64_t index, const BlockSite& site) {
   const size_t local_bytes = (size_t{grid.local_bytes()} + 3) / 4 * sizeof(Row);
   const size_t storage_bytes = warps * register_bytes + grid.shared_bytes();
   if (warps_.size() < warps) warps_.resize(warps);
-  if (storage_.size() < storage_bytes) storage_ = ZeroedBuffer(storage_bytes);
+  if (storage_bytes_ < storage_bytes) {
+    storage_ = grid.device().block_storage.allocate(storage_bytes);
+    storage_bytes_ = storage_bytes;
+  }
   if (local_.size() < warps * local_bytes) local_ = ZeroedBuffer(warps * local_bytes);
 
-  std::byte* const shared = storage_.data() + warps * register_bytes;
+  std::byte* const shared = storage_.get() + warps * register_bytes;
   for (unsigned warp = 0; warp < warps; ++warp) {
     warps_[warp].start(grid, *this, warp,
-                       {storage_.data() + warp * register_bytes, shared, local_.data() + warp * local_bytes});
+                       {storage_.get() + warp * register_bytes, shared, local_.data() + warp * local_bytes});
   }
 }
 

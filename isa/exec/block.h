@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -41,7 +42,8 @@ class Block {
   std::array<uint32_t, 3> position_{};
   BlockSite site_;
   std::vector<Warp> warps_;
-  ZeroedBuffer storage_;  ///< Registers, then shared memory.
+  std::shared_ptr<std::byte> storage_;  ///< Registers, then shared memory.
+  size_t storage_bytes_ = 0;
   ZeroedBuffer local_;
 };
 

@@ -8,6 +8,7 @@
 
 #include "isa/exec/device_heap.h"
 #include "isa/exec/global_memory.h"
+#include "isa/exec/slab.h"
 
 namespace heddle::isa {
 
@@ -38,6 +39,7 @@ struct Device {
   uint32_t clock_mhz = 1000;
   bool independent_threads = true;  ///< A blocked or spinning path yields to the others of its warp.
   DeviceHeap heap;
+  SlabAllocator block_storage;
 };
 
 }  // namespace heddle::isa

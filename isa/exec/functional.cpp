@@ -106,23 +106,26 @@ class FunctionalRun::Scheduler {
     }
   }
 
-  /// Returns what the slice costs of the block's patience.
-  unsigned run_slice(Warp& warp) {
+  /// Returns what the slice costs of the block's patience. Out of line, its loop has the host's registers to itself.
+  [[gnu::noinline]] unsigned run_slice(Warp& warp) {
     const Op* const ops = &grid_.executable().op(0);
     const uint64_t first = warp_instructions;
-    uint64_t idle_lanes = 0;
     int slice = kSlice;
     do {
-      const Op& op = ops[warp.pc()];
-      if (warp.active_lanes() != kAllLanes) idle_lanes += std::popcount(~warp.active_lanes());
-      ++warp_instructions;
-      slice -= op.polls ? kPollCost : 1;
-      warp.execute(op);
-    } while (warp.state() == WarpState::kReady && slice > 0);
-    const uint64_t executed = warp_instructions - first;
-    thread_instructions += executed * kWarpSize - idle_lanes;
+      const LaneMask lanes = warp.active_lanes();
+      const uint64_t first_on_path = warp_instructions;
+      do {
+        const Op& op = ops[warp.pc()];
+        ++warp_instructions;
+        if (op.polls) [[unlikely]]
+          slice -= kPollCost - 1;
+        warp.execute(op);
+      } while (--slice > 0 && warp.state() == WarpState::kReady && warp.active_lanes() == lanes);
+      const unsigned threads = lanes == kAllLanes ? kWarpSize : std::popcount(lanes);
+      thread_instructions += (warp_instructions - first_on_path) * threads;
+    } while (slice > 0 && warp.state() == WarpState::kReady);
     // A loop with a barrier in it may be waiting for another block too, so every round costs something.
-    return slice <= 0 && executed < kSlice ? kPollingRoundCost : 1;
+    return slice <= 0 && warp_instructions - first < kSlice ? kPollingRoundCost : 1;
   }
 
   /// Tells the barriers that a warp has stopped. Those it releases may stop again at once.

@@ -48,6 +48,13 @@ class alignas(64) Warp {
       settle();
   }
 
+  /// Starts to bring the registers of an instruction into the host's cache. It changes nothing.
+  /// Always inlined, as GCC drops a call to a function that only prefetches.
+  [[gnu::always_inline]] void prefetch(const Op& op) const {
+    for (unsigned index = 0; index < 3; ++index) prefetch(source(op, index));
+    prefetch(reinterpret_cast<const Row*>(banks_[0]) + op.destination);
+  }
+
   /// Works out and checks the addresses of the memory instruction at pc(), and moves on. No data has moved yet:
   /// follow with perform() or capture() before the warp's next step.
   void issue(const Op& op, MemoryAccess& access) {
@@ -137,6 +144,10 @@ class alignas(64) Warp {
   [[noreturn]] void fail(FaultKind kind, const Op& op, unsigned lane, std::string_view cause) const;
 
  private:
+  [[gnu::always_inline]] static void prefetch(const Row* row) {
+    __builtin_prefetch(row->data());
+    __builtin_prefetch(row->data() + kWarpSize / 2);
+  }
   void add_to_arrival(const Op& op, LaneMask lanes, bool first);
   [[nodiscard]] bool all_paths_at_barrier();
   void write_barrier_result(const Op& op, LaneMask lanes, const BarrierRelease& release);

@@ -45,7 +45,13 @@ void set_predicates(Warp& warp, const Op& op, LaneMask lanes) {
   const Source<T, kExtras> a(warp, op, 0);
   const Source<T, kExtras> b(warp, op, 1);
   Row answers;
-  HEDDLE_ALL_LANES(lane) answers[lane] = ones_if(Test()(a[lane], b[lane]));
+  if constexpr (std::is_same_v<T, double>) {
+    constexpr auto kSignIfHolds = [](double x, double y) { return Test()(x, y) ? -0.0 : 0.0; };
+    Row unused;
+    map_doubles<kSignIfHolds>(unused, answers, a.doubles(), b.doubles());
+  } else {
+    HEDDLE_ALL_LANES(lane) answers[lane] = ones_if(Test()(a[lane], b[lane]));
+  }
   const LaneMask holds = Host::top_bits(answers) ^ op.immediate;
   const auto how = static_cast<Combine>(op.variant);
   const LaneMask other = warp.predicate_source(op, 2);

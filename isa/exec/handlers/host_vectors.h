@@ -13,6 +13,16 @@
 namespace heddle::isa {
 
 struct PortableHost {
+  static void fill(Octet& values, uint32_t value) { values = Octet{} + value; }
+  template <class T>
+  static void multiply_wide(const Octet& a, const Octet& b, Octet& low, Octet& high) {
+    using Wide = std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>;
+    for (unsigned lane = 0; lane < kOctetLanes; ++lane) {
+      const Wide product = Wide{static_cast<T>(a[lane])} * Wide{static_cast<T>(b[lane])};
+      low[lane] = static_cast<uint32_t>(product);
+      high[lane] = static_cast<uint32_t>(product >> 32);
+    }
+  }
   static bool all_zero(const Octet& values) {
     return (values[0] | values[1] | values[2] | values[3] | values[4] | values[5] | values[6] | values[7]) == 0;
   }
@@ -41,6 +51,20 @@ struct PortableHost {
 
 #ifdef __x86_64__
 struct Avx2Host {
+  [[HEDDLE_AVX2]] static void fill(Octet& values, uint32_t value) {
+    values = Octet(_mm256_set1_epi32(static_cast<int>(value)));
+  }
+  template <class T>
+  [[HEDDLE_AVX2]] static void multiply_wide(const Octet& a, const Octet& b, Octet& low, Octet& high) {
+    const auto x = __m256i(a);
+    const auto y = __m256i(b);
+    const __m256i odd_x = _mm256_srli_epi64(x, 32);
+    const __m256i odd_y = _mm256_srli_epi64(y, 32);
+    const __m256i even = std::is_signed_v<T> ? _mm256_mul_epi32(x, y) : _mm256_mul_epu32(x, y);
+    const __m256i odd = std::is_signed_v<T> ? _mm256_mul_epi32(odd_x, odd_y) : _mm256_mul_epu32(odd_x, odd_y);
+    low = Octet(_mm256_blend_epi32(even, _mm256_slli_epi64(odd, 32), 0xaa));
+    high = Octet(_mm256_blend_epi32(_mm256_srli_epi64(even, 32), odd, 0xaa));
+  }
   [[HEDDLE_AVX2]] static bool all_zero(const Octet& values) {
     return _mm256_testz_si256(__m256i(values), __m256i(values)) != 0;
   }

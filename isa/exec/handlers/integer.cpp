@@ -1,7 +1,7 @@
 // Integer arithmetic.
 #include <algorithm>
 
-#include "isa/exec/handlers/lanes.h"
+#include "isa/exec/handlers/host_vectors.h"
 
 namespace heddle::isa {
 namespace {
@@ -36,6 +36,56 @@ template <class T>
 Words multiply_add_wide(T a, T b, Words c) {
   return add64({static_cast<uint32_t>(a) * static_cast<uint32_t>(b), high_product(a, b)}, c);
 }
+/// The same without negations, which is how nearly every global address is made.
+template <class Host, class T>
+void scale_and_add(Warp& warp, const Op& op, LaneMask lanes) {
+  Row low;
+  Row high;
+  for (unsigned octet = 0; octet < kOctets; ++octet) {
+    Host::template multiply_wide<T>(octets(*warp.source(op, 0))[octet], octets(*warp.source(op, 1))[octet],
+                                    octets(low)[octet], octets(high)[octet]);
+  }
+  const Row* const addend = warp.source(op, 2);
+  HEDDLE_ALL_LANES(lane) {
+    const Words sum = add64({low[lane], high[lane]}, {addend[0][lane], addend[1][lane]});
+    low[lane] = sum.low;
+    high[lane] = sum.high;
+  }
+  Row* const destination = warp.destination(op);
+  write_row(destination[0], low, lanes);
+  write_row(destination[1], high, lanes);
+}
+
+/// One word of a longer sum. Op::immediate is all ones to subtract, and a carry is then a borrow.
+template <class Host, bool kCarriesIn>
+void add_carrying(Warp& warp, const Op& op, LaneMask lanes) {
+  const Row& a = *warp.source(op, 0);
+  const Row& b = *warp.source(op, 1);
+  const uint32_t invert = op.immediate;
+  const LaneMask carries_in = kCarriesIn ? warp.predicate_source(op, 2) ^ invert : 0;
+  Row sums;
+  HEDDLE_ALL_LANES(lane) {
+    sums[lane] = a[lane] + (b[lane] ^ invert) - (kCarriesIn ? ones_if((carries_in & kLaneBits[lane]) != 0) : invert);
+  }
+  if (op.predicate_destinations[1] != kDiscardedPredicate) {
+    Row carries;
+    HEDDLE_ALL_LANES(lane) carries[lane] = choose(a[lane] ^ b[lane] ^ invert, ~sums[lane], a[lane]);
+    warp.set_predicate(op, 1, Host::top_bits(carries) ^ invert, lanes);
+  }
+  write_row(*warp.destination(op), sums, lanes);
+}
+
+Handler decode_carrying(const Decoder& decoder) {
+  const Instruction& instruction = decoder.instruction;
+  const bool adds = instruction.opcode == Opcode::kAdd || instruction.opcode == Opcode::kSub;
+  if (!adds || instruction.src[0].negate || instruction.src[1].negate) return nullptr;
+  decoder.op.immediate = ones_if(instruction.opcode == Opcode::kSub);
+  if (instruction.src[2].kind == Operand::Kind::kPredicate) {
+    return decoder.vectorised<add_carrying<PortableHost, true>, add_carrying<Avx2Host, true>>();
+  }
+  return decoder.vectorised<add_carrying<PortableHost, false>, add_carrying<Avx2Host, false>>();
+}
+
 template <class T>
 T smaller(T a, T b) {
   return a < b ? a : b;
@@ -64,8 +114,9 @@ Handler decode_by_sign(const Decoder& decoder) {
   switch (instruction.opcode) {
     case Opcode::kMul:
     case Opcode::kMad:
-      return instruction.has(kWide) ? signed_handler<multiply_add_wide<T>>(decoder)
-                                    : vector_handler<multiply_add_high<T>, Extras::kSigns>(decoder);
+      if (!instruction.has(kWide)) return vector_handler<multiply_add_high<T>, Extras::kSigns>(decoder);
+      if (decoder.modified()) return vector_handler<multiply_add_wide<T>, Extras::kSigns>(decoder);
+      return decoder.vectorised<scale_and_add<PortableHost, T>, scale_and_add<Avx2Host, T>>();
     case Opcode::kMin:
       return vector_handler<smaller<T>>(decoder);
     case Opcode::kMax:
@@ -244,8 +295,11 @@ Handler decode_integer(const Decoder& decoder) {
 
   const auto is_predicate = [](const Operand& operand) { return operand.kind == Operand::Kind::kPredicate; };
   const bool carries = instruction.dst[1].present() || std::ranges::any_of(instruction.src, is_predicate);
+  if (instruction.has(kSat) || instruction.has(kRelu)) return scalar_handler<arithmetic>;
   Handler handler = nullptr;
-  if (!carries && !instruction.has(kSat) && !instruction.has(kRelu)) {
+  if (carries) {
+    if (bits == 32) handler = decode_carrying(decoder);
+  } else {
     if (bits >= 32) handler = decode_common(decoder);
     if (instruction.type == Type::kS16) handler = decode_common16<int16_t>(decoder);
     if (instruction.type == Type::kU16) handler = decode_common16<uint16_t>(decoder);

@@ -99,6 +99,29 @@ struct Words {
   uint32_t high;
 };
 
+/// The doubles of all lanes, in the order that takes the fewest shuffles to make: 0, 1, 4, 5, 2, 3, 6, 7 and so on.
+struct alignas(32) Doubles : std::array<double, kWarpSize> {
+  [[gnu::always_inline]] void join(const Row& low, const Row& high) {
+    auto* const pairs = reinterpret_cast<Octet*>(data());
+    for (size_t octet = 0; octet < kOctets; ++octet) {
+      pairs[2 * octet] = __builtin_shufflevector(octets(low)[octet], octets(high)[octet], 0, 8, 1, 9, 4, 12, 5, 13);
+      pairs[2 * octet + 1] =
+          __builtin_shufflevector(octets(low)[octet], octets(high)[octet], 2, 10, 3, 11, 6, 14, 7, 15);
+    }
+  }
+  [[gnu::always_inline]] void split(Row& low, Row& high) const {
+    // Floats, as only they have a shuffle that picks from two vectors like this.
+    using Floats [[gnu::vector_size(32), gnu::may_alias]] = float;
+    const auto* const pairs = reinterpret_cast<const Floats*>(data());
+    for (size_t octet = 0; octet < kOctets; ++octet) {
+      const Floats first = pairs[2 * octet];
+      const Floats second = pairs[2 * octet + 1];
+      octets(low)[octet] = Octet(__builtin_shufflevector(first, second, 0, 2, 8, 10, 4, 6, 12, 14));
+      octets(high)[octet] = Octet(__builtin_shufflevector(first, second, 1, 3, 9, 11, 5, 7, 13, 15));
+    }
+  }
+};
+
 /// What a handler looks at besides its operands' values. Each level costs a little more, and includes the last.
 enum class Extras : uint8_t {
   kNone,
@@ -127,10 +150,7 @@ class Source {
     if constexpr (std::is_same_v<T, float>) {
       return std::bit_cast<float>(with_sign(flush_subnormal(low, flush_)));
     } else if constexpr (std::is_same_v<T, double>) {
-      // A NaN keeps its sign.
-      const uint32_t high = rows_[1][lane];
-      const uint32_t is_nan = ones_if(((high & ~kSignBit) | static_cast<uint32_t>(low != 0)) > 0x7ff0'0000);
-      return std::bit_cast<double>(uint64_t{choose(is_nan, high, with_sign(high))} << 32 | low);
+      return std::bit_cast<double>(uint64_t{high_of_double(lane)} << 32 | low);
     } else if constexpr (std::is_same_v<T, Words>) {
       return {(low ^ negate_) - negate_, (rows_[1][lane] ^ negate_) - (negate_ & ones_if(low == 0))};
     } else if constexpr (sizeof(T) == 8) {
@@ -141,9 +161,27 @@ class Source {
     }
   }
 
+  [[gnu::always_inline]] Doubles doubles() const {
+    Doubles values;
+    if ((negate_ | absolute_) == 0) {
+      values.join(rows_[0], rows_[1]);
+    } else {
+      Row high;
+      HEDDLE_ALL_LANES(lane) high[lane] = high_of_double(lane);
+      values.join(rows_[0], high);
+    }
+    return values;
+  }
+
  private:
   [[nodiscard]] uint32_t with_sign(uint32_t top) const {
     return (top & ~(absolute_ & kSignBit)) ^ (negate_ & kSignBit);
+  }
+  /// A NaN keeps its sign.
+  [[nodiscard]] uint32_t high_of_double(unsigned lane) const {
+    const uint32_t high = rows_[1][lane];
+    const uint32_t is_nan = ones_if(((high & ~kSignBit) | static_cast<uint32_t>(rows_[0][lane] != 0)) > 0x7ff0'0000);
+    return choose(is_nan, high, with_sign(high));
   }
 
   const Row* rows_;
@@ -196,18 +234,29 @@ template <auto kPrecise, class... Sources>
   }
 }
 
+template <auto kFunction, class... Operands>
+[[gnu::always_inline]] inline void map_doubles(Row& low, Row& high, const Operands&... operands) {
+  Doubles results;
+  HEDDLE_ALL_LANES(lane) results[lane] = kFunction(operands[lane]...);
+  results.split(low, high);
+}
+
 template <auto kFunction, Extras kExtras, auto kPrecise, class R, class... Operands, unsigned... kIndices>
 [[gnu::always_inline]] inline void map_lanes(Warp& warp, const Op& op, LaneMask lanes, R (* /*function*/)(Operands...),
                                              std::integer_sequence<unsigned, kIndices...> /*indices*/) {
   [&](const Source<Operands, kExtras>... sources) {
-    const Encoder<R, kExtras> encode(op);
     // The result is collected first, so that it may overlap any source.
     Row low;
     Row high;
-    HEDDLE_ALL_LANES(lane) {
-      const Words words = encode(kFunction(sources[lane]...));
-      low[lane] = words.low;
-      high[lane] = words.high;
+    if constexpr (std::is_same_v<R, double> && (std::is_same_v<Operands, double> && ...)) {
+      map_doubles<kFunction>(low, high, sources.doubles()...);
+    } else {
+      const Encoder<R, kExtras> encode(op);
+      HEDDLE_ALL_LANES(lane) {
+        const Words words = encode(kFunction(sources[lane]...));
+        low[lane] = words.low;
+        high[lane] = words.high;
+      }
     }
     if constexpr (!std::is_null_pointer_v<decltype(kPrecise)>) {
       const auto borderline = [&](unsigned lane) { return (low[lane] & ~kSignBit) == kF32SmallestNormal; };

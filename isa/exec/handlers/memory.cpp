@@ -14,6 +14,8 @@ namespace {
 using Data = std::array<Row, 4>;
 
 constexpr uint32_t kMatrixRowBytes = 16;
+/// Up to this many lanes are quicker to load one by one than as a whole row.
+constexpr int kFewLanes = 4;
 
 constexpr unsigned words_in(uint32_t bytes) { return (bytes + 3) / 4; }
 
@@ -57,24 +59,48 @@ template <class T, unsigned kWords>
   transpose_quads(words);
 }
 
+/// True if an access of this pattern moves whole octets, rather than lanes.
+constexpr bool moves_octets(AccessPattern pattern, uint32_t bytes, bool stores) {
+  return pattern == AccessPattern::kContiguousOctets ? bytes == 4 : pattern == AccessPattern::kUniformOctets && !stores;
+}
+
+OctetOffsets octet_offsets(const MemoryAccess& access) {
+  return {access.offset[0], access.offset[8], access.offset[16], access.offset[24]};
+}
+
+template <class Host, class T, unsigned kWords>
+void load_octets(const std::byte* base, const OctetOffsets& offsets, AccessPattern pattern, Row* destination) {
+  if (sizeof(T) * kWords == 4 && pattern == AccessPattern::kContiguousOctets) {
+    for (size_t octet = 0; octet < kOctets; ++octet) {
+      Octet values;
+      std::memcpy(&values, base + offsets[octet], sizeof values);
+      octets(*destination)[octet] = values;
+    }
+    return;
+  }
+  for (size_t octet = 0; octet < kOctets; ++octet) {
+    for (size_t word = 0; word < kWords; ++word) {
+      Host::fill(octets(destination[word])[octet], static_cast<uint32_t>(read_as<T>(base + offsets[octet] + 4 * word)));
+    }
+  }
+}
+
+void store_octets(std::byte* base, const OctetOffsets& offsets, const Row& data) {
+  for (size_t octet = 0; octet < kOctets; ++octet) {
+    const Octet values = octets(data)[octet];
+    std::memcpy(base + offsets[octet], &values, sizeof values);
+  }
+}
+
 /// In a window the inactive lanes have valid offsets too, so all 32 are read and the unwanted ones dropped.
 template <class T, unsigned kWords>
 void load_from_window(const MemoryAccess& access, LaneMask lanes, Row* destination) {
   const std::byte* const base = access.base;
-  if (access.pattern == AccessPattern::kUniformOctets) {
-    for (size_t octet = 0; octet < kOctets; ++octet) {
-      const std::byte* const cell = base + access.offset[octet * kOctetLanes];
+  if (std::popcount(lanes) <= kFewLanes) {
+    for (const unsigned lane : EachLane(lanes)) {
       for (size_t word = 0; word < kWords; ++word) {
-        octets(destination[word])[octet] = Octet{} + static_cast<uint32_t>(read_as<T>(cell + 4 * word));
+        destination[word][lane] = static_cast<uint32_t>(read_as<T>(base + access.offset[lane] + 4 * word));
       }
-    }
-    return;
-  }
-  if (sizeof(T) * kWords == 4 && access.pattern == AccessPattern::kContiguousOctets) {
-    for (size_t octet = 0; octet < kOctets; ++octet) {
-      Octet values;
-      std::memcpy(&values, base + access.offset[octet * kOctetLanes], sizeof values);
-      octets(*destination)[octet] = values;
     }
     return;
   }
@@ -94,21 +120,19 @@ void load_from_window(const MemoryAccess& access, LaneMask lanes, Row* destinati
   for (unsigned word = 0; word < kWords; ++word) write_row(destination[word], values[word], lanes);
 }
 
-/// For all 32 lanes. Of those with the same address, the highest wins.
+/// Of the lanes with the same address, the highest wins.
 template <class T, unsigned kWords>
-void store_to_window(const MemoryAccess& access, const Row* data) {
+void store_to_window(const MemoryAccess& access, LaneMask lanes, const Row* data) {
   std::byte* const base = access.base;
-  if (sizeof(T) * kWords == 4 && access.pattern == AccessPattern::kContiguousOctets) {
-    for (size_t octet = 0; octet < kOctets; ++octet) {
-      const Octet values = octets(*data)[octet];
-      std::memcpy(base + access.offset[octet * kOctetLanes], &values, sizeof values);
-    }
-    return;
-  }
-  HEDDLE_ALL_LANES(lane) {
+  const auto store_lane = [&](unsigned lane) {
     std::array<T, kWords> element;
     for (unsigned word = 0; word < kWords; ++word) element[word] = static_cast<T>(data[word][lane]);
     std::memcpy(base + access.offset[lane], element.data(), sizeof element);
+  };
+  if (lanes == kAllLanes) {
+    HEDDLE_ALL_LANES(lane) store_lane(lane);
+  } else {
+    for (const unsigned lane : EachLane(lanes)) store_lane(lane);
   }
 }
 
@@ -121,10 +145,12 @@ Row* local_rows(const Warp& warp, const MemoryAccess& access) {
   return (others & access.local) == 0 ? warp.local_memory() + offset / 4 : nullptr;
 }
 
-template <class T, unsigned kWords>
+template <class Host, class T, unsigned kWords>
 void load(Warp& warp, const Op& op, const MemoryAccess& access) {
   Row* const destination = warp.destination(op);
-  if (access.base != nullptr) {
+  if (access.base != nullptr && moves_octets(access.pattern, sizeof(T) * kWords, false)) {
+    load_octets<Host, T, kWords>(access.base, octet_offsets(access), access.pattern, destination);
+  } else if (access.base != nullptr) {
     load_from_window<T, kWords>(access, access.lanes(), destination);
   } else if (const Row* rows = local_rows<T>(warp, access)) {
     for (unsigned word = 0; word < kWords; ++word) write_row(destination[word], rows[word], access.local);
@@ -136,8 +162,10 @@ void load(Warp& warp, const Op& op, const MemoryAccess& access) {
 template <class T, unsigned kWords>
 void store(Warp& warp, const Op& op, const MemoryAccess& access) {
   const Row* const data = warp.source(op, 1);
-  if (access.base != nullptr && access.lanes() == kAllLanes) {
-    store_to_window<T, kWords>(access, data);
+  if (access.base != nullptr && moves_octets(access.pattern, sizeof(T) * kWords, true)) {
+    store_octets(access.base, octet_offsets(access), *data);
+  } else if (access.base != nullptr) {
+    store_to_window<T, kWords>(access, access.lanes(), data);
   } else if (Row* rows = local_rows<T>(warp, access)) {
     for (unsigned word = 0; word < kWords; ++word) write_row(rows[word], data[word], access.local);
   } else {
@@ -151,17 +179,27 @@ void store(Warp& warp, const Op& op, const MemoryAccess& access) {
   op.perform(warp, op, access);
 }
 
-/// Both halves in one function, from which the compiler drops whatever only a timing model would read.
+/// Both halves in one for a regular access, which nobody times and so needs no address for each lane.
 template <class Host, Space kSpace, bool kStores, unsigned kWords>
 void access_at_once(Warp& warp, const Op& op, LaneMask lanes) {
-  MemoryAccess access;
-  start_access(access, 4 * kWords);
-  if (lanes != kAllLanes || !fit<Host, kSpace>(warp, op, kAllLanes, access)) [[unlikely]] {
+  constexpr uint32_t kBytes = 4 * kWords;
+  const Row* const source = warp.source(op, 0);
+  if (lanes != kAllLanes || (kSpace == Space::kGlobal && !share_top_bits<Host>(source, kAllLanes))) [[unlikely]] {
+    issue_and_perform(warp, op, lanes);
+    return;
+  }
+  const Window window =
+      kSpace == Space::kGlobal
+          ? global_window(warp, op, read_lane(source, 2, 0) + extend(op.immediate, Type::kS32), kBytes)
+          : space_window(warp, op, kSpace);
+  OctetOffsets offsets;
+  const AccessPattern pattern = fit_octets<Host>(*source, window, kBytes, offsets);
+  if (!moves_octets(pattern, kBytes, kStores)) {
     issue_and_perform(warp, op, lanes);
   } else if constexpr (kStores) {
-    store_to_window<uint32_t, kWords>(access, warp.source(op, 1));
+    store_octets(window.base, offsets, *warp.source(op, 1));
   } else {
-    load_from_window<uint32_t, kWords>(access, kAllLanes, warp.destination(op));
+    load_octets<Host, uint32_t, kWords>(window.base, offsets, pattern, warp.destination(op));
   }
 }
 
@@ -310,10 +348,9 @@ bool fit_copy(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
   const LaneMask partial = lanes & lanes_where([&](unsigned lane) { return sizes[lane] < op.bytes; });
   if (partial != 0 || op.instruction->src[0].words != 2 || !fit<Host, Space::kGlobal>(warp, op, lanes, access))
     return false;
-  std::byte* const base = std::exchange(access.base, nullptr);
-  HEDDLE_ALL_LANES(lane) access.host[lane] = base + access.offset[lane];
+  HEDDLE_ALL_LANES(lane) access.host[lane] = access.base + access.offset[lane];
   access.shared = lanes;
-  const bool fits = fit_window<Host>(*warp.source(op, 1), 0, warp.grid().shared_bytes(), lanes, access);
+  const bool fits = fit_window<Host>(*warp.source(op, 1), {nullptr, 0, warp.grid().shared_bytes()}, lanes, access);
   access.pattern = AccessPattern::kIrregular;  // Each side has its own.
   return fits;
 }
@@ -366,8 +403,9 @@ PerformHandler decode_plain_access(const Decoder& decoder) {
   }
   if (decoder.op.words == 0) return do_nothing;
   if (decoder.op.words != words_in(bytes)) return nullptr;
-  return with_element(bytes, is_signed(instruction.type),
-                      [&]<class T, unsigned kWords>() { return decoder.vectorised<load<T, kWords>>(); });
+  return with_element(bytes, is_signed(instruction.type), [&]<class T, unsigned kWords>() {
+    return decoder.vectorised<load<PortableHost, T, kWords>, load<Avx2Host, T, kWords>>();
+  });
 }
 
 /// Reads the operands into `transfer`, and performs all lanes but `deferred`.

@@ -40,46 +40,81 @@ inline std::span<std::byte> bytes_of(const Warp& warp, Space space) {
   return scratch;
 }
 
-/// Sets each lane's offset to the low word of src[0] + `bias`. False unless all are aligned and lie within `size`
-/// bytes, which is below 2^31.
+/// A run of the host's bytes, in which a lane's offset is the low word of src[0] + `bias`.
+struct Window {
+  std::byte* base = nullptr;
+  uint32_t bias = 0;
+  uint32_t size = 0;      ///< Below 2^31.
+  uint64_t physical = 0;  ///< Of `base`, in global memory.
+};
+
+/// Of an access by all lanes.
 template <class Host>
-bool fit_window(const Row& source, uint32_t bias, uint32_t size, LaneMask lanes, MemoryAccess& access) {
+AccessPattern pattern_of(const Row& addresses, uint32_t bytes) {
+  const bool uniform = addresses[0] == addresses[1];
+  Octet steps{};
+  if (!uniform) steps = Octet{0, 1, 2, 3, 4, 5, 6, 7} << std::countr_zero(bytes);
+  Octet differences{};
+  for (size_t octet = 0; octet < kOctets; ++octet) {
+    Octet first;
+    Host::fill(first, addresses[octet * kOctetLanes]);
+    differences |= (first + steps) ^ octets(addresses)[octet];
+  }
+  if (!Host::all_zero(differences)) return AccessPattern::kIrregular;
+  return uniform ? AccessPattern::kUniformOctets : AccessPattern::kContiguousOctets;
+}
+
+/// The offset of each octet's first lane, which is all that a regular access needs.
+using OctetOffsets = std::array<uint32_t, kOctets>;
+
+/// For an access by all lanes. Gives kIrregular also if an offset is misaligned or outside the window.
+template <class Host>
+AccessPattern fit_octets(const Row& addresses, const Window& window, uint32_t bytes, OctetOffsets& offsets) {
+  const AccessPattern pattern = pattern_of<Host>(addresses, bytes);
+  const uint32_t last =
+      (window.size & (0U - bytes)) - (pattern == AccessPattern::kUniformOctets ? 1 : kOctetLanes) * bytes;
+  uint32_t faults = last;  // Negative if the window is too small.
+  for (size_t octet = 0; octet < kOctets; ++octet) {
+    offsets[octet] = addresses[octet * kOctetLanes] + window.bias;
+    faults |= offsets[octet] | (last - offsets[octet]);  // One of the two is negative if the offset is out of range.
+  }
+  return (faults & (kSignBit | (bytes - 1))) == 0 ? pattern : AccessPattern::kIrregular;
+}
+
+/// Sets each lane's offset, and the access's base. False unless all are aligned and lie within the window.
+template <class Host>
+bool fit_window(const Row& source, const Window& window, LaneMask lanes, MemoryAccess& access) {
   Row scratch;
   const Row& addresses = fill_inactive(source, lanes, scratch);
   const uint32_t bytes = access.bytes;
-  const uint32_t last = (size - bytes) & (0U - bytes);
-  const Octet steps = Octet{0, 1, 2, 3, 4, 5, 6, 7} << std::countr_zero(bytes);
+  const uint32_t last = (window.size - bytes) & (0U - bytes);
+  const uint32_t bias = window.bias;
+  if (lanes == kAllLanes) access.pattern = pattern_of<Host>(addresses, bytes);
+  access.base = window.base;
   Octet faults{};
-  Octet not_uniform{};
-  Octet not_contiguous{};
   for (unsigned octet = 0; octet < kOctets; ++octet) {
-    const Octet given = octets(addresses)[octet];
-    const Octet offsets = given + bias;
-    const Octet distances = given - __builtin_shufflevector(given, given, 0, 0, 0, 0, 0, 0, 0, 0);
+    const Octet offsets = octets(addresses)[octet] + bias;
     octets(access.offset)[octet] = offsets;
-    faults |= offsets | (last - offsets);  // One of the two is negative if the offset is out of range.
-    not_uniform |= distances;
-    not_contiguous |= distances ^ steps;
-  }
-  if (lanes == kAllLanes && Host::all_zero(not_uniform)) {
-    access.pattern = AccessPattern::kUniformOctets;
-  } else if (lanes == kAllLanes && Host::all_zero(not_contiguous)) {
-    access.pattern = AccessPattern::kContiguousOctets;
+    faults |= offsets | (last - offsets);
   }
   return Host::all_zero(faults & (kSignBit | (bytes - 1)));
 }
 
+inline Window space_window(const Warp& warp, const Op& op, Space space) {
+  const std::span<std::byte> memory = bytes_of(warp, space);
+  return {memory.data(), op.immediate, static_cast<uint32_t>(memory.size())};
+}
+
 template <class Host>
 bool fit_space(Warp& warp, const Op& op, LaneMask lanes, Space space, MemoryAccess& access) {
-  const std::span<std::byte> memory = bytes_of(warp, space);
-  access.base = memory.data();
   (space == Space::kShared ? access.shared : access.constant) = lanes;
-  return fit_window<Host>(*warp.source(op, 0), op.immediate, memory.size(), lanes, access);
+  return fit_window<Host>(*warp.source(op, 0), space_window(warp, op, space), lanes, access);
 }
 
 template <class Host>
 bool fit_local(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
-  if (!fit_window<Host>(*warp.source(op, 0), op.immediate, warp.grid().local_bytes(), lanes, access)) return false;
+  const Window window{nullptr, op.immediate, warp.grid().local_bytes()};
+  if (!fit_window<Host>(*warp.source(op, 0), window, lanes, access)) return false;
   access.local = lanes;
   auto* const rows = reinterpret_cast<std::byte*>(warp.local_memory());
   HEDDLE_ALL_LANES(lane) {
@@ -101,24 +136,24 @@ bool share_top_bits(const Row* source, LaneMask lanes) {
   return Host::all_zero(active[0] | active[1] | active[2] | active[3]);
 }
 
-/// The window is the part of an allocation that reaches at least 512 MiB to either side of `address`.
-template <class Host>
-bool fit_global(Warp& warp, const Op& op, LaneMask lanes, uint64_t address, MemoryAccess& access) {
+/// The part of an allocation that reaches at least 512 MiB to either side of `address`; empty if there is none.
+inline Window global_window(const Warp& warp, const Op& op, uint64_t address, uint32_t bytes) {
   constexpr uint64_t kReach = uint64_t{1} << 29;
   const auto hint = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&op) / sizeof(Op));
-  const Region* const region = warp.grid().device().memory.find(address, access.bytes, hint);
-  if (region == nullptr) return false;
+  const Region* const region = warp.grid().device().memory.find(address, bytes, hint);
+  if (region == nullptr || (region->address & (bytes - 1)) != 0) return {};
   const uint64_t position = address - region->address;
   const uint64_t skipped = position > kReach ? (position - kReach) & (0 - kReach) : 0;
-  const uint64_t start = region->address + skipped;
-  const auto size = static_cast<uint32_t>(std::min(region->bytes - skipped, 3 * kReach));
-  const uint32_t bias = op.immediate - static_cast<uint32_t>(start);
-  if ((start & (access.bytes - 1)) != 0 || !fit_window<Host>(*warp.source(op, 0), bias, size, lanes, access))
-    return false;
+  return {region->data + skipped, op.immediate - static_cast<uint32_t>(region->address + skipped),
+          static_cast<uint32_t>(std::min(region->bytes - skipped, 3 * kReach)), region->physical + skipped};
+}
+
+template <class Host>
+bool fit_global(Warp& warp, const Op& op, LaneMask lanes, uint64_t address, MemoryAccess& access) {
+  const Window window = global_window(warp, op, address, access.bytes);
+  if (!fit_window<Host>(*warp.source(op, 0), window, lanes, access)) return false;
   access.global = lanes;
-  access.base = region->data + skipped;
-  const uint64_t physical = region->physical + skipped;
-  HEDDLE_ALL_LANES(lane) access.physical[lane] = physical + access.offset[lane];
+  HEDDLE_ALL_LANES(lane) access.physical[lane] = window.physical + access.offset[lane];
   return true;
 }
 

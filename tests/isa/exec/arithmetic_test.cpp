@@ -51,13 +51,13 @@ TEST(HostCode, BothBuildsAgreeOnEveryBit) {
   using enum Opcode;
   using enum Type;
   const std::vector<Form> forms{
-      {kAdd, kS32, 2},       {kSub, kU64, 2},          {kMad, kS32, 3, kWide},  {kMul, kU32, 2, kHigh},
-      {kMad, kU64, 3},       {kDiv, kS32, 2},          {kRem, kU32, 2},         {kMin, kS32, 2},
-      {kShl, kB64, 2},       {kShr, kS32, 2},          {kShfL, kB32, 3},        {kPrmt, kB32, 3},
-      {kDp4a, kS32, 3},      {kClz, kB32, 1},          {kFma, kF32, 3},         {kFma, kF32, 3, kFtz | kSat},
-      {kDiv, kF32, 2},       {kSqrt, kF32, 1},         {kMax, kF32, 2},         {kFma, kF16x2, 3},
-      {kMul, kF16, 2},       {kRcp, kF32, 1, kApprox}, {kRsqrt, kF32, 1},       {kEx2, kF32, 1},
-      {kLg2, kF32, 1, kFtz}, {kSin, kF32, 1},          {kDiv, kF32, 2, kApprox}};
+      {kAdd, kS32, 2},        {kSub, kU64, 2},          {kMad, kS32, 3, kWide}, {kMul, kU32, 2, kHigh},
+      {kMad, kU64, 3},        {kDiv, kS32, 2},          {kRem, kU32, 2},        {kMin, kS32, 2},
+      {kShl, kB64, 2},        {kShr, kS32, 2},          {kShfL, kB32, 3},       {kPrmt, kB32, 3},
+      {kDp4a, kS32, 3},       {kClz, kB32, 1},          {kFma, kF32, 3},        {kFma, kF32, 3, kFtz | kSat},
+      {kDiv, kF32, 2},        {kSqrt, kF32, 1},         {kMax, kF32, 2},        {kFma, kF16x2, 3},
+      {kMul, kF16, 2},        {kRcp, kF32, 1, kApprox}, {kRsqrt, kF32, 1},      {kEx2, kF32, 1},
+      {kMad, kU32, 3, kWide}, {kLg2, kF32, 1, kFtz},    {kSin, kF32, 1},        {kDiv, kF32, 2, kApprox}};
   for (const Form& form : forms) {
     Bench best;
     Bench portable;
@@ -88,6 +88,29 @@ TEST(Integers, DivisionThroughDoublesIsExact) {
   Bench as_signed;
   emit_on_operands(as_signed, Opcode::kRem, Type::kS32, 2);
   expect_lanes(as_signed, [](int32_t a, int32_t b, uint32_t) { return b == 0 ? -1 : int64_t{a} % b; });
+}
+
+TEST(Integers, CarriesAndBorrowsChainIntoALongerNumber) {
+  for (const HostCode host_code : {HostCode::kPortable, best_host_code()}) {
+    for (const Opcode opcode : {Opcode::kAdd, Opcode::kSub}) {
+      Bench bench;
+      bench.host_code = host_code;
+      bench.emit(opcode, Type::kU32, reg(8), {reg(0), reg(2)}).dst[1] = pred(2);
+      bench.emit(opcode, Type::kU32, reg(9), {reg(1), reg(3), pred(2)}).dst[1] = pred(2);
+      for (unsigned seed = 0; seed < 100; ++seed) {
+        outcome(bench, seed);
+        bench.step();
+        const Warp& warp = bench.block.warp(0);
+        for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+          const Uint128 a = read_lane(&warp.read(reg(0)), 2, lane);
+          const Uint128 b = read_lane(&warp.read(reg(2)), 2, lane);
+          const Uint128 exact = opcode == Opcode::kAdd ? a + b : a - b;
+          ASSERT_EQ(read_lane(&warp.read(reg(8)), 2, lane), static_cast<uint64_t>(exact));
+          ASSERT_EQ(has_lane(warp.read_predicate(pred(2)), lane), exact >> 64 != 0);
+        }
+      }
+    }
+  }
 }
 
 TEST(Integers, SourcesMayBeNegated) {

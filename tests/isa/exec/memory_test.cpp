@@ -203,6 +203,24 @@ TEST(Memory, FaultsNameTheThreadTheAddressAndTheLine) {
   EXPECT_THAT(refusal(kIllegalAddress, Space::kConstant, 0, 0), HasSubstr("0 bytes of constant memory"));
 }
 
+TEST(Memory, RegularAccessesAreCheckedToTheByte) {
+  const auto load = [](uint32_t shared_bytes, uint32_t first, uint32_t stride) {
+    Bench bench;
+    bench.program.static_shared_bytes = shared_bytes;
+    bench.load(Space::kShared, Type::kB32, reg(1), reg(0));
+    bench.start();
+    bench.set(reg(0), [&](unsigned lane) { return first + lane % 8 * stride; });
+    bench.step();
+  };
+  EXPECT_NO_THROW(load(64, 32, 4));
+  EXPECT_NO_THROW(load(64, 60, 0));
+  EXPECT_THAT(fault_of(FaultKind::kIllegalAddress, [&] { load(63, 32, 4); }), HasSubstr("thread (7,0,0)"));
+  EXPECT_THAT(fault_of(FaultKind::kIllegalAddress, [&] { load(63, 60, 0); }), HasSubstr("thread (0,0,0)"));
+  EXPECT_THAT(fault_of(FaultKind::kIllegalAddress, [&] { load(64, 0xffff'fffc, 4); }), HasSubstr("0xfffffffc"));
+  EXPECT_THAT(fault_of(FaultKind::kIllegalAddress, [&] { load(4, 0x7fff'fffc, 4); }), HasSubstr("0x7ffffffc"));
+  EXPECT_THAT(fault_of(FaultKind::kMisalignedAddress, [&] { load(64, 2, 4); }), HasSubstr("not a multiple of 4"));
+}
+
 TEST(Memory, ConstantMemoryIsReadOnly) {
   Bench bench;
   bench.program.constant_address = Bench::kBuffer;
