@@ -9,4 +9,15 @@ package heddle_pkg;
   function automatic int unsigned value_bits(input int unsigned most);
     value_bits = index_bits(most + 1);
   endfunction
+
+  // Independent things, such as lanes or banks, can be built in equal slices of any width; this is that of `count`.
+  // A simulator compiles one loop far sooner than many instances, and synthesis maps one small module far sooner than
+  // the unrolled loop.
+  function automatic int unsigned slice_of(input int unsigned count);
+`ifdef VERILATOR
+    slice_of = count;
+`else
+    slice_of = 1;
+`endif
+  endfunction
 endpackage

@@ -7,12 +7,10 @@ package heddle_sfu_pkg;
 
   // What all lanes of a beat share after the first stage.
   typedef struct packed {
-    logic [15:0] tag;
-    logic        last;
-    logic        flush;
-    logic [2:0]  op;
+    logic       flush;
+    logic [2:0] op;
   } control_t;
-  localparam int unsigned ControlBits = 21;
+  localparam int unsigned ControlBits = 4;
 
   // One lane's argument, reduced to a place in the table.
   typedef struct packed {
@@ -31,12 +29,4 @@ package heddle_sfu_pkg;
     logic [28:0] value;  // With 28 fractional bits.
   } sample_t;
   localparam int unsigned SampleBits = 43;
-
-  // Lanes are independent, so a stage can be built of equal slices of any width. Verilator compiles one loop far
-  // sooner than many instances, and synthesis maps one small module far sooner than the unrolled loop.
-`ifdef VERILATOR
-  localparam int unsigned WidestSlice = 32;
-`else
-  localparam int unsigned WidestSlice = 1;
-`endif
 endpackage

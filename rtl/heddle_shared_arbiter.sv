@@ -21,28 +21,46 @@ module heddle_shared_arbiter #(
   localparam int unsigned ColumnShift = $clog2(Columns);
   localparam int unsigned WordBits = RowBits + ColumnShift;
   localparam int unsigned BankBits = heddle_pkg::index_bits(Banks);
+  localparam int unsigned Slice = heddle_pkg::slice_of(Banks);
 
-  function automatic logic [WordBits-1:0] word_of(input logic [4:0] lane);
-    word_of = address_i[32*lane+2+:WordBits];
-  endfunction
-
-  function automatic logic [BankBits-1:0] bank_of(input logic [WordBits-1:0] word);
-    bank_of = BankBits'(Columns > Banks && eight_byte_i ? word >> 1 : word) & BankBits'(Banks - 1);
-  endfunction
-
-  function automatic logic [RowBits-1:0] row_of(input logic [WordBits-1:0] word);
-    row_of = RowBits'(word >> ColumnShift);
-  endfunction
-
-  logic [1:0] word_span;
+  logic paired;
   logic [WordBits-1:0] span, sweep;
-  assign word_span = heddle_shared_pkg::word_span(size_i);
-  assign span = WordBits'(word_span);
+  assign paired = Columns > Banks && eight_byte_i;
+  assign span = WordBits'(heddle_shared_pkg::word_span(size_i));
   assign sweep = WordBits'(first_word_i);
 
-  logic [2**BankBits-1:0] wanted;
-  logic [2**BankBits*8-1:0] winners;  // A lane's number in a byte for each bank.
-  logic [4:0] lowest, winner;
+  // Where each lane's word is. Banks are padded to 8 bits and rows to 32, so that a simulator need not shift them.
+  logic [32*8-1:0] lane_banks;
+  logic [32*32-1:0] lane_rows;
+  logic [WordBits-1:0] word, lowest_word;
+
+  always_comb begin
+    lane_banks = '0;
+    lane_rows = '0;
+    word = '0;
+    lowest_word = '0;
+    if (contenders_i != '0) begin
+      for (int lane = 31; lane >= 0; lane--) begin
+        word = address_i[32*lane+2+:WordBits];
+        lane_banks[8*lane+:BankBits] = BankBits'(paired ? word >> 1 : word) & BankBits'(Banks - 1);
+        lane_rows[32*lane+:RowBits] = word[ColumnShift+:RowBits];
+        if (contenders_i[lane]) lowest_word = word;
+      end
+    end
+  end
+
+  logic [Banks/Slice*32-1:0] slice_winners;
+  logic [Banks-1:0] claimed;
+  logic [Banks*32-1:0] bank_rows;
+
+  for (genvar first = 0; first < Banks; first += Slice) begin : gen_claim
+    heddle_shared_claim #(.Slice(Slice)) u_claim (
+      .first_bank_i(8'(first)), .contenders_i, .banks_i(lane_banks), .rows_i(lane_rows),
+      .winners_o(slice_winners[first/Slice*32+:32]), .claimed_o(claimed[first+:Slice]),
+      .rows_o(bank_rows[32*first+:32*Slice])
+    );
+  end
+
   logic [BankBits-1:0] bank;
   logic may_join;
 
@@ -50,36 +68,22 @@ module heddle_shared_arbiter #(
     served_o = '0;
     open_o = '0;
     rows_o = '0;
-    wanted = '0;
-    winners = '0;
-    lowest = '0;
-    winner = '0;
     bank = '0;
     may_join = 1'b0;
     if (contenders_i != '0) begin
-      for (int lane = 31; lane >= 0; lane--) begin
-        if (contenders_i[lane]) begin
-          bank = bank_of(word_of(lane[4:0]));
-          wanted[bank] = 1'b1;
-          winners[{bank, 3'b0}+:5] = lane[4:0];
-          lowest = lane[4:0];
-        end
-      end
+      for (int slice = 0; slice < Banks / Slice; slice++) served_o |= slice_winners[32*slice+:32];
 
       for (int lane = 0; lane < 32; lane++) begin
-        if (contenders_i[lane]) begin
-          winner = winners[{bank_of(word_of(lane[4:0])), 3'b0}+:5];
-          // The first rule broadcasts one word in a pass; the others let any bank's row go to any number of lanes.
-          if (Rule == heddle_shared_pkg::HalfWarpBroadcast) may_join = word_of(lane[4:0]) == word_of(lowest);
-          else may_join = row_of(word_of(lane[4:0])) == row_of(word_of(winner));
-          served_o[lane] = winner == lane[4:0] || (may_join && !atomic_i);
-        end
+        // The first rule broadcasts one word in a pass; the others let any bank's row go to any number of lanes.
+        if (Rule == heddle_shared_pkg::HalfWarpBroadcast) may_join = address_i[32*lane+2+:WordBits] == lowest_word;
+        else may_join = lane_rows[32*lane+:RowBits] == bank_rows[32*lane_banks[8*lane+:BankBits]+:RowBits];
+        served_o[lane] |= contenders_i[lane] && may_join && !atomic_i;
       end
 
       for (int column = 0; column < Columns; column++) begin
-        bank = bank_of(column[WordBits-1:0] & ~span);
-        open_o[column] = wanted[bank];
-        rows_o[RowBits*column+:RowBits] = row_of(word_of(winners[{bank, 3'b0}+:5]) | sweep);
+        bank = BankBits'((column[WordBits-1:0] & ~span) >> paired) & BankBits'(Banks - 1);
+        open_o[column] = claimed[bank];
+        rows_o[RowBits*column+:RowBits] = bank_rows[32*bank+:RowBits] | RowBits'(sweep >> ColumnShift);
       end
     end
   end

@@ -34,9 +34,8 @@ module heddle_shared_memory #(
   localparam int unsigned RowBits = $clog2(Rows);
   // An access that is wider than this makes several sweeps with the same lanes.
   localparam int unsigned PassWords = Rule == heddle_shared_pkg::HalfWarpBroadcast ? 1 : Columns < 4 ? Columns : 4;
-  localparam int unsigned WidestSlice = heddle_shared_pkg::WidestSlice;
-  localparam int unsigned ColumnSlice = Columns < WidestSlice ? Columns : WidestSlice;
-  localparam int unsigned LaneSlice = 32 < WidestSlice ? 32 : WidestSlice;
+  localparam int unsigned ColumnSlice = heddle_pkg::slice_of(Columns);
+  localparam int unsigned LaneSlice = heddle_pkg::slice_of(32);
   localparam int unsigned RestBits = heddle_pkg::index_bits(PassCycles);
 
   // The access in progress.

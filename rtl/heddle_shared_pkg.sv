@@ -26,12 +26,4 @@ package heddle_shared_pkg;
   function automatic logic [1:0] word_span(input logic [2:0] size);
     word_span = {size > 3'd3, size > 3'd2};
   endfunction
-
-  // Lanes and columns are independent, so a crossbar can be built of slices of any width. Verilator compiles one loop
-  // far sooner than many instances, and synthesis maps one small module far sooner than the unrolled loop.
-`ifdef VERILATOR
-  localparam int unsigned WidestSlice = 512;
-`else
-  localparam int unsigned WidestSlice = 1;
-`endif
 endpackage

@@ -1,9 +1,5 @@
 // One SP pipe: a 32-bit integer ALU and multiplier, and IEEE FP32 add, multiply and fused multiply-add.
-// Model twin: heddle::model::ArithmeticUnit. Every output comes from a register.
-//
-// A warp issued in cycle t goes through in 32 / Lanes beats, and its last beat is on the outputs in cycle
-// t + Latency - 1. The pipe never stalls. Of the cycles that Latency leaves after the operand registers, one goes to
-// the outputs, the next two to registers between the three stages, and the rest to a delay line.
+// Model twin: heddle::model::ArithmeticUnit. Every output comes from a register; heddle_pipe_frame has the timing.
 module heddle_sp_pipeline #(
   parameter int unsigned Lanes   = 8,  // A power of two, up to 32.
   parameter int unsigned Latency = 20  // At least 32 / Lanes + 2.
@@ -34,17 +30,12 @@ module heddle_sp_pipeline #(
   output logic [Lanes-1:0]    result_flags_o,
   output logic                idle_o
 );
-  localparam int unsigned Registers = Latency - 1 - 32 / Lanes;
-  localparam int unsigned AfterMultiply = Registers > 1 ? 1 : 0;
-  localparam int unsigned AfterAdd = Registers > 2 ? 1 : 0;
-  localparam int unsigned AfterRound = Registers - AfterMultiply - AfterAdd;
   localparam int unsigned TermsBits = heddle_sp_pkg::TermsBits;
   localparam int unsigned SumBits = heddle_sp_pkg::SumBits;
-  localparam int unsigned Slice = Lanes < heddle_sp_pkg::WidestSlice ? Lanes : heddle_sp_pkg::WidestSlice;
+  localparam int unsigned Slice = heddle_pkg::slice_of(Lanes);
 
   // Operand registers.
-  logic [15:0] tag_q;
-  logic [31:0] lanes_q, predicate_q;
+  logic [31:0] predicate_q;
   logic [4:0] op_q;
   logic [7:0] mode_q;
   logic signed_q, flush_q;
@@ -53,8 +44,6 @@ module heddle_sp_pipeline #(
 
   always_ff @(posedge clk_i) begin
     if (issue_valid_i) begin
-      tag_q <= tag_i;
-      lanes_q <= lanes_i;
       op_q <= op_i;
       mode_q <= mode_i;
       signed_q <= signed_i;
@@ -69,21 +58,23 @@ module heddle_sp_pipeline #(
     end
   end
 
-  logic multiply_valid, add_valid, round_valid;
-  logic [Lanes-1:0] multiply_lanes, add_lanes, round_lanes;
-  heddle_sp_pkg::control_t multiply_control, add_control, round_control;
-  logic [2:0] lines_idle;
-
-  // First stage.
   logic [4:0] first_lane;
-  logic last_beat;
-  logic [Lanes-1:0] predicate;
-  logic [Lanes*32-1:0] a, b, c, c_high;
+  logic [Lanes-1:0] multiply_lanes, add_lanes, round_lanes, predicate, flags;
+  heddle_sp_pkg::control_t multiply_control, add_control, round_control;
+  logic [Lanes*32-1:0] a, b, c, c_high, low, high;
   logic [Lanes*TermsBits-1:0] terms_d, terms_q;
+  logic [Lanes*SumBits-1:0] sums_d, sums_q;
 
-  heddle_beat_sequencer #(.Lanes(Lanes)) u_sequencer (
-    .clk_i, .rst_ni, .issue_valid_i, .issue_ready_o,
-    .beat_valid_o(multiply_valid), .first_lane_o(first_lane), .last_beat_o(last_beat)
+  heddle_pipe_frame #(
+    .Lanes(Lanes), .Latency(Latency), .ControlBits(heddle_sp_pkg::ControlBits),
+    .FirstBits(Lanes * TermsBits), .SecondBits(Lanes * SumBits), .ThirdBits(Lanes * 65)
+  ) u_frame (
+    .clk_i, .rst_ni, .issue_valid_i, .issue_ready_o, .tag_i, .lanes_i, .first_lane_o(first_lane),
+    .first_lanes_o(multiply_lanes), .first_control_i(multiply_control), .first_i(terms_d),
+    .second_lanes_o(add_lanes), .second_control_o(add_control), .second_o(terms_q), .second_i(sums_d),
+    .third_lanes_o(round_lanes), .third_control_o(round_control), .third_o(sums_q), .third_i({flags, high, low}),
+    .result_valid_o, .result_last_o, .result_tag_o, .result_lanes_o,
+    .result_o({result_flags_o, result_high_o, result_o}), .idle_o
   );
 
   assign predicate = predicate_q[first_lane+:Lanes];
@@ -91,76 +82,41 @@ module heddle_sp_pipeline #(
   assign b = b_q[{first_lane, 5'b0}+:Lanes*32];
   assign c = c_q[{first_lane, 5'b0}+:Lanes*32];
   assign c_high = c_high_q[{first_lane, 5'b0}+:Lanes*32];
-  assign multiply_lanes = lanes_q[first_lane+:Lanes];
-  assign multiply_control.tag = tag_q;
-  assign multiply_control.last = last_beat;
   assign multiply_control.is_float = op_q >= heddle_sp_pkg::OpFloatAdd;
   assign multiply_control.borrows = op_q == heddle_sp_pkg::OpSubtract;
   assign multiply_control.flush = flush_q;
   assign multiply_control.saturate = mode_q[2];
   assign multiply_control.rounding = mode_q[1:0];
 
-  for (genvar lane = 0; lane < Lanes; lane += Slice) begin : gen_multiply
+  for (genvar lane = 0; lane < Lanes; lane += Slice) begin : gen_slice
     heddle_sp_multiply #(.Lanes(Slice)) u_multiply (
-      .lanes_i(multiply_lanes[lane+:Slice] & {Slice{multiply_valid}}), .op_i(op_q), .mode_i(mode_q),
+      .lanes_i(multiply_lanes[lane+:Slice]), .op_i(op_q), .mode_i(mode_q),
       .signed_i(signed_q), .flush_i(flush_q), .negate_i(negate_q), .absolute_i(absolute_q),
       .predicate_i(predicate[lane+:Slice]), .a_i(a[32*lane+:32*Slice]), .b_i(b[32*lane+:32*Slice]),
       .c_i(c[32*lane+:32*Slice]), .c_high_i(c_high[32*lane+:32*Slice]),
       .terms_o(terms_d[TermsBits*lane+:TermsBits*Slice])
     );
-  end
 
-  heddle_delay_line #(.Width(heddle_sp_pkg::ControlBits + Lanes * (1 + TermsBits)), .Cycles(AfterMultiply)) u_terms (
-    .clk_i, .rst_ni, .idle_o(lines_idle[0]),
-    .valid_i(multiply_valid), .data_i({multiply_control, multiply_lanes, terms_d}),
-    .valid_o(add_valid), .data_o({add_control, add_lanes, terms_q})
-  );
-
-  // Second stage.
-  logic [Lanes*SumBits-1:0] sums_d, sums_q;
-
-  for (genvar lane = 0; lane < Lanes; lane += Slice) begin : gen_add
     heddle_sp_add #(.Lanes(Slice)) u_add (
-      .lanes_i(add_lanes[lane+:Slice] & {Slice{add_valid}}),
-      .is_float_i(add_control.is_float), .rounding_i(add_control.rounding),
+      .lanes_i(add_lanes[lane+:Slice]), .is_float_i(add_control.is_float), .rounding_i(add_control.rounding),
       .terms_i(terms_q[TermsBits*lane+:TermsBits*Slice]), .sums_o(sums_d[SumBits*lane+:SumBits*Slice])
     );
-  end
 
-  heddle_delay_line #(.Width(heddle_sp_pkg::ControlBits + Lanes * (1 + SumBits)), .Cycles(AfterAdd)) u_sums (
-    .clk_i, .rst_ni, .idle_o(lines_idle[1]),
-    .valid_i(add_valid), .data_i({add_control, add_lanes, sums_d}),
-    .valid_o(round_valid), .data_o({round_control, round_lanes, sums_q})
-  );
-
-  // Third stage.
-  logic [Lanes*32-1:0] low, high;
-  logic [Lanes-1:0] flags;
-
-  for (genvar lane = 0; lane < Lanes; lane += Slice) begin : gen_round
     heddle_sp_round #(.Lanes(Slice)) u_round (
-      .lanes_i(round_lanes[lane+:Slice] & {Slice{round_valid}}), .is_float_i(round_control.is_float),
+      .lanes_i(round_lanes[lane+:Slice]), .is_float_i(round_control.is_float),
       .borrows_i(round_control.borrows), .flush_i(round_control.flush), .saturate_i(round_control.saturate),
       .rounding_i(round_control.rounding), .sums_i(sums_q[SumBits*lane+:SumBits*Slice]),
       .low_o(low[32*lane+:32*Slice]), .high_o(high[32*lane+:32*Slice]), .flags_o(flags[lane+:Slice])
     );
   end
 
-  heddle_delay_line #(.Width(17 + Lanes * 66), .Cycles(AfterRound)) u_results (
-    .clk_i, .rst_ni, .idle_o(lines_idle[2]),
-    .valid_i(round_valid), .data_i({round_control.tag, round_control.last, round_lanes, flags, high, low}),
-    .valid_o(result_valid_o),
-    .data_o({result_tag_o, result_last_o, result_lanes_o, result_flags_o, result_high_o, result_o})
-  );
-
-  assign idle_o = !multiply_valid && &lines_idle;
+  // The add stage needs only some of the control.
+  logic unused_control;
+  assign unused_control = ^add_control;
 
 `ifdef VERILATOR  // Yosys does not read clocked properties.
   KnownOperation: assert property (@(posedge clk_i) disable iff (!rst_ni)
       issue_valid_i |-> op_i <= heddle_sp_pkg::OpFloatFma)
     else $error("op_i is not an operation");
-  BeatsAreBackToBack: assert property (@(posedge clk_i) disable iff (!rst_ni)
-      result_valid_o && !result_last_o |=> result_valid_o && $stable(result_tag_o))
-    else $error("a warp's beats were interrupted");
 `endif
 endmodule

@@ -27,15 +27,13 @@ package heddle_sp_pkg;
 
   // What all lanes of a beat share after the first stage.
   typedef struct packed {
-    logic [15:0] tag;
-    logic        last;
-    logic        is_float;  // An FP32 sum, rather than an integer one.
-    logic        borrows;
-    logic        flush;
-    logic        saturate;
-    logic [1:0]  rounding;
+    logic       is_float;  // An FP32 sum, rather than an integer one.
+    logic       borrows;
+    logic       flush;
+    logic       saturate;
+    logic [1:0] rounding;
   } control_t;
-  localparam int unsigned ControlBits = 23;
+  localparam int unsigned ControlBits = 6;
 
   // One lane's two terms. An FP32 product has 48 bits and its addend 24; they meet in a window of 77.
   typedef struct packed {
@@ -60,12 +58,4 @@ package heddle_sp_pkg;
     logic [76:0] magnitude;
   } sum_t;
   localparam int unsigned SumBits = 89;
-
-  // Lanes are independent, so a stage can be built of equal slices of any width. Verilator compiles one loop far
-  // sooner than many instances, and synthesis maps one small module far sooner than the unrolled loop.
-`ifdef VERILATOR
-  localparam int unsigned WidestSlice = 32;
-`else
-  localparam int unsigned WidestSlice = 1;
-`endif
 endpackage

@@ -60,8 +60,6 @@ module heddle_warp_scheduler #(
 );
   localparam int unsigned Kinds = heddle_scheduler_pkg::PipeKinds;
   localparam int unsigned OperationBits = heddle_scheduler_pkg::OperationBits;
-  localparam int unsigned EntryBits = heddle_scheduler_pkg::EntryBits;
-  localparam int unsigned CountBits = heddle_scheduler_pkg::CountBits;
   localparam int unsigned Places = Slots * Schedulers;
   localparam int unsigned PlaceIndexBits = heddle_pkg::index_bits(Places);
 
@@ -105,11 +103,13 @@ module heddle_warp_scheduler #(
   logic [Pipes-1:0] usable[Schedulers];  // By scheduler.
   logic [SlotBits-1:0] last[Schedulers];
   logic [Slots*Slots-1:0] older[Schedulers];
+  logic [Slots-1:0] ready_slots[Schedulers];  // Of each slot's first instruction, like the next.
+  logic [Slots*ResourceBits-1:0] slot_resources[Schedulers];
   logic [Schedulers-1:0] may_issue, queue_room, has_ready_warp;
 
   logic [IssueWidth-1:0] turn_issues[Schedulers];  // By turn.
   logic [SlotBits-1:0] turn_slot[Schedulers];
-  logic [IssueWidth*OperationBits-1:0] turn_operations[Schedulers];
+  logic [IssueWidth*WriteBits-1:0] turn_writes[Schedulers];
   logic [Schedulers*IssueWidth*PipeBits-1:0] turn_pipes;
   logic [Schedulers*IssueWidth*HoldBits-1:0] turn_holds;
   logic [Schedulers*IssueWidth-1:0] turn_takes, turn_multiplies, turn_queues;
@@ -132,10 +132,12 @@ module heddle_warp_scheduler #(
     logic [IssueWidth-1:0] issues;
     logic [SlotBits-1:0] slot;
     logic [Slots-1:0] admit, first_ready;
+    logic [Slots*ResourceBits-1:0] first_resources;
     logic [Entries-1:0] reserved;
-    logic [RunBits-1:0] run;
 
     assign usable[s] = Usable;
+    assign ready_slots[s] = first_ready;
+    assign slot_resources[s] = first_resources;
     assign has_ready_warp[s] = first_ready != '0;
     assign turn = wrapped(s + Schedulers - 32'(first_scheduler_o));
     assign issues = turn_issues[turn];
@@ -145,23 +147,17 @@ module heddle_warp_scheduler #(
     assign issue_pipe_o[s*IssueWidth*PipeBits+:IssueWidth*PipeBits] =
         turn_pipes[turn*IssueWidth*PipeBits+:IssueWidth*PipeBits];
 
-    always_comb begin
-      reserved = '0;
-      run = '0;
-      for (int unsigned k = 0; k < IssueWidth; k++) begin
-        for (int unsigned i = 0; i < WriteBits; i += RunBits) begin
-          run = turn_operations[turn][(k+1)*OperationBits-WriteBits+i+:RunBits];
-          if (issues[k] && run[EntryBits+:CountBits] != '0) begin
-            reserved |= Entries'(16'(~(16'hffff << run[EntryBits+:CountBits]))) << run[EntryBits-1:0];
-          end
-        end
-      end
-    end
+    heddle_entry_decoder #(.IssueWidth(IssueWidth)) u_decoder (
+      .issues_i (issues),
+      .writes_i (turn_writes[turn]),
+      .entries_o(reserved)
+    );
 
     for (genvar i = 0; i < Slots; i++) begin : gen_slot
       localparam int unsigned W = i * Schedulers + s;
 
       assign first_ready[i] = ready[W][0];
+      assign first_resources[i*ResourceBits+:ResourceBits] = operations[W][ResourceBits-1:0];
       if (W < Warps) begin : gen_warp
         assign admit[i] = admit_i[W];
         heddle_warp_slot #(.IssueWidth(IssueWidth)) u_warp (
@@ -213,9 +209,11 @@ module heddle_warp_scheduler #(
   for (genvar t = 0; t < Schedulers; t++) begin : gen_turn
     logic [NumberBits-1:0] number;
     logic [Pipes-1:0] free_before, free_after;
-    logic [Slots-1:0] eligible;
+    logic [Slots-1:0] candidates, eligible;
+    logic [Slots*ResourceBits-1:0] resources;
     logic [SlotBits-1:0] slot;
-    logic [PlaceIndexBits-1:0] warp, rival;
+    logic [PlaceIndexBits-1:0] warp;
+    logic [IssueWidth*OperationBits-1:0] offered;
 
     assign number = wrapped(t + 32'(first_scheduler_o));
     if (t == 0) begin : gen_first
@@ -227,14 +225,12 @@ module heddle_warp_scheduler #(
     for (genvar k = 0; k < IssueWidth; k++) begin : gen_instruction
       localparam int unsigned Taker = t * IssueWidth + k;
 
-      logic [OperationBits-1:0] operation;
       logic [ResourceBits-1:0] resource;
       logic [2**ResourceBits-1:0] available;
       logic [Pipes-1:0] free, taken;
       logic issues;
 
-      assign operation = operations[warp][k*OperationBits+:OperationBits];
-      assign resource  = operation[ResourceBits-1:0];
+      assign resource = offered[k*OperationBits+:ResourceBits];
       if (k == 0) begin : gen_first
         assign free   = free_before;
         assign issues = eligible != '0;
@@ -256,20 +252,21 @@ module heddle_warp_scheduler #(
       );
 
       assign turn_issues[t][k] = issues;
-      assign turn_operations[t][k*OperationBits+:OperationBits] = operation;
+      assign turn_writes[t][k*WriteBits+:WriteBits] = offered[(k+1)*OperationBits-1-:WriteBits];
       assign turn_takes[Taker] = taken != '0;
-      assign turn_holds[Taker*HoldBits+:HoldBits] = operation[ResourceBits+:HoldBits];
+      assign turn_holds[Taker*HoldBits+:HoldBits] = offered[k*OperationBits+ResourceBits+:HoldBits];
       assign turn_multiplies[Taker] = resource == heddle_scheduler_pkg::ResourceMultiplier;
       assign turn_queues[Taker] = issues && resource == heddle_scheduler_pkg::ResourceMemory;
     end
 
+    assign candidates = may_issue[number] ? ready_slots[number] : '0;
+    assign resources  = slot_resources[number];
+
     always_comb begin
       eligible = '0;
-      rival = '0;
-      if (may_issue[number] && has_ready_warp[number]) begin
+      if (candidates != '0) begin
         for (int unsigned i = 0; i < Slots; i++) begin
-          rival = PlaceIndexBits'(i * Schedulers + 32'(number));
-          eligible[i] = ready[rival][0] && gen_instruction[0].available[operations[rival][ResourceBits-1:0]];
+          eligible[i] = candidates[i] && gen_instruction[0].available[resources[i*ResourceBits+:ResourceBits]];
         end
       end
     end
@@ -282,6 +279,7 @@ module heddle_warp_scheduler #(
     );
 
     assign warp = PlaceIndexBits'(32'(slot) * Schedulers + 32'(number));
+    assign offered = operations[warp];
     assign free_after = gen_instruction[IssueWidth-1].free & ~gen_instruction[IssueWidth-1].taken;
     assign turn_slot[t] = slot;
     assign turn_shares[t] = (free_before & ~free_after & SharedPipes) != '0;
