@@ -28,18 +28,23 @@ std::vector<Instances> instances_of(const testbench::Unit& unit, const sweep::Po
   return all;
 }
 
+/// The different ways in which the points have this unit.
+std::set<std::vector<Instances>> kinds_of(const testbench::Unit& unit, const sweep::Results& results) {
+  std::set<std::vector<Instances>> kinds;
+  for (const sweep::PointResult& result : results.points) {
+    try {
+      if (result.ok()) kinds.insert(instances_of(unit, result.point));
+    } catch (const std::runtime_error&) {
+      continue;  // The point's row says why, if the unit turns out to matter.
+    }
+  }
+  return kinds;
+}
+
 sweep::Words units_that_differ(const sweep::Results& results) {
   sweep::Words names;
   for (const testbench::Unit& unit : testbench::units()) {
-    std::set<std::vector<Instances>> kinds;
-    for (const sweep::PointResult& result : results.points) {
-      try {
-        if (result.ok()) kinds.insert(instances_of(unit, result.point));
-      } catch (const std::runtime_error&) {
-        continue;  // The point's row says why, if the unit turns out to matter.
-      }
-    }
-    if (kinds.size() > 1) names.emplace_back(unit.name);
+    if (kinds_of(unit, results).size() > 1) names.emplace_back(unit.name);
   }
   return names;
 }
@@ -57,9 +62,20 @@ sweep::Area area_of(const sweep::Point& point, const sweep::Words& units, const 
   return area;
 }
 
+std::set<rtl::Design> designs_of(const sweep::Results& results, const sweep::Words& units) {
+  std::set<rtl::Design> designs;
+  for (const std::string& name : units) {
+    const testbench::Unit& unit = testbench::find_unit(name);
+    for (const auto& kind : kinds_of(unit, results)) {
+      for (const Instances& instances : kind) designs.emplace(&unit, instances.parameters);
+    }
+  }
+  return designs;
+}
+
 }  // namespace
 
-void add_area(sweep::Results& results, sweep::Words units, const std::string& rtl_folder) {
+void add_area(sweep::Results& results, sweep::Words units, const std::string& rtl_folder, size_t jobs) {
   if (units.empty()) units = units_that_differ(results);
   if (units.empty()) {
     fmt::print(stderr, "heddle: warning: no unit's RTL differs between the points; name some with --area-units\n");
@@ -67,6 +83,7 @@ void add_area(sweep::Results& results, sweep::Words units, const std::string& rt
   }
   fmt::print(stderr, "heddle: synthesizing {}\n", fmt::join(units, ", "));
   const rtl::Sources sources(rtl_folder);
+  rtl::synthesize_ahead(designs_of(results, units), sources, false, jobs);
   for (sweep::PointResult& result : results.points) {
     try {
       if (result.ok()) result.area = area_of(result.point, units, sources);

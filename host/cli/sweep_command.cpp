@@ -130,7 +130,9 @@ int sweep_command(const Words& words) {
   const int signal = run_missing(sweep, points, scheduling);
   sweep::Results results{.axes = sweep.axes, .points = {}};
   for (const sweep::Point& point : points) results.points.push_back(sweep::read_result(point));
-  if (signal == 0 && (area || !synthesized.empty())) add_area(results, synthesized, twins.folder);
+  if (signal == 0 && (area || !synthesized.empty())) {
+    add_area(results, synthesized, twins.folder, scheduling.slurm ? 0 : scheduling.jobs);
+  }
   publish(results, sweep.folder);
   if (signal != 0) return 128 + signal;
   if (std::ranges::none_of(results.points, &sweep::PointResult::ok)) throw std::runtime_error("every point failed");

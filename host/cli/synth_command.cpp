@@ -18,13 +18,22 @@ int synth_command(const Words& words) {
   ConfigOptions gpu;
   std::string folder;
   bool optimize = false;
+  uint64_t jobs = 0;
   gpu.declare(line);
   line.option("rtl-dir", "DIR", folder, "Files here replace Heddle's RTL files of the same name.");
   line.flag("optimize", optimize, "Also run ABC on the logic, which takes longer.");
+  line.option("jobs", "N", jobs, "The most designs at once. The default is one for each core.");
   const Words units = rtl::parse_units(line.parse(words, 1, 1)[0]);
   const Config config = gpu.load();
   const rtl::Sources sources(folder);
   sources.require_used_by(units);
+
+  std::set<rtl::Design> designs;
+  for (const std::string& name : units) {
+    const testbench::Unit& unit = testbench::find_unit(name);
+    for (const testbench::Parameters& parameters : unit.variants(config)) designs.emplace(&unit, parameters);
+  }
+  rtl::synthesize_ahead(designs, sources, optimize, jobs);
 
   constexpr auto kRow = "{:17}{:>10}{:>12}{:>13}{:>13}  {}\n";
   fmt::print(kRow, "unit", "cells", "flip-flops", "memory bits", "logic depth", "parameters");

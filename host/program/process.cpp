@@ -24,7 +24,7 @@ bool redirect(int descriptor, const fs::path& path, int flags) {
   return file >= 0 && dup2(file, descriptor) >= 0;
 }
 
-/// Runs in the child, and returns only if it failed. We have no other threads, so it may allocate.
+/// Runs in the child, and returns only if it failed. glibc lets it allocate, even if we have other threads.
 void become(Command command) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   sigset_t none;

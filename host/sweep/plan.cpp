@@ -40,7 +40,7 @@ std::string contents_digest(const fs::path& path) {
 /// What all points share: Heddle's build, the options and arguments, and the files that those name.
 std::string common_identity(const Sweep& sweep) {
   std::string identity = contents_digest(program::heddle_executable()) + contents_digest(program::library_folder()) +
-                         contents_digest(program::data_folder() / "rtl") + fs::current_path().string();
+                         fs::current_path().string();
   for (const std::string& word : sweep.run_options) {
     identity += fmt::format("\n{}\n{}", word, contents_digest(word.substr(word.find('=') + 1)));
   }

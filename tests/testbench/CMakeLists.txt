@@ -1,1 +1,1 @@
-heddle_test(testbench_tests USES heddle_end_to_end)
+heddle_test(testbench_tests USES heddle_end_to_end heddle_twins)

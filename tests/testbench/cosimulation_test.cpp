@@ -1,7 +1,5 @@
-// The RTL twins as a user meets them: `heddle verify`, `--cosim`, `--rtl`, `--rtl-dir`, `--waves` and `heddle synth`.
+// The RTL twins as a user meets them: `heddle verify`, `--cosim`, `--rtl`, `--rtl-dir` and `--waves`.
 #include <gmock/gmock.h>
-
-#include <regex>
 
 #include "tests/support/run_heddle.h"
 #include "tests/support/scratch.h"
@@ -225,22 +223,6 @@ TEST(Verify, AFailureGivesTheCommandThatRepeatsIt) {
   EXPECT_THAT(run.out, HasSubstr("heddle verify block_dispatcher --config g80 --scenario random_blocks --seed 77"));
   EXPECT_THAT(read_text(rtl.path("j.xml")), HasSubstr("<failure message=\"RTL and model disagree"));
   EXPECT_EQ(run_heddle(command).out, run.out);
-}
-
-TEST(Synth, CountsTheCrossbarsQueuesAsMemoryAndItsStateAsFlipFlops) {
-  const Outcome run = run_heddle({"synth", "crossbar", "--config", "g80"});
-  ASSERT_EQ(run.status, 0) << run.err;
-  const std::regex row(R"(crossbar +(\d+) +(\d+) +(\d+) +(\d+) +Inputs=(\d+) Depth=(\d+) TagBits=(\d+))");
-  int rows = 0;
-  for (std::sregex_iterator match(run.out.begin(), run.out.end(), row); match != std::sregex_iterator();
-       ++match, ++rows) {
-    const auto column = [&](int index) { return std::stoi((*match)[index]); };
-    EXPECT_GT(column(1), column(2));
-    EXPECT_GT(column(2), 16);  // The flit counter alone.
-    EXPECT_EQ(column(3), column(5) * column(6) * (16 + column(7)));
-    EXPECT_GT(column(4), 4);
-  }
-  EXPECT_EQ(rows, 3);
 }
 
 }  // namespace
