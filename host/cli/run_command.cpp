@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "host/cli/baseline.h"
 #include "host/cli/commands.h"
 #include "host/cli/shared_options.h"
 #include "host/cli/simulation.h"
@@ -64,6 +65,7 @@ int run_command(const Words& words) {
   Output statistics{.path = "", .write = report::write_statistics};
   Output page{.path = "", .write = report::write_run_report};
   Output timeline{.path = "", .write = report::write_timeline};
+  Baseline baseline;
   bool quiet = false;
   Words arguments;
   gpu.declare(line);
@@ -73,6 +75,7 @@ int run_command(const Words& words) {
   line.option("stats", "FILE.json", statistics.path, "Write every counter of every launch.");
   line.option("report", "FILE.html", page.path, "Write a page that shows why each kernel takes its time.");
   line.option("timeline", "FILE.json", timeline.path, "Write streams, copies, kernels and blocks for Perfetto.");
+  baseline.declare(line);
   line.flag("quiet", quiet, "Leave out the summary.");
   line.accept_trailing(arguments);
   Words command = line.parse(words, 1, std::numeric_limits<size_t>::max());
@@ -85,6 +88,7 @@ int run_command(const Words& words) {
   if (request.options.functional && !request.twins.units.empty()) {
     line.reject("--functional has no timed units for --cosim or --rtl to take the place of");
   }
+  baseline.prepare(line, request.options);
   request.options.detailed = !page.path.empty() || !timeline.path.empty();
   if (!page.path.empty()) report::check_page_parts();
   std::vector<Output> outputs = {statistics, page, timeline};
@@ -95,11 +99,13 @@ int run_command(const Words& words) {
   rtl::build_twins(request.twins, twins.folder, request.config);
 
   program::Signals signals;
-  const report::RunRecord run = simulate(executable, command, request, signals);
+  report::RunRecord run = simulate(executable, command, request, signals);
+  const std::string comparison = baseline.judge(run);
   for (const Output& output : outputs) {
     program::write_file(output.path, [&](std::ostream& out) { output.write(out, run); });
   }
   print_outcome(run, quiet);
+  fmt::print(stderr, "{}", comparison);
   return run.exit_status;
 }
 

@@ -92,6 +92,8 @@ Table moves(const Figures& before, const Figures& after, const Keys& keys, const
 
 }  // namespace
 
+bool is_timed(const std::string& path) { return !read_side(path, {}, false).functional; }
+
 Comparison compare(const std::string& baseline_path, const std::string& new_path, const Tolerance& tolerance) {
   const Keys keys = tolerance.keys.empty() ? default_keys() : tolerance.keys;
   const Side before = read_side(baseline_path, keys, !tolerance.keys.empty());

@@ -24,4 +24,7 @@ struct Comparison {
 [[nodiscard]] Comparison compare(const std::string& baseline_path, const std::string& new_path,
                                  const Tolerance& tolerance);
 
+/// Whether a statistics file has cycles to compare. Throws std::runtime_error if it cannot be read.
+[[nodiscard]] bool is_timed(const std::string& path);
+
 }  // namespace heddle::report

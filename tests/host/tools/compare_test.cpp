@@ -61,6 +61,25 @@ TEST_F(Compare, RefusesWhatIsNotStatistics) {
   expect_refusal(against_baseline(), "has format 2");
 }
 
+TEST_F(Compare, ARunWithABaselineFailsOnlyIfALaunchBecameSlower) {
+  const auto with_overhead = [](const std::string& cycles, Words options) {
+    options.insert(options.end(), {"--set", "gpu.launch_overhead=" + cycles});
+    return run_lifecycle("", options);
+  };
+  const std::string baseline = scratch.write("old.json", with_overhead("100000", {}).stats.dump());
+  EXPECT_EQ(with_overhead("50000", {"--baseline", baseline}).status, 0);
+  EXPECT_EQ(with_overhead("102000", {"--baseline", baseline, "--tolerance", "2"}).status, 0);
+  const Outcome slower = with_overhead("102000", {"--baseline", baseline});
+  EXPECT_EQ(slower.status, 68);
+  EXPECT_EQ(slower.out, "finished\n");
+  EXPECT_THAT(slower.err, ContainsRegex("touch +cycles .* \\+1\\.[0-9]+%"));
+
+  EXPECT_EQ(run_lifecycle("fail", {"--baseline", baseline}).status, 3);
+  expect_refusal(run_lifecycle("", {"--baseline", scratch.path("absent.json")}), "absent.json");
+  expect_refusal(run_lifecycle("", {"--baseline", baseline, "--functional"}), "--functional run");
+  expect_refusal(run_lifecycle("", {"--tolerance", "2"}), "needs --baseline");
+}
+
 TEST_F(Compare, FormatOneStillHasNoKeyThatANewFileLacks) {
   const Outcome now =
       run_program(example("transpose"), {"--config", "gtx480", "--report", scratch.path("r.html")}, {"64"});
