@@ -20,12 +20,14 @@ class Pacer {
   /// The same, at another pacer's rate.
   void occupy(Cycle now, uint64_t units, const Pacer& rate) { extend(now, units * rate.step_); }
 
- private:
-  static constexpr int kFractionBits = 12;
-  static uint64_t steps(double cycles) {
+  /// A time in the fractions of a cycle that extend() takes.
+  [[nodiscard]] static uint64_t steps(double cycles) {
     return static_cast<uint64_t>(std::llround(std::ldexp(cycles, kFractionBits)));
   }
   void extend(Cycle now, uint64_t time) { free_ = std::max(free_, now << kFractionBits) + time; }
+
+ private:
+  static constexpr int kFractionBits = 12;
 
   uint64_t step_;
   uint64_t free_ = 0;

@@ -48,12 +48,11 @@ std::vector<CodeRecord> sum_by_line(const isa::Program& program, const std::vect
 }
 
 std::vector<PipeRecord> sum_by_pipe(const KernelTiming& timing, const std::vector<Activity>& activity,
-                                    const Config& config) {
+                                    const PipeLayout& layout) {
   std::array<uint64_t, kResources> busy{};
   for (const InstructionTiming& instruction : timing.code) {
     busy[index_of(pipe_kind(instruction.resource))] += activity[instruction.pc].warp_instructions * instruction.hold;
   }
-  const PipeLayout layout = lay_out_pipes(config);
   std::vector<PipeRecord> pipes;
   for (unsigned kind = 0; kind < kPipeKinds; ++kind) {
     if (layout[kind].pipes != 0) pipes.push_back({std::string(kPipeNames[kind]), layout[kind].pipes, busy[kind]});
@@ -69,7 +68,8 @@ KernelRun::KernelRun(Launch& launched, const Config& config)
       timing(launched.grid->executable(), config),
       activity(timing.code.size()),
       shares(config.sms),
-      blocks(launched.grid->shape().grid.volume()) {
+      blocks(launched.grid->shape().grid.volume()),
+      pipes_(lay_out_pipes(config)) {
   if (launch.detailed) launch.record.blocks.resize(std::min(blocks, kMaxBlockRecords));
 }
 
@@ -88,17 +88,52 @@ void KernelRun::note_conflict(const BankAccess& access, const Passes& passes, ui
   }
 }
 
+void KernelRun::trace_issue(Cycle now, unsigned slot, uint64_t block, unsigned warp,
+                            const InstructionTiming& instruction, unsigned pipe) {
+  std::vector<IssueRecord>& issues = launch.record.issues;
+  if (!launch.trace || now < launch.trace->first_cycle || now >= launch.trace->end_cycle ||
+      issues.size() == kMaxIssueRecords)
+    return;
+  const unsigned kind = index_of(pipe_kind(instruction.resource));
+  const bool in_pipe = kind < kPipeKinds;
+  issues.push_back({.issue_cycle = now,
+                    .done_cycle = now + (in_pipe ? pipes_[kind].latency + instruction.extra_latency : instruction.rest),
+                    .block = block,
+                    .instruction = instruction.pc,
+                    .slot = static_cast<uint16_t>(slot),
+                    .warp = static_cast<uint16_t>(warp),
+                    .unit = in_pipe                                     ? kPipeNames[kind]
+                            : instruction.resource == Resource::kMemory ? "load_store"
+                                                                        : "control",
+                    .pipe = static_cast<uint16_t>(pipe)});
+}
+
+void KernelRun::trace_end(Cycle issued, unsigned slot, uint32_t pc, Cycle done) {
+  std::vector<IssueRecord>& issues = launch.record.issues;
+  auto record = std::partition_point(issues.begin(), issues.end(),
+                                     [&](const IssueRecord& other) { return other.issue_cycle < issued; });
+  for (; record != issues.end() && record->issue_cycle == issued; ++record) {
+    if (record->slot == slot && record->instruction == pc) record->done_cycle = done;
+  }
+}
+
 void KernelRun::close(Cycle end, const Config& config) {
   KernelRecord& record = launch.record;
   const isa::Program& program = launch.grid->executable().program();
   record.end_cycle = end;
 
   record.blocks_by_sm.clear();
+  uint32_t fetched = 0;
   for (const Share& share : shares) {
+    fetched = std::max(fetched, share.fetched);
     record.blocks_by_sm.push_back(share.started_blocks);
     record.active_cycles = std::max(record.active_cycles, share.active_cycles);
     counters.sm_active_cycles += share.active_cycles;
   }
+
+  // Their time is in sm.cold_start_latency and sm.fetch_interval.
+  if (launch.flush_caches)
+    counters.dram_read_bytes += config.launch_bytes + uint64_t{fetched} * config.instruction_bytes;
 
   Activity total;
   for (uint32_t pc = 0; pc < activity.size(); ++pc) {
@@ -119,7 +154,7 @@ void KernelRun::close(Cycle end, const Config& config) {
   counters.shared_bank_conflicts = total.shared_bank_conflicts;
   counters.stalls = total.stalls;
   record.lines = sum_by_line(program, activity);
-  record.pipes = sum_by_pipe(timing, activity, config);
+  record.pipes = sum_by_pipe(timing, activity, pipes_);
 
   if (record.worst_conflict.conflicts == 0) return;
   const CodeRecord origin = origin_of(program, conflict_pc_);

@@ -33,6 +33,11 @@ struct KernelRun {
 
   /// Keeps the access if it is the worst so far. Among equals the earliest wins, whichever SM ran first on the host.
   void note_conflict(const BankAccess& access, const Passes& passes, uint32_t pc, Cycle now, unsigned sm);
+  [[nodiscard]] bool traces(unsigned sm) const { return launch.trace && launch.trace->sm == sm; }
+  void trace_issue(Cycle now, unsigned slot, uint64_t block, unsigned warp, const InstructionTiming& instruction,
+                   unsigned pipe);
+  /// A memory instruction's end, which is not known at its issue.
+  void trace_end(Cycle issued, unsigned slot, uint32_t pc, Cycle done);
   /// Sums everything up into the launch's record.
   void close(Cycle end, const Config& config);
 
@@ -47,6 +52,7 @@ struct KernelRun {
   Cycle dispatch_from = 0;
 
  private:
+  PipeLayout pipes_;
   uint32_t conflict_pc_ = 0;
   std::pair<Cycle, unsigned> conflict_origin_{};
 };

@@ -28,6 +28,7 @@ struct Launch {
   bool flush_caches = false;      ///< Untimed, before it starts. Nothing else may be running.
   bool eight_byte_banks = false;  ///< cudaSharedMemBankSizeEightByte, where the bank rule has such a mode.
   bool detailed = false;          ///< Also record each instruction and block, for a report or a timeline.
+  std::optional<TraceWindow> trace;
 
   KernelRecord record;
   uint64_t finished_blocks = 0;

@@ -27,9 +27,8 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, const Config& config, cons
       latency_(slice_latency(config)),
       peer_latency_(config.l2_far_latency / 2),
       burst_bytes_(config.dram_burst_bytes),
-      access_bytes_(config.l2_access_bytes),
-      port_(kSectorBytes / config.l2_slice_rate),
-      atomic_rate_(config.l2_atomic_cycles),
+      dirty_ways_(config.l2_dirty_ways),
+      port_(config),
       tags_(config.l2_bytes / kLineBytes / map.slices(), config.l2_ways) {
   from_crossbar.deliver_to<&L2Slice::receive_request>(this);
   from_dram.deliver_to<&L2Slice::receive_fill>(this);
@@ -112,16 +111,12 @@ Cycle L2Slice::tick(Cycle now) {
 }
 
 void L2Slice::serve(Packet& packet, Cycle now) {
-  if (packet.kind == Packet::Kind::kAtomic) {
-    port_.occupy(now, packet.operations, atomic_rate_);
-  } else {
-    port_.occupy(now, count_bits(whole_bursts(packet.sectors, access_bytes_)));
-  }
-
   const AddressMap::Home home = map_.home_of(packet.line);
+  port_.occupy(packet, home.slice == number_, now);
   const bool plain_read = packet.kind == Packet::Kind::kRead && packet.transfer == nullptr;
   const bool on_host = in_host_memory(packet.line);
   if (home.slice != number_ && !plain_read && !on_host) {
+    if (packet.kind == Packet::Kind::kWrite) tag_for(packet, home, now).update(packet.sectors, packet.words);
     ++passed_on_;
     send_to_peer(packet, now);
     return;
@@ -176,7 +171,11 @@ void L2Slice::read(Packet& packet, const AddressMap::Home& home, Cycle now) {
 void L2Slice::write(Packet& packet, const AddressMap::Home& home, Cycle now) {
   Counters& counters = *packet.counters;
   if (caches_) {
-    tag_for(packet, home, now).write(packet.sectors, packet.words);
+    Tag& tag = tag_for(packet, home, now);
+    const bool was_clean = tag.dirty == 0;
+    tag.write(packet.sectors, packet.words);
+    if (Tag* const surplus = was_clean ? tags_.dirty_beyond(dirty_ways_, tag) : nullptr)
+      write_back(*surplus, counters, now);
     counters.l2_sectors += count_bits(packet.sectors);
     counters.l2_hit_sectors += count_bits(packet.sectors);
   } else {
@@ -191,15 +190,20 @@ Tag& L2Slice::tag_for(const Packet& packet, const AddressMap::Home& home, Cycle 
   const unsigned shift = map_.partitioned() ? 1 : 0;
   Tag victim{};
   Tag& tag = tags_.find_or_replace(home.line << shift | (home.slice != number_ ? 1U : 0U), victim);
-  if (victim.dirty != 0) {
-    // The eviction is charged to the launch that causes it. A sector that is only partly written is read first.
-    const uint64_t line = victim.line() >> shift;
-    const SectorMask partial = victim.dirty & ~victim.valid & kAllSectors;
-    if (partial != 0) access_dram({.slice_line = line, .sectors = partial}, packet.counters->dram_read_bytes, now);
-    access_dram({.slice_line = line, .sectors = static_cast<SectorMask>(victim.dirty), .write = true},
-                packet.counters->dram_write_bytes, now);
-  }
+  if (victim.dirty != 0) write_back(victim, *packet.counters, now);
   return tag;
+}
+
+// It is charged to the launch that causes it. A sector that is only partly written is read first.
+void L2Slice::write_back(Tag& tag, Counters& counters, Cycle now) {
+  const uint64_t line = tag.line() >> (map_.partitioned() ? 1 : 0);
+  const auto dirty = static_cast<SectorMask>(tag.dirty);
+  if (const SectorMask partial = dirty & ~tag.valid; partial != 0) {
+    access_dram({.slice_line = line, .sectors = partial}, counters.dram_read_bytes, now);
+  }
+  access_dram({.slice_line = line, .sectors = dirty, .write = true}, counters.dram_write_bytes, now);
+  tag.valid |= dirty;
+  tag.dirty = 0;
 }
 
 void L2Slice::access_dram(DramAccess access, uint64_t& bytes_counter, Cycle now) {

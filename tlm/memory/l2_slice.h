@@ -3,23 +3,23 @@
 
 #include "configs/config.h"
 #include "tlm/core/agenda.h"
-#include "tlm/core/pacer.h"
 #include "tlm/core/pool.h"
 #include "tlm/core/ring.h"
 #include "tlm/core/socket.h"
 #include "tlm/memory/address_map.h"
 #include "tlm/memory/dram_channel.h"
 #include "tlm/memory/miss_table.h"
+#include "tlm/memory/slice_port.h"
 #include "tlm/memory/tag_array.h"
 
 namespace heddle::model {
 
 /// Write-back, with sectors; a write miss allocates without a fetch. Where L2 has two partitions, a slice also keeps
-/// copies of what its side reads from its peer's lines, and passes every other access to those lines on to the peer.
-/// With no capacity it is just the way to its channel.
+/// copies of what its side reads from or writes to its peer's lines, and passes all but plain reads of them on to the
+/// peer. With no capacity it is just the way to its channel.
 ///
-/// Timing contract. It takes requests in order at l2.slice_rate, from the crossbar and its peer by turns, unless its
-/// misses, DRAM accesses or responses have backed up. It responds slice_latency() after a hit or after the fill.
+/// Timing contract. It takes requests in order as its SlicePort allows, from the crossbar and its peer by turns, unless
+/// its misses, DRAM accesses or responses have backed up. It responds slice_latency() after a hit or after the fill.
 class L2Slice : public sc_core::sc_module {
  public:
   InSocket<Handoff> from_crossbar{"from_crossbar"};
@@ -49,6 +49,7 @@ class L2Slice : public sc_core::sc_module {
   void read(Packet& packet, const AddressMap::Home& home, Cycle now);
   void write(Packet& packet, const AddressMap::Home& home, Cycle now);
   Tag& tag_for(const Packet& packet, const AddressMap::Home& home, Cycle now);
+  void write_back(Tag& tag, Counters& counters, Cycle now);
   void access_dram(DramAccess access, uint64_t& bytes_counter, Cycle now);
   void drain_to_dram(Cycle now);
   void send_to_peer(Packet& packet, Cycle now);
@@ -62,9 +63,8 @@ class L2Slice : public sc_core::sc_module {
   unsigned latency_;
   unsigned peer_latency_;
   unsigned burst_bytes_;
-  unsigned access_bytes_;
-  Pacer port_;
-  Pacer atomic_rate_;
+  unsigned dirty_ways_;
+  SlicePort port_;
   bool peers_turn_ = false;
   unsigned passed_on_ = 0;  ///< Packets that are with the peer or the host.
   Cycle dram_retry_ = kNever;

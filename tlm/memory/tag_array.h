@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <memory>
 #include <new>
+#include <span>
 
 #include "tlm/core/spread.h"
 #include "tlm/interconnect/packet.h"
@@ -21,10 +22,13 @@ struct Tag {
 
   [[nodiscard]] uint64_t line() const { return line_plus_one - 1; }
 
-  /// A sector becomes valid without a fetch once it has been written in full. Counting words, rather than keeping a
-  /// mask of bytes, is exact unless a word is written twice before that.
   void write(SectorMask sectors, unsigned words_each) {
     dirty |= sectors;
+    update(sectors, words_each);
+  }
+  /// A sector becomes valid without a fetch once it has been written in full. Counting words, rather than keeping a
+  /// mask of bytes, is exact unless a word is written twice before that.
+  void update(SectorMask sectors, unsigned words_each) {
     if (words_each >= kSectorWords) valid |= sectors;
     for (const unsigned sector : Members(sectors & ~valid & kAllSectors)) {
       if ((words >> 3 * sector & 7U) + words_each >= kSectorWords) {
@@ -61,6 +65,15 @@ class TagArray {
       tag = {line + 1, 0, 0, 0};
     }
     return tag;
+  }
+
+  /// In the set of the line that was just found, the first dirty line after the `most` most recently used, or null.
+  [[nodiscard]] Tag* dirty_beyond(unsigned most, Tag& found) const {
+    if (most >= ways_) return nullptr;
+    for (Tag& tag : std::span(&found, ways_)) {
+      if (tag.dirty != 0 && most-- == 0) return &tag;
+    }
+    return nullptr;
   }
 
   void clear() { tags_.reset(); }

@@ -28,15 +28,7 @@ void WarpControl::start_block(const BlockStart& start) {
   block.index = start.index;
   block.start = now_;
   block.live_warps = run.launch.grid->warps_per_block();
-  block.warps.clear();
-  for (unsigned word = 0; block.warps.size() < block.live_warps;) {
-    if (free_warps_[word] == 0) {
-      ++word;
-      continue;
-    }
-    block.warps.push_back(static_cast<uint16_t>(word * 64 + lowest(free_warps_[word])));
-    free_warps_[word] &= free_warps_[word] - 1;
-  }
+  take_warp_slots(block);
   block.state.start(*run.launch.grid, start.index, {sm_, block.warps.data(), &now_});
   to_barriers.send({now_, BarrierRequest::Kind::kBlockStart, number, static_cast<uint8_t>(block.live_warps)});
 
@@ -54,10 +46,30 @@ void WarpControl::start_block(const BlockStart& start) {
                     .held_until = first_issue,
                     .hold_reason = Stall::kNoInstruction,
                     .block = number,
-                    .index = static_cast<uint8_t>(index)};
-    admissions.send({now_, warp, run.timing.scoreboard_entries});
+                    .index = static_cast<uint8_t>(index),
+                    .traced = run.traces(sm_)};
     offers.send({now_, first_issue, code, warp, false});
   }
+}
+
+void WarpControl::take_warp_slots(BlockSlot& block) {
+  block.warps.clear();
+  for (unsigned word = 0; block.warps.size() < block.live_warps;) {
+    if (free_warps_[word] == 0) {
+      ++word;
+      continue;
+    }
+    block.warps.push_back(static_cast<uint16_t>(word * 64 + lowest(free_warps_[word])));
+    free_warps_[word] &= free_warps_[word] - 1;
+  }
+  for (const unsigned warp : block.warps) admissions.send({now_, warp, block.run->timing.scoreboard_entries});
+
+  // Other sizes leave the next block's first warp with another scheduler anyway.
+  if (!config_.staggered_blocks || block.live_warps % config_.schedulers != 0) return;
+  for (auto row = block.warps.begin(); row != block.warps.end(); row += config_.schedulers) {
+    std::rotate(row, row + stagger_, row + config_.schedulers);
+  }
+  stagger_ = (stagger_ + 1) % config_.schedulers;
 }
 
 void WarpControl::retire(unsigned warp, Cycle now) {

@@ -8,6 +8,7 @@
 #include "tlm/sm/policies/greedy_then_oldest.h"
 #include "tlm/sm/policies/greedy_then_youngest.h"
 #include "tlm/sm/policies/loose_round_robin.h"
+#include "tlm/sm/policies/oldest_block_first.h"
 #include "tlm/sm/policies/two_level.h"
 
 namespace heddle::model {
@@ -18,6 +19,7 @@ std::map<std::string, IssuePolicyMaker>& makers() {
       {"loose_round_robin", [](const Config&) { return std::make_unique<LooseRoundRobin>(); }},
       {"greedy_then_oldest", [](const Config&) { return std::make_unique<GreedyThenOldest>(); }},
       {"greedy_then_youngest", [](const Config&) { return std::make_unique<GreedyThenYoungest>(); }},
+      {"oldest_block_first", [](const Config&) { return std::make_unique<OldestBlockFirst>(); }},
       {"two_level", [](const Config& config) { return std::make_unique<TwoLevel>(config.two_level_group); }},
   };
   return by_name;

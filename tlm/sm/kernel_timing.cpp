@@ -120,6 +120,13 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
   timing.resource = path.resource;
   timing.route = path.route;
   timing.result_stall = path.result_stall;
+  timing.rest = static_cast<uint8_t>(config.issue_interval);
+  if (path.route == Route::kBranch) {
+    timing.hold = static_cast<uint16_t>(config.branch_issue_cycles);
+    timing.rest = static_cast<uint8_t>(std::max(config.issue_interval, config.fall_through_latency));
+  } else if (instruction.opcode == Opcode::kTimingOnly && path.route == Route::kControl && instruction.mode != 0) {
+    timing.rest = static_cast<uint8_t>(std::max(config.issue_interval, config.branch_latency));
+  }
   if (index_of(pipe_kind(path.resource)) >= kPipeKinds) return timing;
 
   const PipeGroup& group = pipes[index_of(pipe_kind(path.resource))];
@@ -145,6 +152,18 @@ unsigned forwarding_delay(std::span<const InstructionTiming> code, const Config&
     }
   }
   return 0;
+}
+
+/// Keeps a warp's memory instructions apart, as the compiler's stall counts do.
+void space_memory_instructions(std::span<InstructionTiming> code, const Config& config) {
+  unsigned since_last = config.lsu_warp_interval;
+  for (size_t pc = 0; pc < code.size(); ++pc) {
+    if (code[pc].resource == Resource::kMemory) {
+      if (since_last < config.lsu_warp_interval) code[pc - 1].rest += config.lsu_warp_interval - since_last;
+      since_last = 0;
+    }
+    since_last += code[pc].rest;
+  }
 }
 
 bool may_pair(const InstructionTiming& first, const InstructionTiming& second) {
@@ -180,6 +199,7 @@ KernelTiming::KernelTiming(const isa::Executable& executable, const Config& conf
     timing.pc = pc;
     timing.op = &executable.op(pc);
   }
+  space_memory_instructions(code, config);
   for (size_t pc = 0; pc + 1 < code.size(); ++pc) {
     code[pc].extra_latency += static_cast<uint16_t>(forwarding_delay(std::span(code).subspan(pc), config));
     code[pc].pairs_with_next = config.issue_width > 1 && may_pair(code[pc], code[pc + 1]);

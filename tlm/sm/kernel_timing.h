@@ -39,8 +39,9 @@ struct InstructionTiming {
   Stall result_stall = Stall::kWait;  ///< What waiting for its result is called.
   std::array<EntryRun, 2> writes{};
   uint32_t pc = 0;
-  uint16_t hold = 1;             ///< Cycles for which it holds its pipe.
+  uint16_t hold = 1;             ///< Cycles for which it holds its pipe, or with no resource its scheduler.
   uint16_t extra_latency = 0;    ///< Beyond its pipeline's: further passes, and the way to where its result is used.
+  uint8_t rest = 1;              ///< Cycles until its warp may issue again, unless it branches.
   bool pairs_with_next = false;  ///< The two are independent, and of kinds that may issue together.
   bool counts_lanes = false;     ///< An atomic that only adds 1, so lanes on one word can go as a count.
   bool acquires = false;         ///< Its warp waits for it.

@@ -22,6 +22,10 @@ uint8_t count_operations(const isa::MemoryAccess& access, isa::LaneMask lanes) {
   return static_cast<uint8_t>(on_sector[0] + on_sector[1] + on_sector[2] + on_sector[3]);
 }
 
+uint8_t words_in_each(unsigned sectors, unsigned bytes) {
+  return static_cast<uint8_t>(std::min(divide_up(bytes, 4 * sectors), kSectorWords));
+}
+
 }  // namespace
 
 L1Cache::L1Cache(const sc_core::sc_module_name& name, const Config& config, unsigned sm, Alarm& alarm)
@@ -29,7 +33,8 @@ L1Cache::L1Cache(const sc_core::sc_module_name& name, const Config& config, unsi
       config_(config),
       alarm_(alarm),
       sm_(static_cast<uint16_t>(sm)),
-      hit_latency_(l1_hit_latency(config)) {
+      hit_latency_(l1_hit_latency(config)),
+      writes_(config) {
   requests.deliver_to<&L1Cache::receive_request>(this);
   from_crossbar.deliver_to<&L1Cache::receive_response>(this);
   credits.deliver_to<&L1Cache::receive_credit>(this);
@@ -51,6 +56,7 @@ void L1Cache::reset() {
   misses_ = {};
   packets_.clear();
   waiters_.clear();
+  writes_.clear();
 }
 
 void L1Cache::receive_response(Packet& packet) {
@@ -60,7 +66,7 @@ void L1Cache::receive_response(Packet& packet) {
 
 void L1Cache::receive_credit(LinkCredit& credit) {
   returned_credits_.push(credit.arrival, credit.flits);
-  if (refused_) alarm_.wake_at(credit.arrival);
+  if (refused_ || !writes_.empty()) alarm_.wake_at(credit.arrival);
 }
 
 void L1Cache::tick(Cycle now) {
@@ -78,16 +84,19 @@ void L1Cache::tick(Cycle now) {
     }
     packets_.give_back(packet);
   }
+  drain_writes(now);
   if (refused_ && has_room(now)) {
     refused_ = false;
     ready.send({now});
   }
 }
 
-bool L1Cache::has_room(Cycle now) {
+bool L1Cache::has_credit(Cycle now) {
   while (returned_credits_.ready(now)) credits_ += static_cast<int>(returned_credits_.pop());
-  return credits_ > 0 && reads_in_flight_ < config_.l1_misses;
+  return credits_ > 0;
 }
+
+bool L1Cache::has_room(Cycle now) { return has_credit(now) && reads_in_flight_ < config_.l1_misses; }
 
 void L1Cache::receive_request(LineRequest& request) {
   request.taken = has_room(request.now);
@@ -106,7 +115,10 @@ void L1Cache::receive_request(LineRequest& request) {
   if (op.transfer != nullptr && !request.from->local) {
     packet.transfer = op.transfer;
     packet.lanes = request.from->transaction.lanes;
-    if (op.kind == Packet::Kind::kAtomic) packet.operations = count_operations(op.transfer->access, packet.lanes);
+    if (op.kind == Packet::Kind::kAtomic) {
+      packet.operations = count_operations(op.transfer->access, packet.lanes);
+      packet.words = words_in_each(packet.operations, count_bits(packet.lanes) * op.bytes);
+    }
   }
   if (op.kind == Packet::Kind::kWrite) {
     store(request, packet);
@@ -143,9 +155,8 @@ void L1Cache::load(const LineRequest& request) {
 
 void L1Cache::store(const LineRequest& request, Packet& packet) {
   const Transaction& transaction = request.from->transaction;
-  const unsigned words =
-      divide_up(count_bits(transaction.lanes) * request.op->bytes, 4 * count_bits(transaction.sectors));
-  packet.words = static_cast<uint8_t>(std::min(words, kSectorWords));
+  const unsigned bytes = count_bits(transaction.lanes) * request.op->bytes;
+  packet.words = words_in_each(count_bits(transaction.sectors), bytes);
 
   const bool write_back = request.from->local && !config_.l1_write_through;
   if (present_ && (write_back || config_.l1_write_through)) {
@@ -162,7 +173,40 @@ void L1Cache::store(const LineRequest& request, Packet& packet) {
   } else if (Tag* tag = present_ ? tags_.find(transaction.line) : nullptr) {
     tag->valid = 0;
   }
-  send(packet, request.now);
+  if (writes_.exists() && bytes < kLineBytes && packet.transfer == nullptr) {
+    buffer(packet, bytes, request.now);
+  } else {
+    send(packet, request.now);
+  }
+}
+
+void L1Cache::buffer(Packet& packet, unsigned bytes, Cycle now) {
+  if (WriteBuffer::Entry* const earlier = writes_.join(packet.line)) {
+    Packet& replaced = *std::exchange(earlier->packet, &packet);
+    packet.sectors |= replaced.sectors;
+    earlier->bytes = std::min(earlier->bytes + bytes, kLineBytes);
+    done.send({now, replaced.op, now + 1});
+    packets_.give_back(replaced);
+    return;
+  }
+  if (writes_.full()) send_write(writes_.pop(), now);
+  writes_.push(packet, bytes, now);
+}
+
+void L1Cache::drain_writes(Cycle now) {
+  while (writes_.next_due() <= now && has_credit(now)) {
+    const WriteBuffer::Entry write = writes_.pop();
+    if (write.joined) {
+      writes_.push(*write.packet, write.bytes, now);
+    } else {
+      send_write(write, now);
+    }
+  }
+}
+
+void L1Cache::send_write(const WriteBuffer::Entry& write, Cycle now) {
+  write.packet->words = words_in_each(count_bits(write.packet->sectors), write.bytes);
+  send(*write.packet, now);
 }
 
 Tag& L1Cache::tag_for(const LineRequest& request) {

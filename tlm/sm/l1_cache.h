@@ -10,6 +10,7 @@
 #include "tlm/memory/tag_array.h"
 #include "tlm/sm/coalescer_unit.h"
 #include "tlm/sm/memory_op.h"
+#include "tlm/sm/write_buffer.h"
 
 namespace heddle::model {
 
@@ -32,7 +33,8 @@ struct L1Ready {
 
 /// Timing contract. It takes a transaction unless the link has no credit or sm.l1.outstanding_misses reads are in
 /// flight. A hit is done at sm.l1.latency, less the time in the load/store queue; anything else kFillCycles after the
-/// response. Loads of sectors that are on their way wait for those, and send nothing.
+/// response. Loads of sectors that are on their way wait for those, and send nothing. A plain store of less than a line
+/// goes through the write buffer, and is done when it is acknowledged or a later one joins it.
 class L1Cache : public sc_core::sc_module {
  public:
   InSocket<LineRequest> requests{"requests"};
@@ -51,7 +53,8 @@ class L1Cache : public sc_core::sc_module {
   void reset();
 
   [[nodiscard]] Cycle next_cycle() const {
-    return std::min(responses_.next(), refused_ ? returned_credits_.next() : kNever);
+    const Cycle write = std::max(writes_.next_due(), credits_ > 0 ? 0 : returned_credits_.next());
+    return std::min({responses_.next(), refused_ ? returned_credits_.next() : kNever, write});
   }
   void tick(Cycle now);
 
@@ -65,9 +68,13 @@ class L1Cache : public sc_core::sc_module {
   void receive_request(LineRequest& request);
   void receive_response(Packet& packet);
   void receive_credit(LinkCredit& credit);
+  [[nodiscard]] bool has_credit(Cycle now);
   [[nodiscard]] bool has_room(Cycle now);
   void load(const LineRequest& request);
   void store(const LineRequest& request, Packet& packet);
+  void buffer(Packet& packet, unsigned bytes, Cycle now);
+  void drain_writes(Cycle now);
+  void send_write(const WriteBuffer::Entry& write, Cycle now);
   Tag& tag_for(const LineRequest& request);
   Packet& packet_for(const LineRequest& request);
   void send(Packet& packet, Cycle now);
@@ -86,6 +93,7 @@ class L1Cache : public sc_core::sc_module {
   MissTable<Waiter> misses_;
   Pool<Packet> packets_;
   Pool<Waiter> waiters_;
+  WriteBuffer writes_;
 };
 
 }  // namespace heddle::model

@@ -148,6 +148,9 @@ void LoadStoreUnit::end_part(MemoryOp& op, Cycle now, Cycle at) {
     returns_free_at_ = std::max(returns_free_at_, now) + op.data_passes;
     op.done_at = std::max(op.done_at, returns_free_at_ + 1);
   }
+  if (op.run->traces(sm_)) [[unlikely]] {
+    op.run->trace_end(op.due - kQueueCycles, op.warp, op.instruction->pc, op.done_at);
+  }
   // A store may outlive its warp, but nothing with a result does.
   if ((op.instruction->writes[0].count | op.instruction->writes[1].count) != 0) {
     if (op.transfer != nullptr) op.state->complete(*op.instruction->op, *op.transfer);

@@ -19,7 +19,6 @@ WarpControl::WarpControl(const sc_core::sc_module_name& name, const Config& conf
       config_(config),
       now_(clock),
       sm_(sm),
-      issue_interval_(config.issue_interval),
       dual_issue_(config.issue_width > 1),
       warps_(config.max_threads / 32),
       blocks_(config.max_blocks) {
@@ -39,7 +38,7 @@ void WarpControl::receive_issues(IssueCycle& cycle) {
       retire(issue.warp, cycle.now);
       continue;
     }
-    Hold hold{cycle.now + issue_interval_, Stall::kWait};
+    Hold hold;
     bool free = dispatch(issue.warp, *slot.instruction, issue.pipes[0], hold);
     if (issue.count == 2) {
       ++slot.run->counters.dual_issues;
@@ -64,6 +63,10 @@ inline bool WarpControl::dispatch(unsigned warp, const InstructionTiming& instru
   ++activity.warp_instructions;
   activity.thread_instructions += count_bits(slot.state->active_lanes());
 
+  hold.until = now_ + instruction.rest;
+  if (slot.traced) [[unlikely]] {
+    slot.run->trace_issue(now_, warp, blocks_[slot.block].index, slot.index, instruction, pipe);
+  }
   Operation operation{now_, &instruction, slot.state, slot.run, static_cast<uint16_t>(warp), pipe};
   if (const auto route = static_cast<unsigned>(instruction.route); route < kArithmeticRoutes) {
     to_pipelines[route].send(operation);
@@ -96,10 +99,14 @@ bool WarpControl::run_control(unsigned warp, const InstructionTiming& instructio
     case isa::Opcode::kBranchTable:
       if (const isa::LaneMask after = slot.state->active_lanes(); after != before && (after & ~before) == 0) {
         ++slot.activity[instruction.pc].divergent_branches;
+        const bool jumped = slot.state->pc() != instruction.pc + 1;
+        hold = {
+            (jumped ? std::max(hold.until, now_ + config_.branch_latency) : hold.until) + config_.divergence_latency,
+            Stall::kBranchResolving};
       }
       break;
     case isa::Opcode::kTimingOnly:
-      if (machine.mode != 0) hold = {std::max(hold.until, now_ + config_.branch_latency), Stall::kBranchResolving};
+      if (machine.mode != 0) hold.reason = Stall::kBranchResolving;
       break;
     case isa::Opcode::kSleep:
       hold = {hold.until + Cycle{slot.state->sleep_nanoseconds()} * config_.clock_mhz / 1000, Stall::kSleeping};
@@ -117,7 +124,6 @@ bool WarpControl::run_control(unsigned warp, const InstructionTiming& instructio
     default:
       break;
   }
-  if (instruction.route == Route::kBranch) hold.until = std::max(hold.until, now_ + config_.fall_through_latency);
   return true;
 }
 

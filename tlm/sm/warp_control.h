@@ -69,7 +69,8 @@ class WarpControl : public sc_core::sc_module {
     Cycle held_until = 0;
     Stall hold_reason = Stall::kWait;
     uint8_t block = 0;
-    uint8_t index = 0;     ///< In its block.
+    uint8_t index = 0;  ///< In its block.
+    bool traced = false;
     uint32_t fetched = 0;  ///< As far as this warp knows.
   };
 
@@ -96,6 +97,7 @@ class WarpControl : public sc_core::sc_module {
   void receive_release(BarrierResponse& response);
 
   // From a block's start to its end: block_lifetime.cpp.
+  void take_warp_slots(BlockSlot& block);
   void retire(unsigned warp, Cycle now);
   void end_block(unsigned number, Cycle now);
   void receive_settled(Settled& message);
@@ -103,7 +105,6 @@ class WarpControl : public sc_core::sc_module {
   const Config& config_;
   const Cycle& now_;
   unsigned sm_;
-  unsigned issue_interval_;
   bool dual_issue_;
   KernelRun* issuing_ = nullptr;
   std::vector<WarpSlot> warps_;
@@ -111,6 +112,7 @@ class WarpControl : public sc_core::sc_module {
   uint64_t free_blocks_ = 0;
   std::vector<uint64_t> free_warps_;
   Cycle next_warp_start_ = 0;
+  unsigned stagger_ = 0;  ///< How many schedulers round the next block starts.
   std::optional<isa::Fault> fault_;
 };
 

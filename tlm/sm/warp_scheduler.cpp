@@ -45,9 +45,17 @@ WarpScheduler::WarpScheduler(const Config& config)
 
 void WarpScheduler::admit(const Admission& admission) {
   const WarpState& state = warps_[admission.warp];
-  IssueHistory& history = schedulers_[state.scheduler].history;
-  for (WarpMask& older : std::span(history.older).first(warps_.back().index + 1U)) older &= ~bit(state.index);
+  Scheduler& scheduler = schedulers_[state.scheduler];
+  if (std::exchange(scheduler.admitted_at, admission.now) != admission.now) scheduler.youngest_block = 0;
+  scheduler.youngest_block |= bit(state.index);
+
+  IssueHistory& history = scheduler.history;
+  for (unsigned index = 0; index <= warps_.back().index; ++index) {
+    history.older[index] &= ~bit(state.index);
+    history.older_blocks[index] &= ~bit(state.index);
+  }
   history.older[state.index] = ~bit(state.index);
+  history.older_blocks[state.index] = ~scheduler.youngest_block;
   scoreboard_.clear(admission.warp, admission.scoreboard_entries);
 }
 
@@ -181,7 +189,8 @@ inline void WarpScheduler::issue(unsigned number, unsigned index, Cycle now) {
 
   scheduler.ready &= ~bit(index);
   scheduler.wanting[resource] &= ~bit(index);
-  scheduler.next_issue = now + issue_interval_;
+  scheduler.next_issue =
+      now + std::max<unsigned>(issue_interval_, state.resource == Resource::kNone ? state.instruction->hold : 0);
   scheduler.history.last = index;
   scheduler.policy->issued(index);
 }

@@ -15,7 +15,8 @@
 
 namespace heddle::model {
 
-/// A new warp takes a slot, and becomes its scheduler's youngest.
+/// A new warp takes a slot, and becomes its scheduler's youngest. Those of one cycle are a block, and come lowest
+/// first.
 struct Admission {
   Cycle now = 0;
   unsigned warp = 0;
@@ -60,8 +61,9 @@ struct Issue {
 /// once in sm.issue_interval cycles, taking by its policy one of the warps whose offer stands, whose instruction reads
 /// and writes no pending entry, and whose resource is free. The offer's second instruction goes too if it then meets
 /// the same conditions. An instruction takes the lowest free pipe of its scheduler's own, else of the shared ones, for
-/// `hold` cycles; a multiply keeps that pipe's multiplier sm.multiply_passes times as long. Schedulers choose one after
-/// another, starting after the last that took a shared pipe in an earlier cycle.
+/// `hold` cycles; a multiply keeps that pipe's multiplier sm.multiply_passes times as long. One that needs no resource
+/// keeps its scheduler for `hold` cycles, which are at most 8. Schedulers choose one after another, starting after the
+/// last that took a shared pipe in an earlier cycle.
 class WarpScheduler {
  public:
   explicit WarpScheduler(const Config& config);
@@ -127,6 +129,8 @@ class WarpScheduler {
     std::array<Availability, kResources> resources{};
     std::array<WarpMask, kWheelCycles> wheel{};  ///< The warps to look at in each of the coming cycles.
     IssueHistory history;
+    Cycle admitted_at = 0;
+    WarpMask youngest_block = 0;  ///< The warps that were admitted then.
   };
 
   struct Pipe {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tlm/core/cycle.h"
@@ -66,6 +67,25 @@ struct BlockRecord {
   Cycle end_cycle = 0;
 };
 
+/// The SM and the cycles for which each issued instruction is recorded.
+struct TraceWindow {
+  uint32_t sm = 0;
+  Cycle first_cycle = 0;
+  Cycle end_cycle = kNever;
+};
+
+struct IssueRecord {
+  Cycle issue_cycle = 0;
+  Cycle done_cycle = 0;  ///< When its result can be used, or its store has arrived.
+  uint64_t block = 0;
+  uint32_t instruction = 0;  ///< Index into KernelRecord::instructions.
+  uint16_t slot = 0;         ///< In the SM. Its scheduler is this modulo sm.schedulers.
+  uint16_t warp = 0;         ///< In its block.
+  std::string_view unit;     ///< A kind of pipe, "load_store" or "control".
+  uint16_t pipe = 0;         ///< Among the SM's pipes of that kind.
+};
+inline constexpr size_t kMaxIssueRecords = 200'000;
+
 /// Cycles that a kind of pipe was held, summed over its pipes in all SMs.
 struct PipeRecord {
   std::string name;
@@ -100,6 +120,8 @@ struct KernelRecord {
   // Only if Launch::detailed.
   std::vector<CodeRecord> instructions;  ///< In program order.
   std::vector<BlockRecord> blocks;       ///< By index, up to kMaxBlockRecords.
+
+  std::vector<IssueRecord> issues;  ///< Within Launch::trace, in their order, up to kMaxIssueRecords.
 };
 inline constexpr uint64_t kMaxBlockRecords = 100'000;
 

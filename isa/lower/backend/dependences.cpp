@@ -7,9 +7,6 @@
 namespace heddle::isa::ir {
 namespace {
 
-/// A guard is read earlier in the pipeline than other operands.
-constexpr uint32_t kGuardLatency = 13;
-
 /// A memory access, or something that orders them.
 struct Access {
   uint32_t index;

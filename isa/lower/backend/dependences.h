@@ -8,6 +8,9 @@
 
 namespace heddle::isa::ir {
 
+/// A guard is read earlier in the pipeline than other operands.
+inline constexpr uint32_t kGuardLatency = 13;
+
 struct Dependence {
   uint32_t later;    ///< Index of the instruction that must wait.
   uint32_t latency;  ///< A typical wait in cycles, which only guides the order.

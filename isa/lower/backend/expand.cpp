@@ -21,8 +21,8 @@ struct Unit {
   uint8_t mode = 0;
 };
 
-/// A `jump` is a branch that is taken. A `sync` exists only from Volta on.
-constexpr std::array<Unit, 10> kUnits{{{"fp", Pipeline::kFloat},
+/// A `jump` is a branch that is taken. A `sync` and the `join` that closes it exist only from Volta on.
+constexpr std::array<Unit, 11> kUnits{{{"fp", Pipeline::kFloat},
                                        {"dp", Pipeline::kDouble},
                                        {"int", Pipeline::kInteger},
                                        {"mul", Pipeline::kIntegerMultiply},
@@ -31,7 +31,8 @@ constexpr std::array<Unit, 10> kUnits{{{"fp", Pipeline::kFloat},
                                        {"cvt64", Pipeline::kSpecial, 2},
                                        {"jump", Pipeline::kBranch, 1, 1},
                                        {"flow", Pipeline::kBranch},
-                                       {"sync", Pipeline::kBranch}}};
+                                       {"sync", Pipeline::kBranch},
+                                       {"join", Pipeline::kBranch, 1, 1}}};
 
 // The reciprocal of b as a fixed-point number. A loop that divides by one value finds it once.
 #define HEDDLE_RECIPROCAL "r=sfu(b) r=sfu(r) r=int(r) r=sfu(r) n=mul(b) n=mul(n,r) z=mul(b) r=mulhi(r,n,z) s=int(b) "
@@ -72,17 +73,17 @@ std::string_view double_recipe(const Inst& inst) {
   switch (inst.opcode) {
     case kDiv:
       return "sync() z=mul() r=sfu(b) e=dp(b,r,z) e=dp(e) r=dp(r,e) e=dp(b,r) r=dp(r,e) t=dp(a,r) q=int(a) e=dp(b,t,a) "
-             "X=dp(r,e,t) c=fp(b,X) p=int(c) @p jump(q) sync()";
+             "X=dp(r,e,t) c=fp(b,X) p=int(c) @p jump(q) join()";
     case kRcp:
       if (inst.has(kApprox)) return {};
-      return "sync() r=sfu(a) z=int(a) p=int(z) e=dp(a,r,z) e=dp(e) r=dp(r,e) e=dp(a,r) X=dp(r,e) @p jump() sync()";
+      return "sync() r=sfu(a) z=int(a) p=int(z) e=dp(a,r,z) e=dp(e) r=dp(r,e) e=dp(a,r) X=dp(r,e) @p jump() join()";
     case kSqrt:
       return "sync() h=mul() k=mul() r=sfu(a) z=int(a) p=int(z) e=dp(r,z) e=dp(a,e) t=dp(e,h,k) e=dp(r,e) r=dp(t,e,r) "
-             "t=dp(a,r) h=int(r) k=mul(r) e=dp(t,a) X=dp(e,h,k) @p jump() sync()";
+             "t=dp(a,r) h=int(r) k=mul(r) e=dp(t,a) X=dp(e,h,k) @p jump() join()";
     case kRsqrt:
       if (inst.has(kFtz)) return {};
       return "sync() z=mul() h=mul() k=mul() r=sfu(a) c=int(a) p=int(c) e=dp(r,z) e=dp(a,e) t=dp(e,h,k) e=dp(r,e) "
-             "X=dp(t,e) @p jump() sync()";
+             "X=dp(t,e) @p jump() join()";
     case kMin:
     case kMax:
       return "p=dp(a,b) m=mul(a) h=int(m,b,p) l=int(a,b,p) X=int(h,l)";
@@ -97,18 +98,18 @@ std::string_view float_recipe(const Inst& inst) {
   switch (inst.opcode) {
     case kDiv:
       if (!inst.has(kApprox | kFull)) {
-        return "r=sfu(b) sync() p=sfu(a,b) e=fp(b,r) r=fp(r,e) t=fp(a,r) e=fp(b,t,a) X=fp(r,e,t) @p jump() sync()";
+        return "r=sfu(b) sync() p=sfu(a,b) e=fp(b,r) r=fp(r,e) t=fp(a,r) e=fp(b,t,a) X=fp(r,e,t) @p jump() join()";
       }
       if (flushes) return inst.has(kFull) ? "p=int(b) @p b=fp(b) @p a=fp(a) r=sfu(b) X=fp(a,r)" : "r=sfu(b) X=fp(r)";
       return inst.has(kFull) ? "p=int(b) q=int(b) @p b=fp(b) @p a=fp(a) @q b=fp(b) @q a=fp(a) r=sfu(b) X=fp(a,r)"
                              : "p=int(b) @p b=fp(b) @p a=fp(a) r=sfu(b) X=fp(a,r)";
     case kRcp:
       if (!inst.has(kApprox))
-        return "sync() c=int(a) c=int(c) p=int(c) @p jump() r=sfu(a) e=fp(a,r) e=fp(e) X=fp(r,e) sync()";
+        return "sync() c=int(a) c=int(c) p=int(c) @p jump() r=sfu(a) e=fp(a,r) e=fp(e) X=fp(r,e) join()";
       return flushes ? "" : "k=mul() p=int(a) q=int(a) k=int(k,p) k=int(k,q) t=fp(a,k) X=sfu(t) Y=fp(X)";
     case kSqrt:
       if (!inst.has(kApprox))
-        return "sync() c=int(a) r=sfu(a) p=int(c) @p jump() t=fp(a,r) h=fp(r) e=fp(t,a) X=fp(e,h) sync()";
+        return "sync() c=int(a) r=sfu(a) p=int(c) @p jump() t=fp(a,r) h=fp(r) e=fp(t,a) X=fp(e,h) join()";
       [[fallthrough]];
     case kRsqrt:
     case kEx2:
@@ -200,7 +201,7 @@ class Expander {
     if (name != '\0') step.remove_prefix(2);
     const size_t open = step.find('(');
     const Unit& unit = *std::ranges::find(kUnits, step.substr(0, open), &Unit::name);
-    if (unit.name == "sync" && target_.compute_capability < 70) return;
+    if ((unit.name == "sync" || unit.name == "join") && target_.compute_capability < 70) return;
     std::vector<Word> sources;
     for (size_t at = open + 1; at + 1 < step.size(); at += 2) sources.push_back(named(step[at]));
 

@@ -97,7 +97,9 @@ void add_convergence_barriers(Function& function, const Target& target) {
     Code& opening = function.blocks[outside_loops(dominators.parent(join), join, loops, dominators)].code;
     Code& closing = function.blocks[join].code;
     add_timing_only(Builder(function, opening, std::prev(opening.end())), Pipeline::kBranch);
-    add_timing_only(Builder(function, closing, closing.begin()), Pipeline::kBranch).flags |= kDivergent;
+    Inst& meeting = add_timing_only(Builder(function, closing, closing.begin()), Pipeline::kBranch);
+    meeting.flags |= kDivergent;
+    meeting.mode = 1;  // It takes as long as a jump.
   }
 }
 

@@ -66,8 +66,8 @@ class LiveSet {
 
 class Region {
  public:
-  /// Walks `live` back from the region's end to its start.
-  Region(const Function& function, std::vector<Code::iterator> code, LiveSet& live)
+  /// Walks `live` back from the region's end to its start. `guard` is that of the instruction which ends it.
+  Region(const Function& function, std::vector<Code::iterator> code, Word guard, LiveSet& live)
       : code_(std::move(code)), dependences_(find_dependences(code_)), nodes_(code_.size()) {
     std::unordered_map<ValueId, uint32_t> open_lives;
     const auto life_of = [&](ValueId value) {
@@ -96,6 +96,9 @@ class Region {
       original_peak_ = std::max(original_peak_, live.pressure()[0]);
       live.step_back(inst);
       node.height = inst.dst[0].present() ? typical_latency(inst) : 1;
+      for_each_definition(inst, [&](Word word) {
+        if (word == guard) node.height = std::max(node.height, kGuardLatency);
+      });
       node.feeds_long_wait = node.height >= kLongWait;
       for (const auto [later, latency] : dependences_[index]) {
         node.feeds_long_wait |= latency > 1 && nodes_[later].feeds_long_wait;
@@ -254,7 +257,7 @@ void schedule_within(Function& function, const Liveness& liveness, int budget) {
       }
       const size_t length = region.size();
       std::ranges::reverse(region);
-      Region(function, std::move(region), live).reorder(code, end, budget);
+      Region(function, std::move(region), end == code.end() ? Word{} : end->guard[0], live).reorder(code, end, budget);
       end = std::prev(end, static_cast<std::ptrdiff_t>(length));
     }
   }

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "tlm/core/bits.h"
+#include "tlm/sm/issue_policy.h"
+
+namespace heddle::model {
+
+/// Stays with a warp while it is eligible. Then the warps of the block that has been resident longest take turns.
+class OldestBlockFirst final : public IssuePolicy {
+ public:
+  [[nodiscard]] unsigned pick(WarpMask candidates, const IssueHistory& history) const override {
+    if ((candidates & bit(history.last)) != 0) return history.last;
+    while (const WarpMask older = candidates & history.older_blocks[lowest(candidates)]) candidates = older;
+    for (const unsigned warp : Members(candidates)) {
+      if ((candidates & history.older_blocks[warp]) != 0) candidates &= ~bit(warp);
+    }
+    return next_in_turn(candidates, history.last);
+  }
+};
+
+}  // namespace heddle::model
