@@ -4,14 +4,16 @@ module heddle_issue_history #(
   parameter  int unsigned FirstLast     = Slots - 1,  // `last_o` after reset.
   parameter  int unsigned IssueInterval = 1,
   parameter  int unsigned QueuePlaces   = 8,
+  parameter  logic        EqualAges     = 1'b0,  // Of warps admitted together; otherwise the lowest is the oldest.
   localparam int unsigned SlotBits      = heddle_pkg::index_bits(Slots),
   localparam int unsigned PlaceBits     = heddle_pkg::value_bits(QueuePlaces)
 ) (
   input  logic                   clk_i,
   input  logic                   rst_ni,
-  input  logic [Slots-1:0]       admit_i,  // Of those admitted together, the lowest is the oldest.
+  input  logic [Slots-1:0]       admit_i,
   input  logic                   issued_i,
   input  logic [SlotBits-1:0]    issued_slot_i,
+  input  logic [3:0]             hold_i,    // Cycles for which that instruction keeps the scheduler, up to 8.
   input  logic                   queued_i,  // A memory instruction issued.
   input  logic [PlaceBits-1:0]   credits_i,
   output logic                   may_issue_o,
@@ -19,7 +21,7 @@ module heddle_issue_history #(
   output logic [SlotBits-1:0]    last_o,
   output logic [Slots*Slots-1:0] older_o
 );
-  localparam int unsigned RestBits = heddle_pkg::index_bits(IssueInterval);
+  localparam int unsigned RestBits = heddle_pkg::index_bits(IssueInterval > 8 ? IssueInterval : 8);
 
   logic [RestBits-1:0] rest_q;
   logic [PlaceBits-1:0] places_q;
@@ -35,7 +37,7 @@ module heddle_issue_history #(
     end else begin
       places_q <= places_q + credits_i - PlaceBits'(queued_i);
       if (issued_i) begin
-        rest_q <= RestBits'(IssueInterval - 1);
+        rest_q <= 32'(hold_i) > IssueInterval ? RestBits'(32'(hold_i) - 1) : RestBits'(IssueInterval - 1);
         last_o <= issued_slot_i;
       end else if (!may_issue_o) begin
         rest_q <= rest_q - 1'b1;
@@ -47,7 +49,8 @@ module heddle_issue_history #(
   always_ff @(posedge clk_i) begin
     if (admit_i != '0) begin
       for (int unsigned w = 0; w < Slots; w++) begin
-        older_o[w*Slots+:Slots] <= admit_i[w] ? ~(admit_i & ({Slots{1'b1}} << w)) : older_o[w*Slots+:Slots] & ~admit_i;
+        if (admit_i[w]) older_o[w*Slots+:Slots] <= ~(admit_i & ({Slots{1'b1}} << (EqualAges ? 0 : w)));
+        else older_o[w*Slots+:Slots] <= older_o[w*Slots+:Slots] & ~admit_i;
       end
     end
   end

@@ -10,7 +10,7 @@ package heddle_scheduler_pkg;
   localparam int unsigned Reads = 5;  // The guard and the sources.
   localparam int unsigned Writes = 2;
 
-  localparam int unsigned HoldBits = 16;  // Of the cycles for which it keeps its pipe.
+  localparam int unsigned HoldBits = 16;  // Of the cycles for which it keeps its pipe, or with none its scheduler.
 
   // What an instruction must find free. 0 to 5 are the kinds of pipe: SP, integer, SFU, FP64, tensor and uniform.
   localparam int unsigned ResourceBits = 4;
@@ -21,4 +21,11 @@ package heddle_scheduler_pkg;
 
   // All that is needed to issue an instruction whose operands are free: {writes, hold, resource}.
   localparam int unsigned OperationBits = Writes * RunBits + HoldBits + ResourceBits;
+
+  // The issue policies.
+  localparam int unsigned LooseRoundRobin = 0;
+  localparam int unsigned GreedyThenOldest = 1;
+  localparam int unsigned GreedyThenYoungest = 2;
+  localparam int unsigned TwoLevel = 3;
+  localparam int unsigned OldestBlockFirst = 4;  // As GreedyThenOldest, but a block's warps are of one age.
 endpackage

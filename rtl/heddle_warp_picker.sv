@@ -1,7 +1,7 @@
 // The issue policy: which of one scheduler's eligible warps goes. Replace this file to try a policy of your own.
 module heddle_warp_picker #(
   parameter  int unsigned Slots     = 16,
-  parameter  int unsigned Policy    = 0,  // 0 loose round-robin, 1 and 2 greedy then oldest and youngest, 3 two-level.
+  parameter  int unsigned Policy    = heddle_scheduler_pkg::LooseRoundRobin,
   parameter  int unsigned GroupSize = 8,  // Of the two-level policy.
   localparam int unsigned SlotBits  = heddle_pkg::index_bits(Slots)
 ) (
@@ -10,9 +10,9 @@ module heddle_warp_picker #(
   input  logic [Slots*Slots-1:0] older_i,  // Bit w * Slots + v: slot v was admitted before slot w.
   output logic [SlotBits-1:0]    slot_o    // Means nothing if no warp is eligible.
 );
-  localparam int unsigned GreedyThenOldest = 1;
-  localparam int unsigned GreedyThenYoungest = 2;
-  localparam int unsigned TwoLevel = 3;
+  localparam logic OldestFirst =
+      Policy == heddle_scheduler_pkg::GreedyThenOldest || Policy == heddle_scheduler_pkg::OldestBlockFirst;
+  localparam logic YoungestFirst = Policy == heddle_scheduler_pkg::GreedyThenYoungest;
   localparam logic [Slots-1:0] FirstGroup = ~({Slots{1'b1}} << GroupSize);
 
   // Each policy narrows the field, and the warps left take turns.
@@ -23,13 +23,13 @@ module heddle_warp_picker #(
   always_comb begin
     preferred = '0;
     rivals = '0;
-    if (Policy == TwoLevel) begin
+    if (Policy == heddle_scheduler_pkg::TwoLevel) begin
       preferred = eligible_i & (FirstGroup << (32'(last_i) / GroupSize * GroupSize));
-    end else if (Policy == GreedyThenOldest || Policy == GreedyThenYoungest) begin
+    end else if (OldestFirst || YoungestFirst) begin
       preferred = incumbent;
       if (incumbent == '0 && eligible_i != '0) begin
         for (int unsigned w = 0; w < Slots; w++) begin
-          rivals = Policy == GreedyThenOldest ? older_i[w*Slots+:Slots] : ~older_i[w*Slots+:Slots];
+          rivals = YoungestFirst ? ~older_i[w*Slots+:Slots] : older_i[w*Slots+:Slots];
           preferred[w] = eligible_i[w] && (eligible_i & rivals & ~(Slots'(1) << w)) == '0;
         end
       end

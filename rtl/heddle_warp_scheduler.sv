@@ -8,7 +8,7 @@ module heddle_warp_scheduler #(
   parameter  int unsigned Schedulers      = 2,
   parameter  int unsigned IssueWidth      = 2,  // 1 or 2.
   parameter  int unsigned IssueInterval   = 1,
-  parameter  int unsigned Policy          = 1,  // See heddle_warp_picker.
+  parameter  int unsigned Policy          = 1,  // See heddle_scheduler_pkg.
   parameter  int unsigned GroupSize       = 2,
   parameter  int unsigned QueuePlaces     = 4,
   parameter  int unsigned MultiplyPasses  = 2,
@@ -109,6 +109,7 @@ module heddle_warp_scheduler #(
 
   logic [IssueWidth-1:0] turn_issues[Schedulers];  // By turn.
   logic [SlotBits-1:0] turn_slot[Schedulers];
+  logic [3:0] turn_keeps[Schedulers];  // Cycles for which an instruction with no resource keeps the scheduler.
   logic [IssueWidth*WriteBits-1:0] turn_writes[Schedulers];
   logic [Schedulers*IssueWidth*PipeBits-1:0] turn_pipes;
   logic [Schedulers*IssueWidth*HoldBits-1:0] turn_holds;
@@ -188,13 +189,15 @@ module heddle_warp_scheduler #(
       .Slots        (Slots),
       .FirstLast    (s < Warps ? (Warps - 1 - s) / Schedulers : 0),
       .IssueInterval(IssueInterval),
-      .QueuePlaces  (QueuePlaces)
+      .QueuePlaces  (QueuePlaces),
+      .EqualAges    (Policy == heddle_scheduler_pkg::OldestBlockFirst)
     ) u_history (
       .clk_i,
       .rst_ni,
       .admit_i      (admit),
       .issued_i     (issues[0]),
       .issued_slot_i(slot),
+      .hold_i       (turn_keeps[turn]),
       .queued_i     (|turn_queues[turn*IssueWidth+:IssueWidth]),
       .credits_i    (queue_credits_i[s*PlaceBits+:PlaceBits]),
       .may_issue_o  (may_issue[s]),
@@ -282,6 +285,7 @@ module heddle_warp_scheduler #(
     assign offered = operations[warp];
     assign free_after = gen_instruction[IssueWidth-1].free & ~gen_instruction[IssueWidth-1].taken;
     assign turn_slot[t] = slot;
+    assign turn_keeps[t] = gen_instruction[0].resource == heddle_scheduler_pkg::ResourceNone ? offered[ResourceBits+:4] : '0;
     assign turn_shares[t] = (free_before & ~free_after & SharedPipes) != '0;
   end
 

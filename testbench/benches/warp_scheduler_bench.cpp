@@ -165,6 +165,8 @@ class RandomWarps {
     timing.resource =
         random_.percent(40) ? favourite_ : resources_[random_.below(static_cast<unsigned>(resources_.size()))];
     timing.hold = static_cast<uint16_t>(random_.one_of({1U, 1U, 2U, random_.between(1, 2 * patience_)}));
+    if (timing.resource == Resource::kNone)
+      timing.hold = static_cast<uint16_t>(random_.one_of({1U, random_.between(1, 8)}));
     timing.writes = {random_run(80), random_run(15)};
     for (model::EntryRun& run : timing.reads) run = random_run(35);
     timing.list_entries();
@@ -246,7 +248,8 @@ Bench warp_scheduler_bench() {
       .setups = {{"gtx460", {"sm.max_threads=352", "sm.scheduler_policy=greedy_then_oldest", "sm.lsu.queue=2"}},
                  {"g80", {"sm.max_threads=512", "sm.scheduler_policy=two_level", "sm.two_level_group=3"}},
                  {"gtx660ti", {"sm.max_threads=320", "sm.schedulers=3", "sm.scheduler_policy=greedy_then_youngest"}},
-                 {"h100", {"sm.max_threads=384", "sm.scheduler_policy=loose_round_robin"}}},
+                 {"gt200", {"sm.max_threads=128", "sm.scheduler_policy=loose_round_robin"}},
+                 {"h100", {"sm.max_threads=512", "sm.scheduler_policy=oldest_block_first"}}},
       .scenarios = {{"scoreboard_entries", scoreboard_entries},
                     {"pipes_run_at_their_rate", pipes_run_at_their_rate},
                     {"random_warps", random_warps}}};

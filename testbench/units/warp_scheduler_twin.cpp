@@ -15,8 +15,8 @@ namespace heddle::testbench {
 namespace {
 
 std::vector<Parameters> scheduler_variants(const Config& config) {
-  const std::array<std::string_view, 4> policies{"loose_round_robin", "greedy_then_oldest", "greedy_then_youngest",
-                                                 "two_level"};
+  const std::array<std::string_view, 5> policies{"loose_round_robin", "greedy_then_oldest", "greedy_then_youngest",
+                                                 "two_level", "oldest_block_first"};
   const auto policy = std::ranges::find(policies, config.scheduler_policy);
   if (policy == policies.end()) {
     throw std::runtime_error(fmt::format(
