@@ -272,6 +272,14 @@ void Loader::set_cycle_limit(uint64_t cycle) {
   platform_.write32(regs::kCycleLimitHigh, high_word(cycle));
 }
 
+void Loader::set_trace(uint32_t sm, uint64_t first_cycle, uint64_t end_cycle) {
+  platform_.write32(regs::kTraceSm, sm);
+  platform_.write32(regs::kTraceFirstLow, low_word(first_cycle));
+  platform_.write32(regs::kTraceFirstHigh, high_word(first_cycle));
+  platform_.write32(regs::kTraceEndLow, low_word(end_cycle));
+  platform_.write32(regs::kTraceEndHigh, high_word(end_cycle));
+}
+
 RunningKernel Loader::running_kernel() {
   return {.handle = platform_.read32(regs::kRunningKernel),
           .blocks = platform_.read32(regs::kRunningBlocks),

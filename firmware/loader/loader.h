@@ -79,6 +79,8 @@ class Loader {
   [[nodiscard]] FaultCode fault() const { return fault_; }
   [[nodiscard]] uint64_t cycle();
   void set_cycle_limit(uint64_t cycle);
+  /// Detailed launches record what this SM issues from `first_cycle` until just before `end_cycle`.
+  void set_trace(uint32_t sm, uint64_t first_cycle, uint64_t end_cycle);
   [[nodiscard]] RunningKernel running_kernel();
 
  private:

@@ -6,6 +6,7 @@
 #include "host/cli/commands.h"
 #include "host/cli/shared_options.h"
 #include "host/cli/simulation.h"
+#include "host/cli/timeline_options.h"
 #include "host/program/files.h"
 #include "host/report/page.h"
 #include "host/report/statistics.h"
@@ -65,6 +66,7 @@ int run_command(const Words& words) {
   Output statistics{.path = "", .write = report::write_statistics};
   Output page{.path = "", .write = report::write_run_report};
   Output timeline{.path = "", .write = report::write_timeline};
+  TimelineOptions warps;
   Baseline baseline;
   bool quiet = false;
   Words arguments;
@@ -74,7 +76,9 @@ int run_command(const Words& words) {
   declare(line, twins);
   line.option("stats", "FILE.json", statistics.path, "Write every counter of every launch.");
   line.option("report", "FILE.html", page.path, "Write a page that shows why each kernel takes its time.");
-  line.option("timeline", "FILE.json", timeline.path, "Write streams, copies, kernels and blocks for Perfetto.");
+  line.option("timeline", "FILE.json", timeline.path,
+              "Write streams, copies, kernels, blocks and one SM's warps for Perfetto.");
+  warps.declare(line);
   baseline.declare(line);
   line.flag("quiet", quiet, "Leave out the summary.");
   line.accept_trailing(arguments);
@@ -90,6 +94,7 @@ int run_command(const Words& words) {
   }
   baseline.prepare(line, request.options);
   request.options.detailed = !page.path.empty() || !timeline.path.empty();
+  request.options.trace = warps.trace(line, request, !timeline.path.empty());
   if (!page.path.empty()) report::check_page_parts();
   std::vector<Output> outputs = {statistics, page, timeline};
   std::erase_if(outputs, [](const Output& output) { return output.path.empty(); });
@@ -105,6 +110,7 @@ int run_command(const Words& words) {
     program::write_file(output.path, [&](std::ostream& out) { output.write(out, run); });
   }
   print_outcome(run, quiet);
+  warps.warn(run);
   fmt::print(stderr, "{}", comparison);
   return run.exit_status;
 }

@@ -71,7 +71,9 @@ Json describe(const model::ConflictRecord& conflict) {
 
 void add_profile(Json& json, const model::KernelRecord& kernel) {
   for (const model::CodeRecord& code : kernel.lines) json["lines"].push_back(describe(code));
-  for (const model::CodeRecord& code : kernel.instructions) json["instructions"].push_back(describe(code));
+  if (!kernel.lines.empty()) {  // A later launch has its instructions only for the timeline's sake.
+    for (const model::CodeRecord& code : kernel.instructions) json["instructions"].push_back(describe(code));
+  }
   if (kernel.worst_conflict.conflicts != 0) json["worst_conflict"] = describe(kernel.worst_conflict);
   for (const model::BlockRecord& block : kernel.blocks)
     json["blocks"].push_back({block.sm, block.start_cycle, block.end_cycle});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <ostream>
 #include <set>
@@ -22,22 +23,37 @@ struct Track {
 };
 
 constexpr uint64_t kStreamGroup = 1;
-constexpr uint64_t kFirstSmGroup = 2;
+constexpr uint64_t kWarpGroup = 2;
+constexpr uint64_t kFirstSmGroup = 3;
+
+/// Perfetto multiplies by 1000 and truncates, which must not lose a nanosecond.
+double microseconds(uint64_t nanoseconds) {
+  const auto exact = static_cast<double>(nanoseconds);
+  const double nearest = exact / 1000;
+  return nearest * 1000 < exact ? std::nextafter(nearest, exact) : nearest;
+}
 
 class Trace {
  public:
   Trace(std::ostream& out, uint32_t clock_mhz) : out_(out), clock_mhz_(clock_mhz) {}
 
+  /// Whole ones, as Perfetto keeps them, so that spans which touch do not come to overlap.
+  [[nodiscard]] uint64_t nanoseconds(Cycle cycle) const { return cycle * 1000 / clock_mhz_; }
+
   void span(Track track, const std::string& name, Cycle start, Cycle end, Json details) {
     details["start_cycle"] = start;
     details["end_cycle"] = end;
-    // Whole nanoseconds, as Perfetto keeps them, so that spans which touch do not come to overlap.
-    const auto nanoseconds = [&](Cycle cycle) { return cycle * 1000 / clock_mhz_; };
     emit(track, {{"ph", "X"},
                  {"name", name},
-                 {"ts", static_cast<double>(nanoseconds(start)) / 1000},
-                 {"dur", static_cast<double>(nanoseconds(end) - nanoseconds(start)) / 1000},
-                 {"args", details}});
+                 {"ts", microseconds(nanoseconds(start))},
+                 {"dur", microseconds(nanoseconds(end) - nanoseconds(start))},
+                 {"args", std::move(details)}});
+  }
+
+  /// The first cycle from `end` on that is in a later nanosecond than `start`. A shorter span would not be seen.
+  [[nodiscard]] Cycle visible_end(Cycle start, Cycle end) const {
+    while (nanoseconds(end) <= nanoseconds(start)) ++end;
+    return end;
   }
 
   /// Only the first names given count.
@@ -101,12 +117,61 @@ void add_blocks(Trace& trace, const session::Results& results) {
   }
 }
 
+/// Without its guard and operands, so that Perfetto gives equal operations one colour.
+std::string mnemonic(std::string_view text) {
+  if (text.starts_with('@')) text.remove_prefix(text.find(' ') + 1);
+  return std::string(text.substr(0, text.find(' ')));
+}
+
+/// A warp has a row for each instruction that it has under way at once.
+void add_warps(Trace& trace, const RunRecord& run) {
+  struct Placed {
+    const model::IssueRecord* issue;
+    const model::KernelRecord* kernel;
+    Cycle end = 0;
+    size_t row = 0;
+  };
+  std::vector<Placed> spans;
+  for (const model::KernelRecord& kernel : run.results.kernels) {
+    for (const model::IssueRecord& issue : kernel.issues) {
+      spans.push_back({&issue, &kernel, trace.visible_end(issue.issue_cycle, issue.done_cycle)});
+    }
+  }
+  std::ranges::stable_sort(spans, {}, [](const Placed& span) { return span.issue->issue_cycle; });
+  std::map<unsigned, std::vector<Cycle>> rows_by_slot;
+  for (Placed& span : spans) span.row = take_row(rows_by_slot[span.issue->slot], span.issue->issue_cycle, span.end);
+
+  const std::string group = fmt::format("Warps of SM {}", run.request.options.trace.window.sm);
+  std::map<unsigned, uint64_t> first_track;
+  uint64_t tracks = 0;
+  for (const auto& [slot, rows] : rows_by_slot) {
+    first_track[slot] = tracks;
+    for (size_t row = 0; row < rows.size(); ++row) {
+      trace.label({kWarpGroup, tracks++}, group, fmt::format("warp slot {:02}", slot));
+    }
+  }
+  for (const auto& [issue, kernel, end, row] : spans) {
+    const model::CodeRecord& code = kernel->instructions.at(issue->instruction);
+    trace.span({kWarpGroup, first_track[issue->slot] + row}, mnemonic(code.text), issue->issue_cycle, end,
+               {{"instruction", code.text},
+                {"source", place_of(code)},
+                {"unit", issue->unit},
+                {"pipe", issue->pipe},
+                {"latency", issue->done_cycle - issue->issue_cycle},
+                {"scheduler", issue->slot % run.request.config.schedulers},
+                {"kernel", kernel->name},
+                {"in_block", issue->block},
+                {"warp", issue->warp}});
+  }
+}
+
 }  // namespace
 
 void write_timeline(std::ostream& out, const RunRecord& run) {
   out << R"({"displayTimeUnit": "ns", "traceEvents": [)";
   Trace trace(out, run.request.config.clock_mhz);
   add_streams(trace, run.results);
+  add_warps(trace, run);
   add_blocks(trace, run.results);
   out << "\n]}\n";
 }

@@ -7,7 +7,7 @@
 
 namespace heddle::report {
 
-/// Kernels and copies on their streams, and blocks on their SMs.
+/// Kernels and copies on their streams, blocks on their SMs, and one SM's instructions on their warps.
 void write_timeline(std::ostream& out, const RunRecord& run);
 
 }  // namespace heddle::report

@@ -24,16 +24,6 @@ std::optional<uint64_t> whole_number(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
-testbench::Window parse_window(const std::string& text) {
-  const std::vector<std::string> ends = split(text, ':');
-  if (ends.size() == 2) {
-    const auto first = ends[0].empty() ? 0 : whole_number(ends[0]);
-    const auto last = ends[1].empty() ? model::kNever : whole_number(ends[1]);
-    if (first && last && *first <= *last) return {*first, *last};
-  }
-  throw std::runtime_error(fmt::format("--waves-window: '{}' is not a range of cycles, such as 1000:2000", text));
-}
-
 struct Choice {
   std::string name;  ///< Of a unit, or `all`.
   std::optional<uint64_t> instance;
@@ -82,6 +72,16 @@ std::optional<UnitPlan> plan_unit(const testbench::Unit& unit, std::vector<Choic
 
 }  // namespace
 
+testbench::Window parse_window(std::string_view option, const std::string& text) {
+  const std::vector<std::string> ends = split(text, ':');
+  if (ends.size() == 2) {
+    const auto first = ends[0].empty() ? 0 : whole_number(ends[0]);
+    const auto last = ends[1].empty() ? model::kNever : whole_number(ends[1]);
+    if (first && last && *first <= *last) return {*first, *last};
+  }
+  throw std::runtime_error(fmt::format("{}: '{}' is not a range of cycles, such as 1000:2000", option, text));
+}
+
 std::vector<std::string> parse_units(const std::string& list) {
   const std::vector<Choice> choices = parse_choices(list, Mode::kLockstep);
   if (std::ranges::any_of(choices, [](const Choice& choice) { return choice.instance.has_value(); })) {
@@ -112,7 +112,7 @@ Plan make_plan(const TwinOptions& options, const Config& config) {
     throw std::runtime_error(fmt::format("{} needs --cosim or --rtl, to say which units run as RTL",
                                          options.waves.empty() ? "--rtl-dir" : "--waves"));
   }
-  if (!options.window.empty()) plan.window = parse_window(options.window);
+  if (!options.window.empty()) plan.window = parse_window("--waves-window", options.window);
   if (!options.waves.empty()) {
     program::check_writable(options.waves);
     plan.waves = std::filesystem::absolute(options.waves);

@@ -26,4 +26,7 @@ struct TwinOptions {
 /// Verilates what the plan needs, and fills in its libraries.
 void build_twins(testbench::Plan& plan, const std::string& folder, const Config& config);
 
+/// `FIRST:LAST`, of which either may be left out. Throws std::runtime_error, naming the option.
+[[nodiscard]] testbench::Window parse_window(std::string_view option, const std::string& text);
+
 }  // namespace heddle::rtl

@@ -47,6 +47,9 @@ Machine::Machine()
       loader_(board_, *this) {
   if (loader_.start() != Status::kOk) throw std::runtime_error("the simulated GPU does not answer its loader");
   loader_.set_cycle_limit(session_.options().max_cycles);
+  if (const session::Trace& trace = session_.options().trace; trace.most_issues != 0) {
+    loader_.set_trace(trace.window.sm, trace.window.first_cycle, trace.window.end_cycle);
+  }
 }
 
 void Machine::advance(uint32_t cycles) {

@@ -7,7 +7,7 @@
 
 #include "configs/config.h"
 #include "testbench/plan/plan.h"
-#include "tlm/core/cycle.h"
+#include "tlm/stats/records.h"
 
 namespace heddle::session {
 
@@ -21,6 +21,12 @@ enum class Verdict : uint8_t {
   kRegression = 68,
 };
 
+/// The issued instructions that a timeline shows.
+struct Trace {
+  model::TraceWindow window;
+  uint64_t most_issues = 0;  ///< Of a process.
+};
+
 /// The options of `heddle run` that the simulation obeys. A new field also gets a line in wire.h.
 struct RunOptions {
   bool functional = false;
@@ -28,6 +34,7 @@ struct RunOptions {
   bool detailed = false;             ///< Record each machine instruction and block.
   std::vector<std::string> plugins;  ///< Paths of shared libraries.
   uint64_t max_cycles = 0;           ///< 0 for no limit.
+  Trace trace;
 };
 
 // So that a run's memory grows by only a small record per launch:

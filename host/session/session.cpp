@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
@@ -79,9 +80,11 @@ uint64_t Session::begin_kernel() {
 }
 
 void Session::end_kernel(uint64_t launch, model::KernelRecord record) {
+  record.issues.resize(std::min<uint64_t>(record.issues.size(), options().trace.most_issues - issues_));
+  issues_ += record.issues.size();
   if (++launches_by_name_[record.name] > kProfiledLaunches) {
     record.lines.clear();
-    record.instructions.clear();
+    if (record.issues.empty()) record.instructions.clear();
     record.worst_conflict = {};
   }
   if (blocks_ >= kMostBlocks) record.blocks.clear();

@@ -53,6 +53,7 @@ class Session {
   std::string event_path_;  ///< Empty without `heddle run`.
   uint64_t launches_ = 0;
   uint64_t blocks_ = 0;
+  uint64_t issues_ = 0;
   std::map<std::string, uint64_t> launches_by_name_;
   bool deterministic_ = true;
   std::chrono::steady_clock::time_point next_progress_;

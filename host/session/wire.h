@@ -47,17 +47,24 @@ void fields(Archive& archive, model::PipeRecord& pipe) {
 }
 
 template <class Archive>
+void fields(Archive& archive, model::IssueRecord& issue) {
+  archive(issue.issue_cycle, issue.done_cycle, issue.block, issue.instruction, issue.slot, issue.warp);
+  archive(issue.unit, issue.pipe);
+}
+
+template <class Archive>
 void fields(Archive& archive, model::KernelRecord& kernel) {
   archive(kernel.name, kernel.grid, kernel.block, kernel.stream);
   archive(kernel.registers_per_thread, kernel.static_shared_bytes, kernel.dynamic_shared_bytes);
   archive(kernel.shared_carveout_bytes, kernel.blocks_per_sm, kernel.limited_by);
   archive(kernel.start_cycle, kernel.end_cycle, kernel.active_cycles, kernel.blocks_by_sm, kernel.counters);
-  archive(kernel.pipes, kernel.lines, kernel.worst_conflict, kernel.instructions, kernel.blocks);
+  archive(kernel.pipes, kernel.lines, kernel.worst_conflict, kernel.instructions, kernel.blocks, kernel.issues);
 }
 
 template <class Archive>
 void fields(Archive& archive, RunOptions& options) {
-  archive(options.functional, options.cold_caches, options.detailed, options.plugins, options.max_cycles);
+  archive(options.functional, options.cold_caches, options.detailed, options.plugins, options.max_cycles,
+          options.trace);
 }
 
 template <class Archive>

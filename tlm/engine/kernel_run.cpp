@@ -102,9 +102,9 @@ void KernelRun::trace_issue(Cycle now, unsigned slot, uint64_t block, unsigned w
                     .instruction = instruction.pc,
                     .slot = static_cast<uint16_t>(slot),
                     .warp = static_cast<uint16_t>(warp),
-                    .unit = in_pipe                                     ? kPipeNames[kind]
-                            : instruction.resource == Resource::kMemory ? "load_store"
-                                                                        : "control",
+                    .unit = std::string(in_pipe                                     ? kPipeNames[kind]
+                                        : instruction.resource == Resource::kMemory ? "load_store"
+                                                                                    : "control"),
                     .pipe = static_cast<uint16_t>(pipe)});
 }
 

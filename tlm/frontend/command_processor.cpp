@@ -164,6 +164,7 @@ void CommandProcessor::try_start(uint32_t number, Cycle now) {
       if (!may_launch(launch)) return;
       running_.push_back(
           {kernels_.prepare(launch, command.parameters, capabilities_, *device_), number, launch.kernel, launch.index});
+      if (running_.back().launch.detailed && now < trace_.end_cycle) running_.back().launch.trace = trace_;
       current.begin();
       engine_.start(running_.back().launch);
       return;

@@ -87,6 +87,7 @@ class CommandProcessor {
   uint32_t interrupt_enable_ = 0;
   uint64_t control_address_ = 0;
   uint64_t cycle_limit_ = 0;
+  TraceWindow trace_{.end_cycle = 0};
   uint32_t latched_cycle_high_ = 0;
   firmware::FaultCode fault_ = firmware::FaultCode::kNone;
 

@@ -55,6 +55,14 @@ std::optional<uint32_t> CommandProcessor::read_register(uint64_t offset, Cycle n
     case regs::kCycleLimitLow:
     case regs::kCycleLimitHigh:
       return word_of(cycle_limit_, offset == regs::kCycleLimitHigh);
+    case regs::kTraceSm:
+      return trace_.sm;
+    case regs::kTraceFirstLow:
+    case regs::kTraceFirstHigh:
+      return word_of(trace_.first_cycle, offset == regs::kTraceFirstHigh);
+    case regs::kTraceEndLow:
+    case regs::kTraceEndHigh:
+      return word_of(trace_.end_cycle, offset == regs::kTraceEndHigh);
     case regs::kRunningKernel:
       return running_.empty() ? 0 : running_.front().kernel;
     case regs::kRunningBlocks:
@@ -90,6 +98,17 @@ bool CommandProcessor::write_register(uint64_t offset, uint32_t value) {
     case regs::kCycleLimitLow:
     case regs::kCycleLimitHigh:
       set_word(cycle_limit_, offset == regs::kCycleLimitHigh, value);
+      break;
+    case regs::kTraceSm:
+      trace_.sm = value;
+      break;
+    case regs::kTraceFirstLow:
+    case regs::kTraceFirstHigh:
+      set_word(trace_.first_cycle, offset == regs::kTraceFirstHigh, value);
+      break;
+    case regs::kTraceEndLow:
+    case regs::kTraceEndHigh:
+      set_word(trace_.end_cycle, offset == regs::kTraceEndHigh, value);
       break;
     default:
       return false;

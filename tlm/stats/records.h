@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "tlm/core/cycle.h"
@@ -81,7 +80,7 @@ struct IssueRecord {
   uint32_t instruction = 0;  ///< Index into KernelRecord::instructions.
   uint16_t slot = 0;         ///< In the SM. Its scheduler is this modulo sm.schedulers.
   uint16_t warp = 0;         ///< In its block.
-  std::string_view unit;     ///< A kind of pipe, "load_store" or "control".
+  std::string unit;          ///< A kind of pipe, "load_store" or "control".
   uint16_t pipe = 0;         ///< Among the SM's pipes of that kind.
 };
 inline constexpr size_t kMaxIssueRecords = 200'000;

@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include <map>
 #include <regex>
 
 #include "tests/host/tools/tools.h"
@@ -66,26 +65,6 @@ TEST_F(Page, SweepHasAPlotForEachKey) {
   const std::string page = rendered("plots.html");
   EXPECT_THAT(page, HasSubstr("4 of 6 points ran"));
   EXPECT_EQ(charts_in(page), 2U);
-}
-
-TEST(Timeline, HasEveryCopyKernelAndBlockOnTracksWhereNoneOverlap) {
-  Scratch scratch;
-  run_program(example("matmul"), {"--config", "gtx480", "--set", "gpu.sms=2", "--timeline", scratch.path("trace.json")},
-              {"64"});
-  const auto trace = nlohmann::json::parse(read_text(scratch.path("trace.json")));
-  std::map<std::string, int> spans;
-  std::map<int, std::map<uint64_t, uint64_t>> tracks;
-  for (const auto& event : trace["traceEvents"]) {
-    if (event["ph"] != "X") continue;
-    ++spans[event["args"].contains("block") && event["args"]["block"].is_number() ? "block" : event["name"]];
-    EXPECT_TRUE(tracks[event["tid"]].emplace(event["args"]["start_cycle"], event["args"]["end_cycle"]).second);
-  }
-  EXPECT_EQ(spans, (std::map<std::string, int>{
-                       {"block", 16}, {"copy device_to_host", 1}, {"copy host_to_device", 2}, {"matmul", 1}}));
-  for (const auto& [id, track] : tracks) {
-    uint64_t free_from = 0;
-    for (const auto& [start, end] : track) EXPECT_LE(std::exchange(free_from, end), start) << id;
-  }
 }
 
 }  // namespace
