@@ -38,7 +38,9 @@ void Collector::poll() {
       wire::Header header;
       wire::Reader{rest}(header);
       if (rest.size() - sizeof header < header.payload_bytes) break;
+      taken_bytes_ += sizeof header;
       take(header, rest.substr(sizeof header, header.payload_bytes));
+      taken_bytes_ += header.payload_bytes;
       rest.remove_prefix(sizeof header + header.payload_bytes);
     }
     unread_.erase(0, unread_.size() - rest.size());
@@ -54,12 +56,10 @@ void Collector::take(const wire::Header& header, std::string_view payload) {
     case wire::Event::kKernelBegin:
       ++begun_kernels_;
       break;
-    case wire::Event::kKernelEnd: {
-      PlacedKernel& kernel = kernels_.emplace_back();
-      kernel.process = process;
-      read(kernel.launch, kernel.record);
-      break;
-    }
+    case wire::Event::kKernelEnd:
+      kernels_.push_back({.process = process, .offset = taken_bytes_, .bytes = payload.size()});
+      read(kernels_.back().launch);
+      return;
     case wire::Event::kCopy:
       read(results_.copies.emplace_back());
       break;
@@ -96,7 +96,17 @@ Results Collector::finish() {
   poll();
   std::ranges::sort(kernels_, {}, [](const PlacedKernel& kernel) { return std::pair(kernel.process, kernel.launch); });
   results_.kernels.reserve(kernels_.size());
-  for (PlacedKernel& kernel : kernels_) results_.kernels.push_back(std::move(kernel.record));
+  std::string payload;
+  events_.clear();
+  for (PlacedKernel& kernel : kernels_) {
+    payload.resize(kernel.bytes);
+    events_.seekg(static_cast<std::streamoff>(kernel.offset));
+    if (!events_.read(payload.data(), std::ssize(payload)))
+      throw std::runtime_error("cannot read the run's records back");
+    wire::Reader read(payload);
+    read(kernel.launch, results_.kernels.emplace_back());
+    read.finish();
+  }
   results_.unfinished_kernels = begun_kernels_ - std::min<uint64_t>(begun_kernels_, kernels_.size());
   results_.processes = processes_.size();
   kernels_ = {};

@@ -45,10 +45,12 @@ class Collector {
   [[nodiscard]] Results finish();
 
  private:
+  /// A record stays in the event file until finish() can read it straight into its place.
   struct PlacedKernel {
     size_t process = 0;
     uint64_t launch = 0;
-    model::KernelRecord record;
+    uint64_t offset = 0;
+    size_t bytes = 0;
   };
 
   void take(const wire::Header& header, std::string_view payload);
@@ -57,6 +59,7 @@ class Collector {
   std::string environment_entry_;
   std::ifstream events_;
   std::string unread_;
+  uint64_t taken_bytes_ = 0;  ///< Of the event file; during take(), where its payload starts.
   std::vector<int32_t> processes_;
   std::vector<PlacedKernel> kernels_;
   uint64_t begun_kernels_ = 0;
