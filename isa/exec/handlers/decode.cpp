@@ -15,9 +15,9 @@ constexpr uint32_t kDiscardedRows = 4;
 constexpr Instruction kEndOfCode;
 
 /// The first family to take an instruction gets it, so those that take only some forms of an opcode come early.
-constexpr std::array kFamilies{decode_approximate, decode_float,      decode_half,       decode_integer,
-                               decode_bits,        decode_comparison, decode_conversion, decode_memory,
-                               decode_control,     decode_collective, decode_matrix,     decode_service};
+constexpr std::array kFamilies{decode_approximate, decode_float,      decode_half,   decode_integer, decode_bits,
+                               decode_comparison,  decode_conversion, decode_memory, decode_control, decode_collective,
+                               decode_matrix,      decode_texture,    decode_service};
 
 uint32_t constant_source(size_t row) { return static_cast<uint32_t>(row * sizeof(Row)) | kConstantSource; }
 

@@ -68,6 +68,7 @@ struct Decoder {
 [[nodiscard]] Handler decode_collective(const Decoder& decoder);
 [[nodiscard]] Handler decode_matrix(const Decoder& decoder);
 [[nodiscard]] Handler decode_memory(const Decoder& decoder);
+[[nodiscard]] Handler decode_texture(const Decoder& decoder);
 [[nodiscard]] Handler decode_service(const Decoder& decoder);
 
 }  // namespace heddle::isa

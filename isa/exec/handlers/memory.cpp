@@ -5,7 +5,6 @@
 #include "isa/exec/handlers/addresses.h"
 #include "isa/exec/handlers/atomic.h"
 #include "isa/exec/handlers/matrix.h"
-#include "isa/exec/handlers/texture.h"
 #include "isa/exec/handlers/windows.h"
 
 namespace heddle::isa {
@@ -57,6 +56,16 @@ template <class T, unsigned kWords>
                                           0, 1, 2, 3, 4, 5, 6, 7);
   }
   transpose_quads(words);
+}
+
+[[gnu::always_inline]] inline void scatter_quads(Octet* words, std::byte* base, const uint32_t* offsets) {
+  transpose_quads(words);
+  for (unsigned lane = 0; lane < kOctetLanes; ++lane) {
+    const Octet& pair = words[lane % 4];
+    const Quad quad =
+        lane < 4 ? __builtin_shufflevector(pair, pair, 0, 1, 2, 3) : __builtin_shufflevector(pair, pair, 4, 5, 6, 7);
+    std::memcpy(base + offsets[lane], &quad, sizeof quad);
+  }
 }
 
 /// True if an access of this pattern moves whole octets, rather than lanes.
@@ -129,10 +138,16 @@ void store_to_window(const MemoryAccess& access, LaneMask lanes, const Row* data
     for (unsigned word = 0; word < kWords; ++word) element[word] = static_cast<T>(data[word][lane]);
     std::memcpy(base + access.offset[lane], element.data(), sizeof element);
   };
-  if (lanes == kAllLanes) {
-    HEDDLE_ALL_LANES(lane) store_lane(lane);
-  } else {
+  if (lanes != kAllLanes) {
     for (const unsigned lane : EachLane(lanes)) store_lane(lane);
+  } else if constexpr (kWords == 4) {
+    for (size_t octet = 0; octet < kOctets; ++octet) {
+      Octet words[kWords] = {octets(data[0])[octet], octets(data[1])[octet], octets(data[2])[octet],
+                             octets(data[3])[octet]};
+      scatter_quads(words, base, &access.offset[octet * kOctetLanes]);
+    }
+  } else {
+    HEDDLE_ALL_LANES(lane) store_lane(lane);
   }
 }
 
@@ -209,6 +224,11 @@ Handler decode_at_once(const Decoder& decoder) {
   if (instruction.space == Space::kShared) {
     return decoder.vectorised<issue_and_perform, access_at_once<Avx2Host, Space::kShared, kStores, kWords>>();
   }
+  if constexpr (!kStores) {
+    if (instruction.space == Space::kParameter) {
+      return decoder.vectorised<issue_and_perform, access_at_once<Avx2Host, Space::kParameter, false, kWords>>();
+    }
+  }
   if (instruction.space != Space::kGlobal || instruction.src[0].words != 2) return issue_and_perform;
   return decoder.vectorised<issue_and_perform, access_at_once<Avx2Host, Space::kGlobal, kStores, kWords>>();
 }
@@ -219,6 +239,7 @@ Handler decode_whole_access(const Decoder& decoder) {
   if (opcode == Opcode::kStore && op.bytes == 4) return decode_at_once<true, 1>(decoder);
   if (opcode != Opcode::kLoad || op.polls || op.words == 0) return issue_and_perform;
   if (op.bytes == 4) return decode_at_once<false, 1>(decoder);
+  if (op.bytes == 8) return decode_at_once<false, 2>(decoder);
   return op.bytes == 16 ? decode_at_once<false, 4>(decoder) : issue_and_perform;
 }
 
@@ -429,7 +450,7 @@ void capture_lanes(Warp& warp, const Op& op, Transfer& transfer, LaneMask deferr
 Handler decode_memory(const Decoder& decoder) {
   const Instruction& instruction = decoder.instruction;
   Op& op = decoder.op;
-  if (!is_memory(instruction.opcode) || op.words > 4) return nullptr;
+  if (!is_memory(instruction.opcode) || instruction.opcode == Opcode::kTexture || op.words > 4) return nullptr;
   op.immediate = static_cast<uint32_t>(instruction.offset);
   op.bytes = static_cast<uint8_t>(bytes_per_lane(instruction));
   op.polls = (instruction.has(kStrong) || instruction.has(kBypassL1)) && op.words != 0;
@@ -446,11 +467,6 @@ Handler decode_memory(const Decoder& decoder) {
       if (!instruction.src[2].present()) op.sources[2] = decoder.ones_source;
       op.issue = decoder.vectorised<issue_copy<PortableHost>, issue_copy<Avx2Host>>();
       op.perform = perform_copy;
-      break;
-    case Opcode::kTexture:
-      op.bytes = 4;
-      op.issue = instruction.mode_as<TextureGeometry>() <= TextureGeometry::kLayered2d ? issue_texture : nullptr;
-      op.perform = perform_texture;
       break;
     default:
       op.issue = decode_addresses(decoder);

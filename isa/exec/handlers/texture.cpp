@@ -1,5 +1,4 @@
-#include "isa/exec/handlers/texture.h"
-
+// tex: addressing modes, formats and filtering.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -21,11 +20,15 @@ constexpr int64_t kOutside = -1;
 /// The filter's weights have eight fractional bits.
 constexpr int64_t kWeightOne = 256;
 
-/// One lane's fetch.
+/// The fetches of one instruction, a lane at a time.
 class Sampler {
  public:
-  Sampler(Warp& warp, const Op& op, unsigned lane) {
-    find_texels(warp, op, lane);
+  /// Moves on to a lane's texture and coordinates.
+  void aim(Warp& warp, const Op& op, unsigned lane) {
+    const uint64_t object = read_lane(warp.source(op, 0), 2, lane);
+    if (data_ == nullptr || object != object_) find_texels(warp, op, lane, object);
+    position_ = {};
+    weights_ = {};
     const auto geometry = op.instruction->mode_as<TextureGeometry>();
     const Row* coordinates = warp.source(op, 1);
     if (geometry >= TextureGeometry::kLayered1d) {
@@ -75,9 +78,9 @@ class Sampler {
   [[nodiscard]] bool gives_floats() const { return texture_.format == Format::kFloat || texture_.normalized_read; }
   [[nodiscard]] int64_t texel_bytes() const { return int64_t{texture_.channels} * texture_.channel_bytes; }
 
-  void find_texels(Warp& warp, const Op& op, unsigned lane) {
+  [[gnu::noinline]] void find_texels(Warp& warp, const Op& op, unsigned lane, uint64_t object) {
     GlobalMemory& memory = warp.grid().device().memory;
-    const uint64_t object = read_lane(warp.source(op, 0), 2, lane);
+    object_ = object;
     const Region* region = memory.find(object, sizeof texture_, warp.pc_of(op));
     if (region != nullptr) std::memcpy(&texture_, region->data + (object - region->address), sizeof texture_);
     const bool well_formed = region != nullptr && std::ranges::count(texture_.extent, 0U) == 0 &&
@@ -176,13 +179,17 @@ class Sampler {
       if (offset == kOutside) {
         texel[channel] = by_index_ && dimensions_ == 1 ? 0 : border(channel);
       } else {
-        std::memcpy(&texel[channel], data_ + offset + size_t{channel} * texture_.channel_bytes, texture_.channel_bytes);
+        const std::byte* const cell = data_ + offset + size_t{channel} * texture_.channel_bytes;
+        // The usual size gets a copy of a length that the compiler knows.
+        texture_.channel_bytes == 4 ? std::memcpy(&texel[channel], cell, 4)
+                                    : std::memcpy(&texel[channel], cell, texture_.channel_bytes);
       }
       texel[channel] = widen(texel[channel]);
     }
     return texel;
   }
 
+  uint64_t object_ = 0;
   TextureDescriptor texture_;
   const std::byte* data_ = nullptr;
   uint64_t physical_ = 0;
@@ -193,21 +200,38 @@ class Sampler {
   std::array<int64_t, 3> weights_{};  ///< Of the next texel along each axis.
 };
 
-}  // namespace
-
-void issue_texture(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
+void issue(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
   start_access(access, op.bytes);
   access.global = lanes;
+  Sampler sampler;
   for (const unsigned lane : EachLane(lanes)) {
-    access.physical[lane] = Sampler(warp, op, lane).first_physical_address() & (0 - uint64_t{op.bytes});
+    sampler.aim(warp, op, lane);
+    access.physical[lane] = sampler.first_physical_address() & (0 - uint64_t{op.bytes});
   }
 }
 
-void perform_texture(Warp& warp, const Op& op, const MemoryAccess& access) {
-  for (const unsigned lane : EachLane(access.global)) {
-    const Texel texel = Sampler(warp, op, lane).sample();
+void fetch(Warp& warp, const Op& op, LaneMask lanes) {
+  Sampler sampler;
+  for (const unsigned lane : EachLane(lanes)) {
+    sampler.aim(warp, op, lane);
+    const Texel texel = sampler.sample();
     for (unsigned word = 0; word < op.words; ++word) warp.destination(op)[word][lane] = texel[word];
   }
+}
+
+void perform(Warp& warp, const Op& op, const MemoryAccess& access) { op.execute(warp, op, access.global); }
+
+}  // namespace
+
+Handler decode_texture(const Decoder& decoder) {
+  Op& op = decoder.op;
+  const Instruction& instruction = decoder.instruction;
+  if (instruction.opcode != Opcode::kTexture || op.words > 4) return nullptr;
+  if (instruction.mode_as<TextureGeometry>() > TextureGeometry::kLayered2d) return nullptr;
+  op.bytes = 4;
+  op.issue = decoder.vectorised<issue>();
+  op.perform = perform;
+  return decoder.vectorised<fetch>();
 }
 
 }  // namespace heddle::isa
