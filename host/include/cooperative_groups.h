@@ -1,4 +1,4 @@
-// The common cooperative groups: a block, the tiles of a warp, and the grid of a cooperative launch.
+// The common cooperative groups: a block, the tiles and active threads of a warp, and the grid of a cooperative launch.
 #pragma once
 
 #include "cuda_runtime.h"
@@ -50,10 +50,72 @@ class thread_block_tile {
 #undef HEDDLE_TILE_SHUFFLE
 
  private:
+  friend class thread_group;
   HEDDLE_DEVICE unsigned first_lane() { return thread_block::thread_rank() % 32 / kSize * kSize; }
   HEDDLE_DEVICE unsigned mask() { return ~0u >> (32 - kSize) << first_lane(); }
 
   unsigned parent_size_;
+};
+
+/// Any threads of one warp.
+class coalesced_group {
+ public:
+  HEDDLE_DEVICE_METHOD explicit coalesced_group(unsigned mask) : mask_(mask) {}
+
+  HEDDLE_DEVICE_METHOD void sync() const { __syncwarp(mask_); }
+  HEDDLE_DEVICE_METHOD unsigned num_threads() const { return __popc(mask_); }
+  HEDDLE_DEVICE_METHOD unsigned size() const { return num_threads(); }
+  HEDDLE_DEVICE_METHOD unsigned thread_rank() const { return __popc(mask_ & __nvvm_read_ptx_sreg_lanemask_lt()); }
+
+  HEDDLE_DEVICE_METHOD int any(int predicate) const { return __any_sync(mask_, predicate); }
+  HEDDLE_DEVICE_METHOD int all(int predicate) const { return __all_sync(mask_, predicate); }
+
+  template <class T>
+  HEDDLE_DEVICE_METHOD T shfl(T value, unsigned rank) const {
+    return __shfl_sync(mask_, value, __fns(mask_, 0, rank + 1));
+  }
+  template <class T>
+  HEDDLE_DEVICE_METHOD T shfl_up(T value, unsigned distance) const {
+    return shfl(value, thread_rank() - (distance <= thread_rank() ? distance : 0));
+  }
+  template <class T>
+  HEDDLE_DEVICE_METHOD T shfl_down(T value, unsigned distance) const {
+    return shfl(value, thread_rank() + (distance < size() - thread_rank() ? distance : 0));
+  }
+
+ private:
+  friend class thread_group;
+  unsigned mask_;
+};
+
+/// A block or a part of a warp, whichever it is at run time.
+class thread_group {
+ public:
+  HEDDLE_DEVICE_METHOD thread_group(const thread_block&) : lanes_(0) {}
+  HEDDLE_DEVICE_METHOD thread_group(const coalesced_group& lanes) : lanes_(lanes) {}
+  template <unsigned kSize, class Parent>
+  HEDDLE_DEVICE_METHOD thread_group(const thread_block_tile<kSize, Parent>& tile) : lanes_(tile.mask()) {}
+
+  HEDDLE_DEVICE_METHOD void sync() const { is_block() ? thread_block::sync() : lanes_.sync(); }
+  HEDDLE_DEVICE_METHOD unsigned num_threads() const { return is_block() ? thread_block::size() : lanes_.size(); }
+  HEDDLE_DEVICE_METHOD unsigned size() const { return num_threads(); }
+  HEDDLE_DEVICE_METHOD unsigned thread_rank() const {
+    return is_block() ? thread_block::thread_rank() : lanes_.thread_rank();
+  }
+
+  /// The run of `count` threads, a power of two up to 32, that the caller is in.
+  HEDDLE_DEVICE_METHOD thread_group __tile(unsigned count) const {
+    const unsigned warp_start = thread_block::thread_rank() / 32 * 32;
+    const unsigned mask = is_block() ? ~0u >> (32 - min(thread_block::size() - warp_start, 32u)) : lanes_.mask_;
+    const unsigned rank = coalesced_group(mask).thread_rank() / count * count;
+    const unsigned first = __fns(mask, 0, rank + 1), last = __fns(mask, 0, min(rank + count, unsigned(__popc(mask))));
+    return coalesced_group(mask & ~0u << first & ~0u >> (31 - last));
+  }
+
+ private:
+  HEDDLE_DEVICE_METHOD bool is_block() const { return lanes_.mask_ == 0; }
+
+  coalesced_group lanes_;
 };
 
 class grid_group {
@@ -94,6 +156,8 @@ class grid_group {
 
 HEDDLE_DEVICE thread_block this_thread_block() { return {}; }
 HEDDLE_DEVICE grid_group this_grid() { return {}; }
+HEDDLE_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
+HEDDLE_DEVICE thread_group tiled_partition(const thread_group& parent, unsigned count) { return parent.__tile(count); }
 
 template <unsigned kSize, class Parent>
 HEDDLE_DEVICE thread_block_tile<kSize, Parent> tiled_partition(const Parent& parent) {

@@ -59,6 +59,9 @@ HEDDLE_HOST_DEVICE __half2 __float22half2_rn(float2 pair) { return {pair.x, pair
 HEDDLE_HOST_DEVICE float2 __half22float2(__half2 pair) { return {pair.x, pair.y}; }
 HEDDLE_HOST_DEVICE __half __low2half(__half2 pair) { return pair.x; }
 HEDDLE_HOST_DEVICE __half __high2half(__half2 pair) { return pair.y; }
+HEDDLE_HOST_DEVICE __half2 __low2half2(__half2 pair) { return {pair.x, pair.x}; }
+HEDDLE_HOST_DEVICE __half2 __high2half2(__half2 pair) { return {pair.y, pair.y}; }
+HEDDLE_HOST_DEVICE __half2 __lowhigh2highlow(__half2 pair) { return {pair.y, pair.x}; }
 HEDDLE_HOST_DEVICE float __low2float(__half2 pair) { return pair.x; }
 HEDDLE_HOST_DEVICE float __high2float(__half2 pair) { return pair.y; }
 
@@ -117,10 +120,40 @@ HEDDLE_DEVICE __half __habs(__half x) { return __ushort_as_half(x.bits & 0x7fff)
 HEDDLE_DEVICE __half operator-(__half x) { return __hneg(x); }
 HEDDLE_DEVICE __half __hdiv(__half a, __half b) { return float(a) / float(b); }
 HEDDLE_HALF_OPERATOR(__half, /, __hdiv)
-HEDDLE_DEVICE __half hsqrt(__half x) { return sqrtf(x); }
-HEDDLE_DEVICE __half hrsqrt(__half x) { return rsqrtf(x); }
-HEDDLE_DEVICE __half hexp(__half x) { return expf(x); }
-HEDDLE_DEVICE __half hlog(__half x) { return logf(x); }
+HEDDLE_DEVICE __half2 __hneg2(__half2 pair) { return {__hneg(pair.x), __hneg(pair.y)}; }
+HEDDLE_DEVICE __half2 __habs2(__half2 pair) { return {__habs(pair.x), __habs(pair.y)}; }
+HEDDLE_DEVICE __half2 operator-(__half2 pair) { return __hneg2(pair); }
+HEDDLE_DEVICE __half2 __h2div(__half2 a, __half2 b) { return {__hdiv(a.x, b.x), __hdiv(a.y, b.y)}; }
+HEDDLE_HALF_OPERATOR(__half2, /, __h2div)
+
+#define HEDDLE_HALF_FUNCTION(name, function)                            \
+  HEDDLE_DEVICE __half h##name(__half x) { return function(float(x)); } \
+  HEDDLE_DEVICE __half2 h2##name(__half2 pair) { return {h##name(pair.x), h##name(pair.y)}; }
+HEDDLE_HALF_FUNCTION(sqrt, sqrtf)
+HEDDLE_HALF_FUNCTION(rsqrt, rsqrtf)
+HEDDLE_HALF_FUNCTION(rcp, __frcp_rn)
+HEDDLE_HALF_FUNCTION(exp, expf)
+HEDDLE_HALF_FUNCTION(exp2, exp2f)
+HEDDLE_HALF_FUNCTION(log, logf)
+HEDDLE_HALF_FUNCTION(log2, log2f)
+HEDDLE_HALF_FUNCTION(sin, sinf)
+HEDDLE_HALF_FUNCTION(cos, cosf)
+HEDDLE_HALF_FUNCTION(floor, floorf)
+HEDDLE_HALF_FUNCTION(ceil, ceilf)
+HEDDLE_HALF_FUNCTION(trunc, truncf)
+HEDDLE_HALF_FUNCTION(rint, rintf)
+
+#define HEDDLE_HALF_ATOMIC(Half, type, suffix)                            \
+  HEDDLE_DEVICE Half atomicAdd(Half* address, Half value) {               \
+    HEDDLE_T(type) old;                                                   \
+    asm volatile("atom.add.noftz" suffix " %0, [%1], %2;"                 \
+                 : "=" HEDDLE_R(type)(old)                                \
+                 : "l"(address), HEDDLE_R(type)(HEDDLE_BITS(type, value)) \
+                 : "memory");                                             \
+    return __builtin_bit_cast(Half, old);                                 \
+  }
+HEDDLE_HALF_ATOMIC(__half, h, ".f16")
+HEDDLE_HALF_ATOMIC(__half2, u, ".f16x2")
 
 // The comparison operators are those of float.
 HEDDLE_DEVICE bool __heq(__half a, __half b) { return a == b; }

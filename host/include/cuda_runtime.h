@@ -13,7 +13,11 @@
 #include "heddle/device_warp.h"
 #endif
 
-// Programs rely on these, which NVIDIA's header brings in too.
+// Programs rely on these, which NVIDIA's header brings in too. clang does not say where it inlined a function, so
+// theirs get no line information, and count as the line that calls them.
+#ifdef __CUDA_ARCH__
+#pragma clang attribute push(__attribute__((nodebug)), apply_to = hasType(functionType))
+#endif
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,5 +27,8 @@
 #include <initializer_list>
 #include <new>
 #include <utility>
+#ifdef __CUDA_ARCH__
+#pragma clang attribute pop
+#endif
 
 #include "heddle/runtime_templates.h"

@@ -1,7 +1,9 @@
 // Thread indices, barriers, fences, clocks, and the parts of the C library that a kernel has.
 #pragma once
 
+#pragma clang attribute push(__attribute__((nodebug)), apply_to = hasType(functionType))
 #include <__clang_cuda_builtin_vars.h>
+#pragma clang attribute pop
 #include <stddef.h>
 
 #include "../vector_types.h"

@@ -24,6 +24,7 @@ HEDDLE_PTX1(__clzll, "clz.b64", i, l)
 HEDDLE_DEVICE int __ffs(int x) { return 32 - __clz(x & -unsigned(x)); }
 HEDDLE_DEVICE int __ffsll(long long x) { return 64 - __clzll(x & -(unsigned long long)x); }
 HEDDLE_DEVICE unsigned __byte_perm(unsigned a, unsigned b, unsigned picks) { return __nvvm_prmt(a, b, picks & 0x7777); }
+HEDDLE_PTX3(__fns, "fns.b32", u)
 HEDDLE_PTX3(__funnelshift_l, "shf.l.wrap.b32", u)
 HEDDLE_PTX3(__funnelshift_lc, "shf.l.clamp.b32", u)
 HEDDLE_PTX3(__funnelshift_r, "shf.r.wrap.b32", u)
@@ -41,6 +42,10 @@ HEDDLE_PTX3(__sad, "sad.s32", i)
 HEDDLE_PTX3(__usad, "sad.u32", u)
 HEDDLE_PTX3(__dp4a, "dp4a.s32.s32", i)
 HEDDLE_PTX3(__dp4a, "dp4a.u32.u32", u)
+HEDDLE_PTX3(__dp2a_lo, "dp2a.lo.s32.s32", i)
+HEDDLE_PTX3(__dp2a_lo, "dp2a.lo.u32.u32", u)
+HEDDLE_PTX3(__dp2a_hi, "dp2a.hi.s32.s32", i)
+HEDDLE_PTX3(__dp2a_hi, "dp2a.hi.u32.u32", u)
 HEDDLE_DEVICE int __hadd(int a, int b) { return (a & b) + ((a ^ b) >> 1); }
 HEDDLE_DEVICE int __rhadd(int a, int b) { return (a | b) - ((a ^ b) >> 1); }
 HEDDLE_DEVICE unsigned __uhadd(unsigned a, unsigned b) { return (a & b) + ((a ^ b) >> 1); }
@@ -75,6 +80,7 @@ HEDDLE_EACH_ROUNDING(HEDDLE_ROUNDED)
 
 // Fast approximations, on the special function unit.
 
+HEDDLE_DEVICE float __frsqrt_rn(float x) { return 1 / __dsqrt_rn(x); }
 HEDDLE_DEVICE float __saturatef(float x) { return __nvvm_saturate_f(x); }
 HEDDLE_DEVICE float __fdividef(float x, float y) { return __nvvm_div_approx_f(x, y); }
 HEDDLE_DEVICE float __expf(float x) { return __nvvm_ex2_approx_f(x * 1.44269504f); }
@@ -117,6 +123,18 @@ HEDDLE_LOAD(__ldcs, "ld.global.cs")
 HEDDLE_LOAD(__ldlu, "ld.global.lu")
 HEDDLE_LOAD(__ldcv, "ld.global.cv")
 #undef HEDDLE_LOAD
+
+// Heddle's caches treat all stores alike, so these hints change nothing.
+#define HEDDLE_STORE(name)                           \
+  template <class T, class Value>                    \
+  HEDDLE_DEVICE void name(T* address, Value value) { \
+    *address = value;                                \
+  }
+HEDDLE_STORE(__stwb)
+HEDDLE_STORE(__stcg)
+HEDDLE_STORE(__stcs)
+HEDDLE_STORE(__stwt)
+#undef HEDDLE_STORE
 
 /// A load through the read-only cache.
 template <class T>

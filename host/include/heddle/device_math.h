@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "math_exponential.h"
+#include "math_special.h"
 #include "math_trigonometric.h"
 
 namespace __heddle {
@@ -12,6 +13,14 @@ HEDDLE_MATH T nearbyint(T x) { return rint(x); }
 HEDDLE_MATH T round(T x) { return fabs(x - trunc(x)) >= T(0.5) ? trunc(x) + copysign(T(1), x) : trunc(x); }
 HEDDLE_MATH T fdim(T x, T y) { return x <= y ? 0 : x - y; }
 HEDDLE_MATH T scalbn(T x, int exponent) { return ldexp(x, exponent); }
+
+HEDDLE_MATH T logb(T x) {
+  int exponent;
+  frexp(x, &exponent);
+  return has_finite_log(fabs(x)) ? exponent - 1 : log_at_edge(fabs(x));
+}
+
+HEDDLE_MATH int ilogb(T x) { return x == 0 || x != x ? -__INT_MAX__ - 1 : is_finite(x) ? int(logb(x)) : __INT_MAX__; }
 
 HEDDLE_MATH T modf(T x, T* whole) {
   *whole = trunc(x);
@@ -40,6 +49,13 @@ HEDDLE_MATH T remainder(T x, T y) {
   return is_negative(x) ? -rest : rest;
 }
 
+/// `quotient` gets the sign and the low three bits of the rounded quotient.
+HEDDLE_MATH T remquo(T x, T y, int* quotient) {
+  const T rest = remainder(x, y);
+  *quotient = rest != rest ? 0 : int(rint(fmod(x, 8 * y) / y - rest / y)) % 8;
+  return rest;
+}
+
 HEDDLE_MATH T nextafter(T x, T toward) {
   using Bits = typename Format<T>::Bits;
   if (x != x || toward != toward) return x + toward;
@@ -63,11 +79,13 @@ HEDDLE_MATH T nextafter(T x, T toward) {
   }
 #define HEDDLE_REAL(T) T
 #define HEDDLE_VOID(T) void
+#define HEDDLE_INT(T) int
 #define HEDDLE_X(T) (T x)
 #define HEDDLE_X_Y(T) (T x, T y)
 #define HEDDLE_X_Y_Z(T) (T x, T y, T z)
 #define HEDDLE_X_INT(T) (T x, int y)
 #define HEDDLE_X_INT_POINTER(T) (T x, int* y)
+#define HEDDLE_X_Y_INT_POINTER(T) (T x, T y, int* z)
 #define HEDDLE_X_POINTER(T) (T x, T * y)
 #define HEDDLE_X_POINTERS(T) (T x, T * y, T * z)
 
@@ -87,7 +105,8 @@ HEDDLE_UNARY(log) HEDDLE_UNARY(log2) HEDDLE_UNARY(log10) HEDDLE_UNARY(log1p)
 HEDDLE_UNARY(sin) HEDDLE_UNARY(cos) HEDDLE_UNARY(tan) HEDDLE_UNARY(sinpi) HEDDLE_UNARY(cospi)
 HEDDLE_UNARY(asin) HEDDLE_UNARY(acos) HEDDLE_UNARY(atan)
 HEDDLE_UNARY(sinh) HEDDLE_UNARY(cosh) HEDDLE_UNARY(tanh) HEDDLE_UNARY(asinh) HEDDLE_UNARY(acosh) HEDDLE_UNARY(atanh)
-HEDDLE_UNARY(erf) HEDDLE_UNARY(erfc) HEDDLE_UNARY(normcdf)
+HEDDLE_UNARY(erf) HEDDLE_UNARY(erfc) HEDDLE_UNARY(normcdf) HEDDLE_UNARY(rcbrt) HEDDLE_UNARY(logb)
+HEDDLE_UNARY(erfinv) HEDDLE_UNARY(erfcinv) HEDDLE_UNARY(normcdfinv)
 HEDDLE_BINARY(pow) HEDDLE_BINARY(atan2) HEDDLE_BINARY(hypot) HEDDLE_BINARY(fmod) HEDDLE_BINARY(remainder)
 HEDDLE_BINARY(fmin) HEDDLE_BINARY(fmax) HEDDLE_BINARY(fdim) HEDDLE_BINARY(copysign) HEDDLE_BINARY(nextafter)
 HEDDLE_EXPORT(HEDDLE_REAL, fma, HEDDLE_X_Y_Z, (x, y, z))
@@ -96,7 +115,10 @@ HEDDLE_EXPORT(HEDDLE_REAL, scalbn, HEDDLE_X_INT, (x, y))
 HEDDLE_EXPORT(HEDDLE_REAL, frexp, HEDDLE_X_INT_POINTER, (x, y))
 HEDDLE_EXPORT(HEDDLE_REAL, modf, HEDDLE_X_POINTER, (x, y))
 HEDDLE_EXPORT(HEDDLE_VOID, sincos, HEDDLE_X_POINTERS, (x, y, z))
-// clang-format on
+HEDDLE_EXPORT(HEDDLE_VOID, sincospi, HEDDLE_X_POINTERS, (x, y, z))
+HEDDLE_EXPORT(HEDDLE_INT, ilogb, HEDDLE_X, (x))
+HEDDLE_EXPORT(HEDDLE_REAL, remquo, HEDDLE_X_Y_INT_POINTER, (x, y, z))
+HEDDLE_UNARY(lgamma) HEDDLE_UNARY(tgamma)
 
 #define HEDDLE_TO_INTEGER(Integer, name, rounding)               \
   HEDDLE_DEVICE Integer name##f(float x) { return rounding(x); } \
@@ -105,15 +127,11 @@ HEDDLE_EXPORT(HEDDLE_VOID, sincos, HEDDLE_X_POINTERS, (x, y, z))
   namespace std {                                                \
   using ::name;                                                  \
   }
-                                                            HEDDLE_TO_INTEGER(long, lrint, rint)
-                                                                HEDDLE_TO_INTEGER(long, lround, round)
-                                                                    HEDDLE_TO_INTEGER(long long, llrint, rint)
-                                                                        HEDDLE_TO_INTEGER(long long, llround, round)
+HEDDLE_TO_INTEGER(long, lrint, rint) HEDDLE_TO_INTEGER(long long, llrint, rint)
+HEDDLE_TO_INTEGER(long, lround, round) HEDDLE_TO_INTEGER(long long, llround, round)
 
-                                                                            HEDDLE_DEVICE
-    float fdividef(float x, float y) {
-  return x / y;
-}
+HEDDLE_DEVICE float fdividef(float x, float y) { return x / y; }
+// clang-format on
 HEDDLE_DEVICE float nanf(const char*) { return __builtin_nanf(""); }
 HEDDLE_DEVICE double nan(const char*) { return __builtin_nan(""); }
 // The C++ library's isnan, isinf, isfinite, signbit and other overloads of abs already work in a kernel.

@@ -115,6 +115,8 @@ HEDDLE_MATH T cbrt(T x) {
   return fma(x / (guess * guess) - guess, T(1) / 3, guess);  // A step of Newton's method.
 }
 
+HEDDLE_MATH T rcbrt(T x) { return 1 / cbrt(x); }
+
 HEDDLE_MATH T hypot(T x, T y) {
   if (fabs(x) == infinity<T>() || fabs(y) == infinity<T>()) return infinity<T>();
   int twos;
@@ -166,15 +168,19 @@ HEDDLE_MATH T erf_near_zero(T x) {
   return x + x * fma(-x * x, series<by_type<T>(10, 18)>(-x * x, coefficient), T(0.12837916709551257));
 }
 
-/// For x from 0.75, by a continued fraction, which needs fewer levels the larger x is.
+/// erfc(x) * e^(x^2) for x from 0.75, by a continued fraction, which needs fewer levels the larger x is.
+HEDDLE_MATH T scaled_erfc_in_tail(T x) {
+  const T square = product(x, x);
+  T rest = 0;
+  for (int k = by_type<T>(3, 6) + int(by_type<T>(22, 110) / square); k > 0; --k) {
+    rest = k * (k - T(0.5)) / (square + (2 * k + T(0.5)) - rest);
+  }
+  return T(0.56418958354775629) * x / (square + (T(0.5) - rest));
+}
+
 HEDDLE_MATH T erfc_in_tail(T x) {
   if (!(x < 30)) return x > 0 ? 0 : x;
-  const Pair<T> square = exactly(x) * exactly(x);
-  T rest = 0;
-  for (int k = by_type<T>(3, 6) + int(by_type<T>(22, 110) / square.high); k > 0; --k) {
-    rest = k * (k - T(0.5)) / (square.high + (2 * k + T(0.5)) - rest);
-  }
-  return exp_of(Pair<T>{-square.high, -square.low}) * (T(0.56418958354775629) * x / (square.high + (T(0.5) - rest)));
+  return exp_of(exactly(-x) * exactly(x)) * scaled_erfc_in_tail(x);
 }
 
 HEDDLE_MATH T erf(T x) { return fabs(x) < 1 ? erf_near_zero(x) : copysign(1 - erfc_in_tail(fabs(x)), x); }

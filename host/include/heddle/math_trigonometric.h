@@ -90,6 +90,8 @@ HEDDLE_MATH void sincos(T x, T* sine, T* cosine) {
   *sine = sin_of(angle), *cosine = sin_of(angle, 1);
 }
 
+HEDDLE_MATH void sincospi(T x, T* sine, T* cosine) { *sine = sinpi(x), *cosine = cospi(x); }
+
 HEDDLE_MATH T tan(T x) {
   const Angle<T> angle = reduce_angle(x);
   return sin_of(angle) / sin_of(angle, 1);

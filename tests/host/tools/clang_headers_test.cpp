@@ -30,7 +30,14 @@ TEST(ClangHeaders, MathFunctionsKeepTheBoundsInTheManual) {
     ASSERT_TRUE(std::regex_search(manual, bound, std::regex("\n\\| ([0-9.]+) \\|[^\n]*`" + name + "`"))) << name;
     EXPECT_LE(std::max(std::stod(single), std::stod(twice)), std::stod(bound[1])) << name << '\n' << outcome.err;
   }
-  EXPECT_EQ(functions, 35U);
+  EXPECT_EQ(functions, 42U);
+}
+
+TEST(ClangHeaders, InlinedLibraryCodeCountsAsTheLineThatCallsIt) {
+  const Outcome outcome = run_source(
+      "#include <algorithm>\n__global__ void k(int* p, int* q) {\n  p[0] = 1;\n  p[1] = std::max(p[2], q[0]);\n}\n"
+      "int main() { int* p; cudaMalloc(&p, 12); k<<<1, 1>>>(p, nullptr); cudaDeviceSynchronize(); }\n");
+  EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("null pointer"), HasSubstr(".cu:4:")));
 }
 
 TEST(ClangHeaders, SayWhatToUseForAManagedVariable) {

@@ -32,17 +32,32 @@ __global__ void check(int one, float4* quad) {
   EXPECT(isnan(logf(-one)) && std::isinf(exp(1000.0 * one)) && isfinite(1.0 * one) && signbit(-0.0f * one));
   EXPECT(__ldg(quad).w == 4 && __ldg(&quad->y) == 2 && __ldcg(quad).z == 3 && __ldcv(&quad->x) == 1);
   EXPECT(__half2float(__hmul(__float2half(1.5f * one), __float2half(-3))) == -4.5f);
+  EXPECT(__low2float(-__lowhigh2highlow(h2floor(__floats2half2_rn(1.5f * one, 7.5f)) / __float2half2_rn(2))) == -3.5f);
+  EXPECT(__dp2a_lo(0x10002 * one, 0x0304, 1) == 12 && __fns(0xf0 * one, 0, 2) == 5 && __frsqrt_rn(4 * one) == 0.5f);
+  int quotient = 0;
+  EXPECT(remquo(-13.0 * one, 2.5, &quotient) == -0.5 && quotient % 8 == -5 && ilogbf(9 * one) == 3);
+  EXPECT(fabs(lgamma(-0.5 * one) - 1.2655121234846454) < 1e-14);
 
+  __shared__ __half halves;
   __shared__ int total, least;
   __shared__ float real;
-  total = 100, least = 100, real = 0;
+  total = 100, least = 100, real = 0, halves = __float2half(0);
   __syncthreads();
-  atomicSub(&total, one), atomicMin(&least, lane - 5), atomicAdd(&real, 0.5f);
+  atomicSub(&total, one), atomicMin(&least, lane - 5), atomicAdd(&real, 0.5f), atomicAdd(&halves, __float2half(2));
   __syncthreads();
-  EXPECT(total == 68 && least == -5 && real == 16);
+  EXPECT(total == 68 && least == -5 && real == 16 && __half2float(halves) == 64);
 
   const auto tile = cooperative_groups::tiled_partition<4>(cooperative_groups::this_thread_block());
   EXPECT(tile.shfl(lane, 1) == lane / 4 * 4 + 1 && tile.meta_group_rank() == lane / 4 && tile.ballot(lane & 2) == 12);
+  const cooperative_groups::thread_group block = cooperative_groups::this_thread_block();
+  const cooperative_groups::thread_group eight = cooperative_groups::tiled_partition(block, 8);
+  eight.sync();
+  EXPECT(block.size() == 32 && eight.size() == 8 && eight.thread_rank() == lane % 8);
+  if (lane % 3 == 0) {
+    const auto active = cooperative_groups::coalesced_threads();
+    const int third = active.shfl(lane, 2), next = active.shfl_down(lane, 1);
+    EXPECT(active.size() == 11 && active.thread_rank() == lane / 3 && third == 6 && (next == lane + 3 || lane == 30));
+  }
   assert(one == 1);
 }
 

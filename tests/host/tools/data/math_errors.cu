@@ -78,6 +78,22 @@ Exact sin_of_half_turns(Exact x) {
   return sinl(kPi * (fabsl(x) > 0.5L ? copysignl(1, x) - x : x));
 }
 
+/// Where a monotonic function reaches `y`, by bisecting the exponent too.
+template <class Function>
+Exact solve(Function rising, Exact y) {
+  Exact low = std::ldexp(1.0L, -1300), high = 30;
+  for (int step = 0; step < 76; ++step) (rising(sqrtl(low * high)) < y ? low : high) = sqrtl(low * high);
+  return low;
+}
+
+/// Is given both y and 1 - y, as either may be the one that is exact.
+Exact inverse_erf(Exact y, Exact rest) {
+  if (!(rest >= 0 && rest <= 2)) return NAN;
+  if (y < 0) return -inverse_erf(-y, y < -0.5L ? 2 - rest : 1 + y);
+  if (y == 0 || rest == 0) return y == 0 ? y : INFINITY;
+  return y < 0.5L ? solve([](Exact x) { return erfl(x); }, y) : solve([](Exact x) { return -erfcl(x); }, -rest);
+}
+
 int main(int argc, char** argv) {
   if (argc > 1) samples = atoi(argv[1]);
   // clang-format off
@@ -87,12 +103,17 @@ int main(int argc, char** argv) {
   UNARY(sin, 1000); UNARY(cos, 1000); UNARY(tan, 10);
   UNARY(asin, 1); UNARY(acos, 1); UNARY(atan, 4); BINARY(atan2, 4);
   UNARY(sinh, 10); UNARY(cosh, 10); UNARY(tanh, 4); UNARY(asinh, 4); UNARY(acosh, 4); UNARY(atanh, 1);
-  UNARY(erf, 4); UNARY(erfc, 10);
+  UNARY(erf, 4); UNARY(erfc, 10); UNARY(tgamma, 30); UNARY(logb, 10);
   UNARY(round, 10); BINARY(fmod, 100); BINARY(remainder, 100);
   // clang-format on
   MEASURE(rsqrt, (x), 1 / sqrtl(x), 10);
   MEASURE(sinpi, (x), sin_of_half_turns(x), 10);
   MEASURE(cospi, (x), sin_of_half_turns(0.5L - fabsl(remainderl(x, 2))), 10);
+  MEASURE(rcbrt, (x), 1 / cbrtl(x), 10);
+  MEASURE(lgamma, (fabs(x)), lgammal(fabsl(x)), 4);
+  MEASURE(erfinv, (x), inverse_erf(x, 1 - x), 1);
+  MEASURE(erfcinv, (x), inverse_erf(1 - x, x), 2);
+  MEASURE(normcdfinv, (x), -sqrtl(2) * inverse_erf(1 - 2 * x, 2 * x), 1);
   MEASURE(normcdf, (x), erfcl(-x / sqrtl(2)) / 2, 10);
   MEASURE(ldexp, (x, int(fmax(-30.0, fmin(double(y), 30.0)) * 80)),
           ldexpl(x, int(fmax(-30.0, fmin(double(y), 30.0)) * 80)), 20);
