@@ -138,7 +138,7 @@ package heddle_sfu_table_pkg;
       9'd124: coefficients = {29'd136348168, -24'd541061, 16'd533};
       9'd125: coefficients = {29'd135809243, -24'd536792, 16'd527};
       9'd126: coefficients = {29'd135274561, -24'd532573, 16'd521};
-      9'd127: coefficients = {29'd134744072, -24'd528405, 16'd515};
+      9'd127: coefficients = {29'd134744075, -24'd528405, 16'd515};
       9'd128: coefficients = {29'd268435456, -24'd2097017, 16'd6034};
       9'd129: coefficients = {29'd266362564, -24'd2048815, 16'd5806};
       9'd130: coefficients = {29'd264336964, -24'd2002431, 16'd5590};

@@ -41,7 +41,10 @@ Coefficients fit(const Function& function, unsigned row) {
   const Real c2 = (at(2 * middle) - 2 * at(middle) + at(0)) / (2 * middle * middle);
   const Real c1 = (at(middle) - at(0)) / middle - c2 * middle;
   const auto fixed = [](Real value) { return static_cast<int32_t>(std::lround(std::ldexp(value, kResultBits))); };
-  return {fixed(at(0)), fixed(c1), fixed(c2)};
+  // nvcc's 128-bit division needs the reciprocal of the float just below 2 to round to more than 1/2.
+  const bool ends_reciprocal =
+      function.segment.first_row + row + 1 == kReciprocal.first_row + (1U << kReciprocal.index_bits);
+  return {fixed(at(0)) + (ends_reciprocal ? 3 : 0), fixed(c1), fixed(c2)};
 }
 
 void print_table() {

@@ -238,8 +238,10 @@ void collect_matrices(const Row* fragments, unsigned matrices, bool transposed, 
 Handler decode_matrix(const Decoder& decoder) {
   const Instruction& instruction = decoder.instruction;
   if (instruction.opcode == Opcode::kMoveMatrix) return move_matrix;
-  if (instruction.opcode != Opcode::kMma || !operands_fit_shape(instruction)) return nullptr;
+  if (instruction.opcode != Opcode::kMma) return nullptr;
   const Type factors = instruction.source_type;
+  if (factors == Type::kF16 && instruction.mode_as<MmaShape>() == MmaShape::kM8N8K4) return decode_quad_pairs(decoder);
+  if (!operands_fit_shape(instruction)) return nullptr;
   if (instruction.type == Type::kF64) return factors == Type::kF64 ? multiply_doubles : nullptr;
   if (instruction.type == Type::kS32) {
     if (!is_integer(factors)) return nullptr;

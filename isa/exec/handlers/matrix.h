@@ -1,7 +1,7 @@
 // How 8x8 matrices of 16-bit elements lie in registers: lane 4r + c holds elements 2c and 2c + 1 of row r.
 #pragma once
 
-#include "isa/exec/memory_access.h"
+#include "isa/exec/handlers/decode.h"
 
 namespace heddle::isa {
 
@@ -9,5 +9,8 @@ namespace heddle::isa {
 void distribute_matrices(const std::array<Row, 4>& memory_rows, unsigned matrices, bool transposed, Row* fragments);
 /// The reverse.
 void collect_matrices(const Row* fragments, unsigned matrices, bool transposed, std::array<Row, 4>& memory_rows);
+
+/// For mma.m8n8k4 on halves.
+[[nodiscard]] Handler decode_quad_pairs(const Decoder& decoder);
 
 }  // namespace heddle::isa

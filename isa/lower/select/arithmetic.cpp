@@ -158,11 +158,16 @@ void select_row(Selector& selector, const Row& row, Type type) {
   inst.dst[0] = selector.destination(0, operand_type(selector, inst, row.operands[0]));
   const bool can_carry = (row.opcode == Opcode::kAdd || row.opcode == Opcode::kSub || row.opcode == Opcode::kMad) &&
                          (any_of({type}) & kWideInts) != 0 && !inst.has(kWide | kSat);
-  if (can_carry && row.name.ends_with('c')) inst.src[sources] = selector.carry();
-  if (can_carry && suffixes.take("cc")) inst.dst[1] = selector.carry();
+  // PTX calls a subtraction's flag a borrow, but GPUs keep its opposite, and nvcc's 128-bit division reads that with
+  // addc.
+  const bool borrows = row.opcode == Opcode::kSub;
+  if (can_carry && row.name.ends_with('c')) inst.src[sources] = Value(selector.carry()).negated(borrows);
+  if (can_carry && suffixes.take("cc"))
+    inst.dst[1] = borrows ? selector.function().new_value(ir::Bank::kPredicate) : selector.carry();
   if (split_into_words(selector, inst)) return;
   if (inst.opcode == Opcode::kSelp) inst.type = kB32;
   selector.build().emit(inst, inst.dst[0], {inst.src[0], inst.src[1], inst.src[2], inst.src[3]}).dst[1] = inst.dst[1];
+  if (borrows && inst.dst[1].present()) selector.build().copy(selector.carry(), inst.dst[1].negated());
 }
 
 /// `first` is the first row of its name.

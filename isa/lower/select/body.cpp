@@ -14,7 +14,8 @@ constexpr uint64_t kFrameAlignment = 16;
 const Handlers& all_handlers() {
   static const Handlers handlers = [] {
     Handlers table;
-    for (auto* add : {add_arithmetic, add_moves, add_memory, add_video, add_collectives, add_tensor, add_control})
+    for (auto* add : {add_arithmetic, add_moves, add_memory, add_memory_barriers, add_video, add_collectives,
+                      add_tensor, add_control})
       add(table);
     return table;
   }();
@@ -27,10 +28,10 @@ std::string_view excluded_feature(std::string_view opcode) {
   if (opcode.starts_with("wgmma") || opcode.starts_with("setmaxnreg")) return "warpgroup instructions (wgmma)";
   if (opcode.starts_with("tcgen05")) return "fifth-generation tensor instructions (tcgen05)";
   if (mentions(".bulk") || mentions("tensormap")) return "bulk and tensor copies (TMA)";
+  if (opcode.starts_with("isspacep")) return {};  // A block is a cluster of its own.
   if (mentions("cluster") || opcode.starts_with("mapa") || opcode.starts_with("getctarank")) {
     return "thread block clusters";
   }
-  if (mentions("mbarrier")) return "barriers in shared memory (mbarrier)";
   if (opcode.starts_with("suld") || opcode.starts_with("sust") || opcode.starts_with("sured")) return "surfaces";
   return {};
 }
@@ -47,6 +48,16 @@ Form local_access(Opcode opcode, size_t word, int32_t first_offset = 0) {
           .type = Type::kB32,
           .space = Space::kLocal,
           .offset = first_offset + static_cast<int32_t>(4 * word)};
+}
+
+/// Cooperative groups expect the barriers at the start of their scratch space to be zero when a block starts.
+void clear_scratch_barriers(Selector& selector, uint32_t offset) {
+  constexpr uint32_t kBarrierBytes = 32;
+  for (uint32_t byte = 0; byte < kBarrierBytes; byte += 16) {
+    selector.build().emit({.opcode = Opcode::kStore, .type = Type::kB128, .space = Space::kShared}, {},
+                          {Word::literal(offset + byte), Value::literal(0, 4)});
+  }
+  selector.build().emit({.opcode = Opcode::kBarrier, .mode = ir::mode_of(BarrierMode::kSync)}, {}, {ir::kZero});
 }
 
 }  // namespace
@@ -267,6 +278,7 @@ ir::Function select_function(Kernel& kernel, const Symbol& symbol) {
   const Word frame = function.frame_pointer();
   routine.stack_top = selector.build().compute(Opcode::kAdd, Type::kU32, {frame, Word{Word::Kind::kFrameBytes}})[0];
   if (syntax.is_kernel) {
+    if (const auto scratch = kernel.scratch_offset()) clear_scratch_barriers(selector, *scratch);
     selector.select_body({});
     selector.build().emit({Opcode::kExit}, {}, {});
     return std::move(function);

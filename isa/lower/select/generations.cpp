@@ -22,7 +22,7 @@ constexpr Arrival kArrivals[] = {  // NOLINT(modernize-avoid-c-arrays): its leng
     {"", "s16x2", 90, "packed integer arithmetic"}, {"", "u16x2", 90, "packed integer arithmetic"},
     {"", "e4m3x2", 89, "8-bit floats"}, {"", "e5m2x2", 89, "8-bit floats"},
     {"", "bf16", 80, "bfloat16"}, {"", "bf16x2", 80, "bfloat16"}, {"", "tf32", 80, "tf32"},
-    {"cp", "", 80, "asynchronous copies"}, {"redux", "", 80, "redux"},
+    {"cp", "", 80, "asynchronous copies"}, {"redux", "", 80, "redux"}, {"mbarrier", "", 80, "mbarrier"},
     {"ldmatrix", "", 75, "matrix loads and moves"}, {"movmatrix", "", 75, "matrix loads and moves"},
     {"tanh", "", 75, "tanh"},
     {"mma", "", 70, "tensor cores"}, {"wmma", "", 70, "tensor cores"},

@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kInlineBudget = 100'000;
 constexpr unsigned kMaxInlineDepth = 32;
+constexpr uint64_t kScratchBytes = 288;
 
 }  // namespace
 
@@ -94,6 +95,13 @@ void Kernel::lay_out_shared_memory() {
     for (const ptx::Declaration& variable : symbol->function->declarations) {
       if (variable.used) place(*symbol->file, variable);
     }
+  }
+  const auto uses_scratch = [](const Symbol* symbol) {
+    return std::ranges::count(symbol->function->outer_names, kScratchRegister) != 0;
+  };
+  if (std::ranges::any_of(functions, uses_scratch)) {
+    scratch_offset_ = static_cast<uint32_t>(ir::align_up(end, 16));
+    end = *scratch_offset_ + kScratchBytes;
   }
   if (!dynamic.empty()) end = ir::align_up(end, dynamic_alignment);
   program().static_shared_bytes = program().dynamic_shared_offset = static_cast<uint32_t>(end);

@@ -17,6 +17,9 @@ inline constexpr uint64_t kMaxParameterBytes = 1U << 16;
 inline constexpr uint64_t kMaxSharedBytes = 1U << 30;
 inline constexpr uint64_t kMaxFrameBytes = 1U << 24;
 
+/// The shared memory that NVIDIA's cooperative groups use for tiles of several warps.
+inline constexpr std::string_view kScratchRegister = "%reserved_smem_offset_1";
+
 class Kernel {
  public:
   /// Lays out parameters and shared memory, and records them in `result`.
@@ -34,6 +37,8 @@ class Kernel {
   [[nodiscard]] const std::vector<const Symbol*>& routines() const { return routines_; }
 
   [[nodiscard]] std::optional<uint32_t> shared_offset(const ptx::Declaration& variable) const;
+  /// Where kScratchRegister points, if the kernel reads it.
+  [[nodiscard]] std::optional<uint32_t> scratch_offset() const { return scratch_offset_; }
   uint32_t source_file_index(std::string_view path);
   /// Warns once per kernel and kind of instruction, if the target's generation lacked this one.
   void check_generation(const LinkedFile& file, const ptx::Statement& statement);
@@ -63,6 +68,7 @@ class Kernel {
   std::unordered_map<const ptx::Declaration*, uint32_t> shared_offsets_;
   std::unordered_map<std::string_view, uint32_t> source_files_;
   std::set<std::string_view> warned_;
+  std::optional<uint32_t> scratch_offset_;
   size_t inlined_statements_ = 0;
 };
 

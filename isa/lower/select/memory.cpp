@@ -1,5 +1,6 @@
 // Loads, stores, atomics, asynchronous copies, fences and textures.
 #include <algorithm>
+#include <utility>
 
 #include "isa/lower/select/selector.h"
 
@@ -69,19 +70,27 @@ Access decode_access(Selector& selector, Opcode opcode) {
 struct ParameterField {
   std::span<Word> words;
   unsigned first_bit = 0;
+  bool aligned = true;  ///< A field of a packed struct need not be.
 };
+
+void copy_bytes(Selector& selector, std::span<const Word> from, unsigned from_bit, Words& to, unsigned to_bit,
+                unsigned bytes) {
+  for (; bytes > 0; --bytes, from_bit += 8, to_bit += 8) {
+    const Word byte = selector.extract(from[from_bit / 32], from_bit % 32, kU8);
+    to[to_bit / 32] = selector.insert(to[to_bit / 32], byte, to_bit % 32, 8);
+  }
+}
 
 std::optional<ParameterField> parameter_field(Selector& selector, const Access& access, const ptx::Operand& address) {
   if (access.form.space != Space::kParameter || address.elements.size() != 1) return std::nullopt;
   Words* words = selector.parameter_words(address.elements[0]);
   if (words == nullptr) return std::nullopt;
   const uint64_t offset = address.elements[0].value;
-  if (offset % std::min(access.bytes(), 4U) != 0) selector.refuse("the access is misaligned");
   if (offset > 4 * words->size() || offset + access.bytes() > 4 * words->size()) {
     selector.refuse("the access lies outside the parameter");
   }
-  return ParameterField{std::span(*words).subspan(offset / 4, (access.bytes() + 3) / 4),
-                        static_cast<unsigned>(offset % 4 * 8)};
+  return ParameterField{std::span(*words).subspan(offset / 4, (offset % 4 + access.bytes() + 3) / 4),
+                        static_cast<unsigned>(offset % 4 * 8), offset % std::min(access.bytes(), 4U) == 0};
 }
 
 /// The form of the part that starts `words` into an access too wide for one instruction.
@@ -95,7 +104,12 @@ void select_load(Selector& selector) {
   const Access access = decode_access(selector, Opcode::kLoad);
   Words words;
   bool extended = true;
-  if (const auto field = parameter_field(selector, access, selector.operand(1))) {
+  const auto field = parameter_field(selector, access, selector.operand(1));
+  if (field && !field->aligned) {
+    words.assign((access.bytes() + 3) / 4, ir::kZero);
+    copy_bytes(selector, field->words, field->first_bit, words, 0, access.bytes());
+    extended = false;
+  } else if (field) {
     words.assign(field->words.begin(), field->words.end());
     extended = field->first_bit != 0;
     if (extended) words[0] = selector.extract(words[0], field->first_bit, access.form.type);
@@ -115,7 +129,12 @@ void select_store(Selector& selector) {
   const Access access = decode_access(selector, Opcode::kStore);
   Words words = selector.read_vector(selector.operand(1), access.element, access.count);
   if (const auto field = parameter_field(selector, access, selector.operand(0))) {
-    if (access.bytes() < 4) words[0] = selector.insert(field->words[0], words[0], field->first_bit, 8 * access.bytes());
+    if (!field->aligned) {
+      const Words data = std::exchange(words, {field->words.begin(), field->words.end()});
+      copy_bytes(selector, data, 0, words, field->first_bit, access.bytes());
+    } else if (access.bytes() < 4) {
+      words[0] = selector.insert(field->words[0], words[0], field->first_bit, 8 * access.bytes());
+    }
     for (size_t index = 0; index < words.size(); ++index) selector.build().copy(field->words[index], words[index]);
     return;
   }
@@ -156,6 +175,7 @@ void select_atomic(Selector& selector) {
 void select_copy_async(Selector& selector) {
   Suffixes& suffixes = selector.suffixes();
   if (!suffixes.take("async")) selector.refuse("this instruction is not supported");
+  if (suffixes.take("mbarrier")) return select_arrival_after_copies(selector);
   const bool wait_all = suffixes.take("wait_all");
   const bool commit = wait_all || suffixes.take("commit_group");
   const bool wait = wait_all || suffixes.take("wait_group");

@@ -99,7 +99,7 @@ void select_cvta(Selector& selector) {
 }
 
 void select_isspacep(Selector& selector) {
-  const Space space = take_space(selector);
+  const Space space = selector.suffixes().take("shared::cluster") ? Space::kShared : take_space(selector);
   const Word window = selector.read(1, kU64)[1];
   const Value result = selector.destination(0, kPred);
   if (space != Space::kGlobal) {

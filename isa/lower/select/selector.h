@@ -136,6 +136,8 @@ class Selector {
 [[nodiscard]] ir::Function select_function(Kernel& kernel, const Symbol& symbol);
 /// Nothing if `name` is no special register.
 std::optional<Value> read_special_register(Selector& selector, std::string_view name);
+/// cp.async.mbarrier.arrive.
+void select_arrival_after_copies(Selector& selector);
 Value to_value(std::span<const Word> words);
 
 using Handlers = std::unordered_map<std::string_view, std::function<void(Selector&)>>;
@@ -143,6 +145,7 @@ void add_arithmetic(Handlers& handlers);
 void add_video(Handlers& handlers);
 void add_moves(Handlers& handlers);
 void add_memory(Handlers& handlers);
+void add_memory_barriers(Handlers& handlers);
 void add_collectives(Handlers& handlers);
 void add_tensor(Handlers& handlers);
 void add_control(Handlers& handlers);

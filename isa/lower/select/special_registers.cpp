@@ -36,6 +36,9 @@ std::optional<Value> read_special_register(Selector& selector, std::string_view 
                           "%total_smem_size", "%nsmid", "%nwarpid", "%gridid", "%envreg1", "%envreg2"})) {
     return Word{Word::Kind::kLaunch, *index};
   }
+  if (const auto scratch = selector.kernel().scratch_offset(); scratch && name == kScratchRegister) {
+    return Word::literal(*scratch);
+  }
   if (name == "%clock64") return read_counter(selector, SpecialRegister::kClock);
   if (name == "%clock_hi") return read_counter(selector, SpecialRegister::kClock)[1];
   if (name == "%globaltimer") return read_counter(selector, SpecialRegister::kGlobalTimer);

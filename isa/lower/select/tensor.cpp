@@ -79,20 +79,41 @@ bool is_supported(const Form& form) {
   return a == kTf32 ? k <= 8 : k == 8 || k == 16;
 }
 
+/// Volta's m8n8k4 on halves: four products a warp, in any layout, with a C that may be narrower than D.
+/// As on that GPU it takes several steps, which isa/exec/handlers/quad_pairs.cpp describes.
+void select_quad_pairs(Selector& selector, Form form) {
+  const Type addend_type = selector.take_type({kF16, form.type});
+  if (form.second_source_type != kF16 || (form.type != kF16 && form.type != kF32)) {
+    selector.refuse("the shape is not supported for these types");
+  }
+  const Value a = to_value(read_fragment(selector, 1, kF16, 2));
+  const Value b = to_value(read_fragment(selector, 2, kF16, a.size));
+  const Words c = read_fragment(selector, 3, addend_type, addend_type == kF16 ? 4 : 8);
+  Words d;
+  for (size_t step = 0; step < 4; ++step, form.offset += 4) {
+    const Value addend = addend_type == kF16 ? to_value(c) : to_value(std::span(c).subspan(2 * step, 2));
+    append(d, selector.build().compute(form, form.type == kF16 ? 1 : 2, {a, b, addend}));
+  }
+  write_fragment(selector, d, form.type);
+}
+
 void select_mma(Selector& selector) {
   Suffixes& suffixes = selector.suffixes();
   take_sync_aligned(selector);
   const auto shape = suffixes.take_one_of({"m8n8k4", "m8n8k16", "m16n8k4", "m16n8k8", "m16n8k16", "m16n8k32"});
-  if (!shape || suffixes.take_one_of({"row", "col"}) != 0 || !suffixes.take("col")) {
-    selector.refuse("the shape or layout is not supported");
-  }
+  const auto a_layout = suffixes.take_one_of({"row", "col"});
+  const auto b_layout = suffixes.take_one_of({"col", "row"});
+  if (!shape || !a_layout || !b_layout) selector.refuse("the shape or layout is not supported");
   const Form form{.opcode = Opcode::kMma,
                   .type = selector.take_type({kF16, kF32, kS32, kF64}),
                   .source_type = selector.take_type({kF16, kBf16, kTf32, kF64, kS8, kU8}),
                   .second_source_type = selector.take_type({kF16, kBf16, kTf32, kF64, kS8, kU8}),
                   .rounding = suffixes.take_rounding().value_or(Rounding::kNearestEven),
                   .mode = *shape,
-                  .flags = suffixes.take_flags(kSatFinite)};
+                  .flags = suffixes.take_flags(kSatFinite),
+                  .offset = *a_layout + 2 * *b_layout};
+  if (form.is(MmaShape::kM8N8K4) && form.source_type == kF16) return select_quad_pairs(selector, form);
+  if (form.offset != 0) selector.refuse("the shape or layout is not supported");
   selector.take_type({form.type});
   if (!is_supported(form)) selector.refuse("the shape is not supported for these types");
   const auto [m, n, k] = kMmaShapes[*shape];

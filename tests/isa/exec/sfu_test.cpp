@@ -46,6 +46,8 @@ TEST(Sfu, ReciprocalIsWithinOneUlp) {
   EXPECT_LE(worst(rcp, -1, -4, error), 1);
 }
 
+TEST(Sfu, AReciprocalBelowTwoIsAboveAHalfAsWideDivisionNeeds) { EXPECT_GT(apply(rcp, 0x1.fffffep0F), 0.5F); }
+
 TEST(Sfu, ReciprocalRootIsWithinItsRelativeBound) {
   const auto error = [](double x, double y) { return std::fabs(y * std::sqrt(x) - 1); };
   EXPECT_LE(worst(rsqrt, 1, 4, error), std::exp2(-22.9));

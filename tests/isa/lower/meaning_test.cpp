@@ -212,6 +212,113 @@ void check_wmma(const WmmaCase& test, unsigned columns, const std::string& space
   EXPECT_TRUE(run_text(kernel_with(body), launch) == expected) << body;
 }
 
+/// The layouts are those of the PTX manual. Each lane's A, B and C are words 0, 2 and 4 on of its twelve; D replaces C.
+void check_quad_pairs(bool a_by_rows, bool b_by_rows, const std::string& sum, const std::string& addend) {
+  const auto element = [](unsigned matrix, unsigned lane, unsigned row, unsigned column) {
+    return (row * row + 3 * column + row * column / 3 + matrix + lane / 4 % 4 * 2) % 7;
+  };
+  const auto put = [](Buffer& buffer, unsigned word, unsigned index, const std::string& type, unsigned value) {
+    const unsigned bytes = type == "f16" ? 2 : 4;
+    const uint64_t bits = encode_element(type, value);
+    std::memcpy(reinterpret_cast<char*>(&buffer[word]) + bytes * index, &bits, bytes);
+  };
+  const auto cell = [](const std::string& type, unsigned lane, unsigned i) {
+    return type == "f16" ? std::pair(lane % 4 + lane / 16 * 4, i)
+                         : std::pair((lane & 1) + (i & 2) + lane / 16 * 4, (i & 4) + (lane & 2) + (i & 1));
+  };
+  Launch launch{Buffer(size_t{12} * kWarpSize)};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const unsigned own = lane % 4;
+    const unsigned upper = lane / 16 * 4;
+    for (unsigned i = 0; i < 4; ++i) {
+      put(launch.buffer, 12 * lane, i, "f16",
+          a_by_rows ? element(0, lane, own + upper, i) : element(0, lane, i + upper, own));
+      put(launch.buffer, 12 * lane + 2, i, "f16",
+          b_by_rows ? element(1, lane, own, i + upper) : element(1, lane, i, own + upper));
+    }
+    for (unsigned i = 0; i < 8; ++i) {
+      const auto [row, column] = cell(addend, lane, i);
+      put(launch.buffer, 12 * lane + 4, i, addend, element(2, lane, row, column));
+    }
+  }
+  Buffer expected = launch.buffer;
+  for (unsigned place = 0; place < 8 * kWarpSize; ++place) {
+    const unsigned lane = place / 8;
+    const auto [row, column] = cell(sum, lane, place % 8);
+    unsigned total = element(2, lane, row, column);
+    for (unsigned k = 0; k < 4; ++k) total += element(0, lane, row, k) * element(1, lane, k, column);
+    put(expected, 12 * lane + 4, place % 8, sum, total);
+  }
+  const auto accumulator = [](const std::string& type) {
+    return type == "f16" ? "{r4,r5,r6,r7}" : "{r4,r5,r6,r7,r8,r9,r10,r11}";
+  };
+  const std::string mma = std::string("mma.sync.aligned.m8n8k4") + (a_by_rows ? ".row" : ".col") +
+                          (b_by_rows ? ".row." : ".col.") + sum + ".f16.f16." + addend;
+  const std::string body =
+      "mad.wide.u32 d0, t, 48, buffer; ld.global.v4.b32 {r0,r1,r2,r3}, [d0];"
+      "ld.global.v4.b32 {r4,r5,r6,r7}, [d0+16]; ld.global.v4.b32 {r8,r9,r10,r11}, [d0+32];" +
+      mma + accumulator(sum) + ", {r0,r1}, {r2,r3}, " + accumulator(addend) +
+      "; st.global.v4.b32 [d0+16], {r4,r5,r6,r7}; st.global.v4.b32 [d0+32], {r8,r9,r10,r11};";
+  EXPECT_EQ(run_text(kernel_with(body), launch), expected) << mma;
+}
+
+TEST(Mma, VoltasShapeMakesFourProductsInEveryLayout) {
+  for (unsigned layouts = 0; layouts < 4; ++layouts) {
+    for (const auto& [sum, addend] : {std::pair("f16", "f16"), {"f32", "f32"}, {"f32", "f16"}}) {
+      check_quad_pairs(layouts % 2 != 0, layouts / 2 != 0, sum, addend);
+    }
+  }
+}
+
+// As the code that nvcc makes for a 128-bit division expects.
+TEST(Carry, AfterASubtractionMeansThatNothingWasBorrowed) {
+  const std::string body =
+      "sub.cc.u32 r0, t, 5; addc.u32 r1, 0, 0; cvt.u64.u32 d0, t; sub.cc.u64 d0, d0, 9; addc.u32 r1, r1, 0;"
+      "add.cc.u32 r0, t, -20; subc.u32 r1, r1, 0; st.global.u32 [slot], r1;";
+  EXPECT_EQ(run_text(kernel_with(body)),
+            buffer_of(kWarpSize, [](uint32_t t) { return (t >= 5 ? 1U : 0) + (t >= 9 ? 1 : 0) - (t < 20 ? 1 : 0); }));
+}
+
+TEST(Calls, PassTheUnalignedFieldsOfAPackedStruct) {
+  const std::string text =
+      ".func (.param .align 1 .b8 out[11]) swap(.param .align 1 .b8 in[11]) { .reg .b64 d; .reg .b32 r;"
+      "ld.param.b64 d, [in+1]; ld.param.s16 r, [in+9]; st.param.b8 [out], 7; st.param.b64 [out+3], d;"
+      "shr.s32 r, r, 12; st.param.b16 [out+1], r; ret; }\n" +
+      kernel_with(
+          "{ .param .align 1 .b8 given[11]; .param .align 1 .b8 got[11]; st.param.b16 [given+9], 0x8001;"
+          "st.param.b64 [given+1], 0x8877665544332211; call (got), swap, (given);"
+          "ld.param.b32 r0, [got]; ld.param.b32 r1, [got+4]; ld.param.u16 r2, [got+9]; }"
+          "st.global.u32 [buffer], r0; st.global.u32 [buffer+4], r1; st.global.u32 [buffer+8], r2;");
+  EXPECT_THAT(run_text(text, {Buffer(3), 1}), ElementsAre(0x11'fff8'07, 0x5544'3322, 0x8877));
+}
+
+TEST(MemoryBarrier, OrdersEachPhaseAndForgetsThreadsThatDrop) {
+  // Each round passes a number on from the other warp; then only the first warp is left to arrive.
+  const auto meet = [](const std::string& label, const std::string& state) {
+    return "mbarrier.arrive.shared.b64 d0, [gate];" + label + ": mbarrier." + state + "; @!p0 bra " + label + ";";
+  };
+  const std::string body =
+      ".shared .align 8 .b64 gate; .shared .align 4 .b32 posts[64];"
+      "setp.eq.u32 p0, t, 0; @p0 mbarrier.init.shared.b64 [gate], 64; bar.sync 0;"
+      "mov.u32 r0, posts; mad.lo.u32 r1, t, 4, r0; xor.b32 r2, t, 32; mad.lo.u32 r2, r2, 4, r0; mov.u32 r3, t; mov.u32 "
+      "r4, 0;"
+      "ROUND: st.shared.u32 [r1], r3;" +
+      meet("FULL", "test_wait.shared.b64 p0, [gate], d0") + "ld.shared.u32 r3, [r2]; add.u32 r3, r3, 100;" +
+      meet("EMPTY", "try_wait.parity.shared::cta.b64 p0, [gate], 1") +
+      "add.u32 r4, r4, 1; setp.lt.u32 p1, r4, 3; @p1 bra ROUND; st.global.u32 [slot], r3;"
+      "setp.ge.u32 p1, t, 32; @p1 mbarrier.arrive_drop.shared.b64 _, [gate]; @p1 exit;" +
+      meet("LAST", "test_wait.shared.b64 p0, [gate], d0") + meet("ALONE", "test_wait.shared.b64 p0, [gate], d0");
+  EXPECT_EQ(run_text(kernel_with(body), {Buffer(64), 64}), buffer_of(64, [](uint32_t t) { return (t ^ 32) + 300; }));
+}
+
+TEST(SharedMemory, TheScratchOfCooperativeGroupsIsApartFromVariables) {
+  const std::string body =
+      ".shared .align 4 .b32 own; st.shared.u32 [own], 5; mov.u32 r0, %reserved_smem_offset_1; st.shared.u32 [r0+284], "
+      "9;"
+      "atom.shared.add.u32 r1, [r0], 1; ld.shared.u32 r2, [own]; add.u32 r1, r1, r2; st.global.u32 [slot], r1;";
+  EXPECT_EQ(run_text(kernel_with(body)), buffer_of(kWarpSize, [](uint32_t t) { return t + 5; }));
+}
+
 TEST(Wmma, MultipliesEveryShapeInEveryLayout) {
   const std::vector<WmmaCase> cases{
       {"f16", "f32", 16, 16, 16, 2, 8, 8}, {"f16", "f16", 32, 8, 16, 2, 8, 8},  {"f16", "f16", 8, 32, 16, 2, 8, 8},

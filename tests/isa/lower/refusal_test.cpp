@@ -50,6 +50,7 @@ TEST(Support, IsCheckedForEachKernelAlone) {
 TEST(Support, RefusesHoppersExtrasByName) {
   EXPECT_THAT(lowering_error("wgmma.fence.sync.aligned;"), HasSubstr("(wgmma) are not supported"));
   EXPECT_THAT(lowering_error("cp.async.bulk.commit_group;"), HasSubstr("(TMA) are not supported"));
+  EXPECT_THAT(lowering_error("mbarrier.expect_tx.shared.b64 [r0], 16;"), HasSubstr("(TMA) are not supported"));
   EXPECT_THAT(lowering_error("barrier.cluster.wait;"), HasSubstr("thread block clusters"));
   EXPECT_THAT(lowering_error("mov.u32 r0, %cluster_ctarank;"), HasSubstr("thread block clusters"));
 }
