@@ -92,29 +92,41 @@ void spread_right(const Row& b, Type type, RightFactors<Factors>& right) {
   }
 }
 
+/// Adds what the lanes 4r + kPosition have of A. Its eight sums are independent, so the host overlaps them.
+template <class Host, class Factors, int kPosition>
+[[gnu::always_inline]] inline void add_terms(const Octet (&elements)[kOctets][Factors::kPerWord], unsigned index,
+                                             const RightFactors<Factors>& right, Octet (&sums)[2][kOctets]) {
+  for (unsigned octet = 0; octet < kOctets; ++octet) {
+    const Octet& row = elements[octet][index];
+    const Octet left = __builtin_shufflevector(row, row, kPosition, kPosition, kPosition, kPosition, kPosition + 4,
+                                               kPosition + 4, kPosition + 4, kPosition + 4);
+    for (unsigned parity = 0; parity < 2; ++parity) {
+      if constexpr (kInteger<Factors>) {
+        sums[parity][octet] += left * right.entries[index][kPosition][parity];
+      } else {
+        Host::accumulate(sums[parity][octet], left, right.entries[index][kPosition][parity]);
+      }
+    }
+  }
+}
+
 /// Adds the product of one register of A and one of B, which cover the same stretch of k.
 template <class Host, class Factors>
 void add_product(const Row& a, Type type, const RightFactors<Factors>& right, Tile& tile) {
+  Octet elements[kOctets][Factors::kPerWord];
+  Octet sums[2][kOctets];
   for (unsigned octet = 0; octet < kOctets; ++octet) {
-    Octet elements[Factors::kPerWord];
-    Factors::template unpack<Host>(octets(a)[octet], type, elements);
-    Octet sums[2] = {octets(tile[0])[octet], octets(tile[1])[octet]};
-    for (unsigned index = 0; index < Factors::kPerWord; ++index) {
-      const Octet& row = elements[index];
-      const Octet left[kLanesPerRow] = {__builtin_shufflevector(row, row, 0, 0, 0, 0, 4, 4, 4, 4),
-                                        __builtin_shufflevector(row, row, 1, 1, 1, 1, 5, 5, 5, 5),
-                                        __builtin_shufflevector(row, row, 2, 2, 2, 2, 6, 6, 6, 6),
-                                        __builtin_shufflevector(row, row, 3, 3, 3, 3, 7, 7, 7, 7)};
-      for (unsigned step = 0; step < 2 * kLanesPerRow; ++step) {
-        if constexpr (kInteger<Factors>) {
-          sums[step % 2] += left[step / 2] * right.entries[index][step / 2][step % 2];
-        } else {
-          Host::accumulate(sums[step % 2], left[step / 2], right.entries[index][step / 2][step % 2]);
-        }
-      }
-    }
-    octets(tile[0])[octet] = sums[0];
-    octets(tile[1])[octet] = sums[1];
+    Factors::template unpack<Host>(octets(a)[octet], type, elements[octet]);
+    for (unsigned parity = 0; parity < 2; ++parity) sums[parity][octet] = octets(tile[parity])[octet];
+  }
+  for (unsigned index = 0; index < Factors::kPerWord; ++index) {
+    add_terms<Host, Factors, 0>(elements, index, right, sums);
+    add_terms<Host, Factors, 1>(elements, index, right, sums);
+    add_terms<Host, Factors, 2>(elements, index, right, sums);
+    add_terms<Host, Factors, 3>(elements, index, right, sums);
+  }
+  for (unsigned octet = 0; octet < kOctets; ++octet) {
+    for (unsigned parity = 0; parity < 2; ++parity) octets(tile[parity])[octet] = sums[parity][octet];
   }
 }
 
@@ -222,8 +234,9 @@ bool operands_fit_shape(const Instruction& instruction) {
 
 void distribute_matrices(const std::array<Row, 4>& memory_rows, unsigned matrices, bool transposed, Row* fragments) {
   for (unsigned matrix = 0; matrix < matrices; ++matrix) {
-    HEDDLE_ALL_LANES(lane)
-    fragments[matrix][lane] = memory_rows[lane % kLanesPerRow][matrix * kSide + lane / kLanesPerRow];
+    HEDDLE_ALL_LANES(lane) {
+      fragments[matrix][lane] = memory_rows[lane % kLanesPerRow][matrix * kSide + lane / kLanesPerRow];
+    }
     if (transposed) fragments[matrix] = transposed_fragment(fragments[matrix]);
   }
 }

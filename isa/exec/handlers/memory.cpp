@@ -122,8 +122,9 @@ void load_from_window(const MemoryAccess& access, LaneMask lanes, Row* destinati
     }
   } else {
     for (size_t word = 0; word < kWords; ++word) {
-      HEDDLE_ALL_LANES(lane)
-      values[word][lane] = static_cast<uint32_t>(read_as<T>(base + 4 * word + access.offset[lane]));
+      HEDDLE_ALL_LANES(lane) {
+        values[word][lane] = static_cast<uint32_t>(read_as<T>(base + 4 * word + access.offset[lane]));
+      }
     }
   }
   for (unsigned word = 0; word < kWords; ++word) write_row(destination[word], values[word], lanes);
@@ -194,7 +195,7 @@ void store(Warp& warp, const Op& op, const MemoryAccess& access) {
   op.perform(warp, op, access);
 }
 
-/// Both halves in one for a regular access, which nobody times and so needs no address for each lane.
+/// Both halves in one, for an access that nobody times. A regular one then needs no address for each lane.
 template <class Host, Space kSpace, bool kStores, unsigned kWords>
 void access_at_once(Warp& warp, const Op& op, LaneMask lanes) {
   constexpr uint32_t kBytes = 4 * kWords;
@@ -209,13 +210,15 @@ void access_at_once(Warp& warp, const Op& op, LaneMask lanes) {
           : space_window(warp, op, kSpace);
   OctetOffsets offsets;
   const AccessPattern pattern = fit_octets<Host>(*source, window, kBytes, offsets);
-  if (!moves_octets(pattern, kBytes, kStores)) {
-    issue_and_perform(warp, op, lanes);
-  } else if constexpr (kStores) {
-    store_octets(window.base, offsets, *warp.source(op, 1));
-  } else {
-    load_octets<Host, uint32_t, kWords>(window.base, offsets, pattern, warp.destination(op));
+  if (moves_octets(pattern, kBytes, kStores)) [[likely]] {
+    if constexpr (kStores) return store_octets(window.base, offsets, *warp.source(op, 1));
+    return load_octets<Host, uint32_t, kWords>(window.base, offsets, pattern, warp.destination(op));
   }
+  MemoryAccess access;
+  start_access(access, kBytes);
+  if (!fit_window<Host>(*source, window, kAllLanes, access)) return issue_and_perform(warp, op, lanes);
+  if constexpr (kStores) return store_to_window<uint32_t, kWords>(access, kAllLanes, warp.source(op, 1));
+  load_from_window<uint32_t, kWords>(access, kAllLanes, warp.destination(op));
 }
 
 template <bool kStores, unsigned kWords>
