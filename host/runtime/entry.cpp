@@ -150,6 +150,7 @@ cudaError_t reset_device() {
       state.lock.yield();
       error_from([&] { context.streams.wait_for_all(); });
     } while (context.machine.sticky_error() == cudaSuccess && !context.streams.all_pending().empty());
+    if (context.machine.sticky_error() != cudaSuccess) return;  // As on a GPU, only a new process gets over a fault.
     require(state.calls_under_way == 1, cudaErrorIllegalState);
     state.machine->reset();
     state.context.reset();

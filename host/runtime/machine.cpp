@@ -76,7 +76,6 @@ void Machine::check(Status status) {
 
 void Machine::reset() {
   check(loader_.reset());
-  sticky_error_ = cudaSuccess;
   kernel_names_.clear();
 }
 
