@@ -37,7 +37,7 @@ TEST(ClangHeaders, InlinedLibraryCodeCountsAsTheLineThatCallsIt) {
   const Outcome outcome = run_source(
       "#include <algorithm>\n__global__ void k(int* p, int* q) {\n  p[0] = 1;\n  p[1] = std::max(p[2], q[0]);\n}\n"
       "int main() { int* p; cudaMalloc(&p, 12); k<<<1, 1>>>(p, nullptr); cudaDeviceSynchronize(); }\n");
-  EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("null pointer"), HasSubstr(".cu:4:")));
+  EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("null pointer"), HasSubstr("test.cu:4 ")));
 }
 
 TEST(ClangHeaders, SayWhatToUseForAManagedVariable) {
