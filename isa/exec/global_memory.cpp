@@ -1,8 +1,11 @@
 #include "isa/exec/global_memory.h"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <new>
 
 namespace heddle::isa {
@@ -12,9 +15,17 @@ constexpr size_t kRememberedFrees = 256;
 /// Larger allocations are often touched only here and there.
 constexpr uint64_t kLargestDenseAllocation = uint64_t{256} << 20;
 constexpr uint64_t kNullPageBytes = 4096;
+constexpr uint64_t kLargestOverrun = uint64_t{1} << 20;
 
 std::string name_of(const Region& region) {
   return fmt::format("the {}-byte allocation at {:#x}", region.bytes, region.address);
+}
+
+/// The simulated program shares this process, so its pointers can be recognised.
+bool is_host_memory(uint64_t address) {
+  const auto page_bytes = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  unsigned char resident = 0;
+  return mincore(std::bit_cast<void*>(address / page_bytes * page_bytes), 1, &resident) == 0;
 }
 
 }  // namespace
@@ -75,16 +86,18 @@ std::string GlobalMemory::explain(uint64_t address, uint64_t bytes) const {
     return fmt::format("it is {} bytes into {}, which was freed", address - freed->address, name_of(*freed));
   }
   if (address < kNullPageBytes) return "it comes from a null pointer";
-  if (live_.empty()) return "no memory is allocated";
 
   const size_t next = first_above(address);
   const Region* below = next > 0 ? &live_[next - 1]->region : nullptr;
   const Region* above = next < live_.size() ? &live_[next]->region : nullptr;
-  const uint64_t past = below != nullptr ? address - below->address - below->bytes : 0;
-  if (below == nullptr || (above != nullptr && above->address - address < past)) {
-    const Region& nearest = live_[next]->region;
-    return fmt::format("it is {} bytes before {}", nearest.address - address, name_of(nearest));
+  const uint64_t past = below != nullptr ? address - below->address - below->bytes : UINT64_MAX;
+  const uint64_t before = above != nullptr ? above->address - address : UINT64_MAX;
+  // Pinned and managed memory have the host's own as neighbours, so a small overrun is still put down to them.
+  if (std::min(past, before) >= kLargestOverrun && is_host_memory(address)) {
+    return "it is in the host's memory, which a kernel can reach only if it is pinned, registered or managed";
   }
+  if (above != nullptr && before < past) return fmt::format("it is {} bytes before {}", before, name_of(*above));
+  if (below == nullptr) return "no memory is allocated";
   return fmt::format("it is {} bytes after the end of {}", past, name_of(*below));
 }
 

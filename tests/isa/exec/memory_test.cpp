@@ -31,6 +31,7 @@ TEST(GlobalMemory, ExplainsAnAddressByItsNeighbour) {
   EXPECT_EQ(memory.explain(0x2001c, 8), "it runs 4 bytes past the end of the 32-byte allocation at 0x20000");
   EXPECT_EQ(memory.explain(0x30004, 4), "it is 4 bytes into the 16-byte allocation at 0x30000, which was freed");
   EXPECT_THAT(memory.explain(8, 4), HasSubstr("null pointer"));
+  EXPECT_THAT(memory.explain(reinterpret_cast<uintptr_t>(&memory), 4), HasSubstr("in the host's memory"));
 }
 
 struct Route {
