@@ -74,7 +74,7 @@ Netlist synthesize(const testbench::Unit& unit, const testbench::Parameters& par
   for (const SourceFile& file : files) recipe += fmt::format("{} {}\n{}", file.name, file.text.size(), file.text);
 
   const std::filesystem::path entry = cached(fmt::format("{}_netlist", unit.name), recipe, [&](const auto& draft) {
-    fmt::print(stderr, "heddle: synthesizing {} ({})\n", unit.name, to_text(parameters));
+    fmt::print(stderr, "heddle: synthesizing {} ({}); later runs reuse it\n", unit.name, to_text(parameters));
     // Not in the cache, whose path may have a space: some of Yosys's commands cannot take one.
     const program::TemporaryFolder work;
     const std::string rule = work.path() / "part_select.map";

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
+#include <map>
 
 #include "configs/text.h"
 #include "host/program/files.h"
@@ -107,22 +107,49 @@ class Columns {
 
 std::string plain(uint64_t number) { return std::to_string(number); }
 
+/// Points are ranked only against those of their own program. Empty if the sweep has only one.
+std::string program_of(const PointResult& result, const Results& results) {
+  return !results.axes.empty() && results.axes.front().key == "program" ? result.point.values[0] : "";
+}
+
 bool is_on_pareto_front(const PointResult& result, const Results& results) {
-  const bool several_programs = !results.axes.empty() && results.axes.front().key == "program";
   return std::ranges::none_of(results.points, [&](const PointResult& other) {
-    if (!other.area || (several_programs && other.point.values[0] != result.point.values[0])) return false;
+    if (!other.area || program_of(other, results) != program_of(result, results)) return false;
     const auto mine = std::pair(result.cycles, result.area->logic_cells);
     const auto theirs = std::pair(other.cycles, other.area->logic_cells);
     return theirs.first <= mine.first && theirs.second <= mine.second && theirs != mine;
   });
 }
 
-void add_area_columns(Columns& columns, const Results& results, std::string (*format)(uint64_t)) {
+/// A column of how far each point's figure is above the least of its program.
+void add_excess(Columns& columns, const Results& results, const std::string& heading,
+                std::optional<uint64_t> (*figure)(const PointResult&)) {
+  std::map<std::string, uint64_t> least;
+  for (const PointResult& result : results.points) {
+    if (const auto value = figure(result)) {
+      uint64_t& own = least.try_emplace(program_of(result, results), *value).first->second;
+      own = std::min(own, *value);
+    }
+  }
+  columns.text(heading, [&](const PointResult& result) {
+    const auto value = figure(result);
+    const uint64_t best = value ? least.at(program_of(result, results)) : 0;
+    return value ? fmt::format("{:+.1f}%", report::percent(*value - best, best)) : "";
+  });
+}
+
+void add_area_columns(Columns& columns, const Results& results, bool brief) {
+  const auto format = brief ? report::with_commas : plain;
   if (std::ranges::none_of(results.points, [](const PointResult& result) { return result.area.has_value(); })) return;
   const auto add = [&](const char* heading, uint64_t Area::*figure) {
     columns.text(heading, [&](const PointResult& result) { return result.area ? format(*result.area.*figure) : ""; });
   };
   add("logic_cells", &Area::logic_cells);
+  if (brief) {
+    add_excess(columns, results, "over least", [](const PointResult& result) {
+      return result.area ? std::optional(result.area->logic_cells) : std::nullopt;
+    });
+  }
   add("memory_bits", &Area::memory_bits);
   columns.text("pareto", [&](const PointResult& result) {
     return result.area && is_on_pareto_front(result, results) ? "yes" : "";
@@ -151,7 +178,7 @@ report::Table full_table(const Results& results) {
                    [&](const PointResult& result) { return result.counters.*counter.member; });
   }
   columns.text("reason", &PointResult::reason);
-  add_area_columns(columns, results, plain);
+  add_area_columns(columns, results, false);
   columns.text("folder", [](const PointResult& result) {
     return result.point.folder.empty() ? "" : "points/" + result.point.folder.filename().string();
   });
@@ -160,17 +187,12 @@ report::Table full_table(const Results& results) {
 
 report::Table brief_table(const Results& results) {
   constexpr size_t kMostKernels = 3;
-  uint64_t best = std::numeric_limits<uint64_t>::max();
-  bool conflicts = false;
-  for (const PointResult& result : results.points) {
-    if (result.ok()) best = std::min(best, result.cycles);
-    conflicts |= result.counters.shared_bank_conflicts != 0;
-  }
+  const bool conflicts = std::ranges::any_of(
+      results.points, [](const PointResult& result) { return result.counters.shared_bank_conflicts != 0; });
   Columns columns(results);
   columns.figure("cycles", report::with_commas, &PointResult::cycles);
-  columns.text("over best", [&](const PointResult& result) {
-    return result.ok() ? fmt::format("{:+.1f}%", report::percent(result.cycles - best, best)) : "";
-  });
+  add_excess(columns, results, "over best",
+             [](const PointResult& result) { return result.ok() ? std::optional(result.cycles) : std::nullopt; });
   if (const Words names = kernel_names(results); names.size() > 1 && names.size() <= kMostKernels) {
     for (const std::string& name : names) {
       columns.figure(name, report::with_commas, [&](const PointResult& result) { return cycles_of(result, name); });
@@ -180,7 +202,7 @@ report::Table brief_table(const Results& results) {
     columns.figure("bank conflicts", report::with_commas,
                    [](const PointResult& result) { return result.counters.shared_bank_conflicts; });
   }
-  add_area_columns(columns, results, report::with_commas);
+  add_area_columns(columns, results, true);
   columns.text(
       "", [](const PointResult& result) { return result.ok() ? result.reason : result.status + ": " + result.reason; });
   return columns.table();

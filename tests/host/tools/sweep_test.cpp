@@ -57,7 +57,9 @@ TEST_F(Sweep, AfterAKillDoesOnlyWhatIsMissingAndNeverReusesAnotherProgramsResult
 TEST_F(Sweep, NoticesAChangedConfigurationFile) {
   const Words words = {
       "--config", scratch.write("my.toml", "extends = 'k20'"), example("matmul"), example("vector_add"), "--", "16"};
-  EXPECT_THAT(sweep(words).err, HasSubstr("running 2 of 2"));
+  const Outcome first = sweep(words);
+  EXPECT_THAT(first.err, HasSubstr("running 2 of 2"));
+  EXPECT_THAT(first.out, ContainsRegex("matmul.cu.* \\+0.0%.*vector_add.cu.* \\+0.0%"));  // Each is its program's best.
   scratch.write("my.toml", "extends = 'k20'  # The same GPU.");
   EXPECT_THAT(sweep(words).err, HasSubstr("running 0 of 2"));
   scratch.write("my.toml", "extends = 'k20'\ngpu.sms = 2");
@@ -83,6 +85,7 @@ TEST_F(Sweep, WithAreaMarksTheParetoFront) {
     return split(rows()[row], ',').at(std::ranges::find(headings, heading) - headings.begin());
   };
   EXPECT_EQ(std::stoi(cell(2, "logic_cells")), 2 * std::stoi(cell(1, "logic_cells")));
+  EXPECT_THAT(outcome.out, ContainsRegex("logic_cells +over least.*\n.* \\+100.0% "));
   EXPECT_EQ(cell(1, "pareto"), "yes");
   EXPECT_EQ(cell(2, "pareto"), "");
 }
