@@ -13,9 +13,9 @@
 
 namespace heddle::model {
 
-/// Flits that an SM may have on its link or in its port's queue: enough for a credit's round trip.
+/// Flits that an SM may have on its link or in its port's queue: enough for a credit's round trip, and L1's own queue.
 [[nodiscard]] inline unsigned link_credits(const Config& config) {
-  return 2 * config.link_latency + config.queue_depth;
+  return 2 * config.link_latency + config.queue_depth + config.l1_queue;
 }
 
 struct PortGroup {

@@ -33,6 +33,8 @@ void delay_updates(Function& function);
 void leave_ssa(Function& function);
 /// Replaces branches around short blocks with guards.
 void convert_branches_to_guards(Function& function);
+/// Where PTX branches over a jump, ptxas falls through to the target of that jump.
+void put_taken_sides_last(Function& function);
 /// Gives each branch to a bare exit an exit of its own.
 void separate_exits(Function& function);
 /// From Volta on, brackets each divergent region with the two instructions that reconverge it.
