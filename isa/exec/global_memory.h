@@ -13,7 +13,7 @@
 namespace heddle::isa {
 
 /// Set in the physical address of host memory, which kernels reach over the host link.
-inline constexpr uint64_t kSystemPhysicalBit = uint64_t{1} << 47;
+inline constexpr uint64_t kSystemPhysicalBit = uint64_t{1} << 45;
 
 /// One allocation, to the byte.
 struct Region {

@@ -24,6 +24,7 @@ class Clocked {
 class ClockDomain {
  public:
   void add(Clocked& unit) { units_.push_back(&unit); }
+  [[nodiscard]] bool empty() const { return units_.empty(); }
 
   void begin_cycle(Cycle now) {
     for (Clocked* unit : units_) unit->begin_cycle(now);

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "tlm/core/prefetch.h"
+
 namespace heddle::model {
 
 /// Open addressing: std::unordered_map would allocate on every miss of the simulated cache.
@@ -47,6 +49,9 @@ class LineMap {
     --size_;
   }
 
+  void prefetch(uint64_t line) const { prefetch_line(&slots_[home(line)]); }
+  void prefetch_for(size_t uses) const { prefetch_table(slots_, uses); }
+
  private:
   static constexpr uint64_t kVacant = ~uint64_t{0};
   struct Slot {
@@ -60,7 +65,7 @@ class LineMap {
     while (slots_[at].line != line && slots_[at].line != kVacant) at = (at + 1) & mask_;
     return at;
   }
-  void grow() {
+  [[gnu::noinline]] void grow() {
     const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
     mask_ = slots_.size() - 1;
     for (const Slot& slot : old) {

@@ -29,7 +29,7 @@ class Pool {
  private:
   using Slab = std::array<T, 16>;
 
-  void grow() {
+  [[gnu::noinline]] void grow() {
     for (T& item : *slabs_.emplace_back(std::make_unique<Slab>())) free_.push_back(&item);
   }
 

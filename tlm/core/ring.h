@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tlm/core/cycle.h"
+#include "tlm/core/prefetch.h"
 
 namespace heddle::model {
 
@@ -18,6 +19,8 @@ class Ring {
   [[nodiscard]] uint32_t size() const { return tail_ - head_; }
   [[nodiscard]] T& front() { return items_[head_ & mask_]; }
   [[nodiscard]] const T& front() const { return items_[head_ & mask_]; }
+  /// Counting from the front.
+  [[nodiscard]] const T& operator[](uint32_t place) const { return items_[(head_ + place) & mask_]; }
   [[nodiscard]] T& back() { return items_[(tail_ - 1) & mask_]; }
 
   void push(const T& item) {
@@ -25,12 +28,18 @@ class Ring {
       grow();
     }
     items_[tail_++ & mask_] = item;
+    prefetch_line(&items_[(tail_ + kLead) & mask_]);
   }
-  T pop() { return items_[head_++ & mask_]; }
+  T pop() {
+    prefetch_line(&(*this)[2 * kLead]);
+    return items_[head_++ & mask_];
+  }
   void clear() { head_ = tail_ = 0; }
 
  private:
-  void grow() {
+  static constexpr uint32_t kLead = kHostLineBytes / sizeof(T) + 1;
+
+  [[gnu::noinline]] void grow() {
     const uint32_t count = size();
     std::vector<T> larger(count == 0 ? 4 : size_t{2} * count);
     for (uint32_t i = 0; i < count; ++i) larger[i] = pop();
@@ -59,6 +68,8 @@ class DelayLine {
   [[nodiscard]] bool ready(Cycle now) const { return next_ <= now; }
   [[nodiscard]] uint32_t size() const { return items_.size(); }
   [[nodiscard]] T& front() { return items_.front().item; }
+  [[nodiscard]] const T& operator[](uint32_t place) const { return items_[place].item; }
+  [[nodiscard]] Cycle arrival_of(uint32_t place) const { return items_[place].arrival; }
   T pop() {
     T item = items_.pop().item;
     next_ = items_.empty() ? kNever : items_.front().arrival;

@@ -19,6 +19,21 @@ void add(Activity& sum, const Activity& part) {
   sum.global_sectors += part.global_sectors;
 }
 
+void count_by_opcode(isa::Opcode opcode, const Activity& activity, Counters& counters) {
+  if (opcode == isa::Opcode::kBranch || opcode == isa::Opcode::kBranchTable) {
+    counters.branches += activity.warp_instructions;
+  } else if (opcode == isa::Opcode::kLoad || opcode == isa::Opcode::kLoadMatrix) {
+    counters.shared_load_requests += activity.shared_requests;
+    counters.shared_load_wavefronts += activity.shared_wavefronts;
+  } else if (opcode == isa::Opcode::kAtomic) {
+    counters.shared_atomic_requests += activity.shared_requests;
+    counters.shared_atomic_wavefronts += activity.shared_wavefronts;
+  } else {
+    counters.shared_store_requests += activity.shared_requests;
+    counters.shared_store_wavefronts += activity.shared_wavefronts;
+  }
+}
+
 CodeRecord origin_of(const isa::Program& program, uint32_t pc) {
   const isa::Instruction& instruction = program.code[pc];
   CodeRecord record;
@@ -69,7 +84,9 @@ KernelRun::KernelRun(Launch& launched, const Config& config)
       activity(timing.code.size()),
       shares(config.sms),
       blocks(launched.grid->shape().grid.volume()),
+      traced_sm_(launched.trace ? launched.trace->sm : config.sms),
       pipes_(lay_out_pipes(config)) {
+  for (InstructionTiming& instruction : timing.code) instruction.activity = &activity[instruction.pc];
   if (launch.detailed) launch.record.blocks.resize(std::min(blocks, kMaxBlockRecords));
 }
 
@@ -138,10 +155,7 @@ void KernelRun::close(Cycle end, const Config& config) {
   Activity total;
   for (uint32_t pc = 0; pc < activity.size(); ++pc) {
     add(total, activity[pc]);
-    const isa::Opcode opcode = program.code[pc].opcode;
-    if (opcode == isa::Opcode::kBranch || opcode == isa::Opcode::kBranchTable) {
-      counters.branches += activity[pc].warp_instructions;
-    }
+    count_by_opcode(program.code[pc].opcode, activity[pc], counters);
     if (!launch.detailed) continue;
     CodeRecord& instruction = record.instructions.emplace_back(origin_of(program, pc));
     instruction.text = isa::disassemble(program, pc);

@@ -33,7 +33,7 @@ struct KernelRun {
 
   /// Keeps the access if it is the worst so far. Among equals the earliest wins, whichever SM ran first on the host.
   void note_conflict(const BankAccess& access, const Passes& passes, uint32_t pc, Cycle now, unsigned sm);
-  [[nodiscard]] bool traces(unsigned sm) const { return launch.trace && launch.trace->sm == sm; }
+  [[nodiscard]] bool traces(unsigned sm) const { return sm == traced_sm_; }
   void trace_issue(Cycle now, unsigned slot, uint64_t block, unsigned warp, const InstructionTiming& instruction,
                    unsigned pipe);
   /// A memory instruction's end, which is not known at its issue.
@@ -52,6 +52,7 @@ struct KernelRun {
   Cycle dispatch_from = 0;
 
  private:
+  unsigned traced_sm_;
   PipeLayout pipes_;
   uint32_t conflict_pc_ = 0;
   std::pair<Cycle, unsigned> conflict_origin_{};

@@ -1,5 +1,6 @@
 // The dispatcher, the SMs and the memory system, joined up.
 #include <algorithm>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -85,6 +86,11 @@ class TimedEngine final : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> make_timed_engine(const char* name, const Config& config, UnitFactory* units) {
+#ifdef __BMI2__
+  if (!__builtin_cpu_supports("bmi2")) {
+    throw std::runtime_error("this build needs a processor with BMI2\nhelp: build Heddle with -DHEDDLE_BMI2=OFF");
+  }
+#endif
   UnitFactory plain;
   return std::make_unique<TimedEngine>(name, config, units != nullptr ? *units : plain);
 }

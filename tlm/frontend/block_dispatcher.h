@@ -48,7 +48,7 @@ class LedgerUnit : public sc_core::sc_module {
 class BlockDispatcher : public sc_core::sc_module {
  public:
   OutSocket<Ending> ended{"ended"};  ///< At SystemC's time, though the rest runs a quantum ahead of that.
-  sc_core::sc_vector<OutSocket<BlockStart>> to_sms;
+  OutSockets<BlockStart> to_sms;
   InSocket<SmReport> from_sms{"from_sms"};
 
   SC_HAS_PROCESS(BlockDispatcher);

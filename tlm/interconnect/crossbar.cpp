@@ -27,6 +27,7 @@ Crossbar::Crossbar(const sc_core::sc_module_name& name, const Config& config, Ag
       to_sms("to_sms", config.sms),
       credits_to_sms("credits_to_sms", config.sms),
       to_slices("to_slices", AddressMap(config).slices()),
+      hints_to_slices("hints_to_slices", AddressMap(config).slices()),
       config_(config),
       agenda_(agenda),
       map_(config),
@@ -56,6 +57,13 @@ void Crossbar::reset() {
   }
 }
 
+void Crossbar::prefetch_for(size_t requests) const {
+  for (const auto* group : {&request_ports_, &slice_ports_, &response_ports_}) {
+    prefetch_table(*group, requests);
+    for (const PortSlot& port : *group) port.prefetch_for(requests / group->size());
+  }
+}
+
 void Crossbar::receive_request(Packet& packet) {
   const Attachment& attachment = attachments_[packet.sm];
   packet.slice = static_cast<uint16_t>(map_.entry_of(packet.line, attachment.cluster));
@@ -78,6 +86,7 @@ Cycle Crossbar::forward_request(unsigned port, Cycle now) {
     from.take(now);
     credits_to_sms[packet->sm].send({now + config_.link_latency, packet->flits});
     packet->arrival = now + 1;
+    if (to.empty()) hints_to_slices[packet->slice].send({packet});
     to.push(port, *packet);
     agenda_.wake(ports_ + packet->slice, packet->arrival);
   }
@@ -92,11 +101,12 @@ Cycle Crossbar::deliver_request(unsigned slice, Cycle now) {
     if (!handoff.taken()) return handoff.taken_at;
     if (!from.has_room(from.granted_input())) agenda_.wake(from.granted_input(), now + 1);
     from.take(now);
+    if (!from.empty()) hints_to_slices[slice].send({from.look_ahead()});
   }
   return from.next_cycle(now);
 }
 
-void Crossbar::receive_response(Handoff& handoff) {
+[[gnu::flatten]] void Crossbar::receive_response(Handoff& handoff) {
   Packet& packet = *handoff.packet;
   const unsigned port = attachments_[packet.sm].port;
   PortSlot& to = response_ports_[port];
@@ -115,6 +125,7 @@ Cycle Crossbar::deliver_response(unsigned port, Cycle now) {
     from.take(now);
     packet->arrival = now + packet->flits - 1 + config_.link_latency;
     to_sms[packet->sm].send(*packet);
+    if (!from.empty()) prefetch_line(from.look_ahead());
   }
   return from.next_cycle(now);
 }

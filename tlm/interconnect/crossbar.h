@@ -30,9 +30,10 @@ struct PortGroup {
 /// them.
 class Crossbar : public sc_core::sc_module {
  public:
-  sc_core::sc_vector<OutSocket<Packet>> to_sms;
-  sc_core::sc_vector<OutSocket<LinkCredit>> credits_to_sms;
-  sc_core::sc_vector<OutSocket<Handoff>> to_slices;
+  OutSockets<Packet> to_sms;
+  OutSockets<LinkCredit> credits_to_sms;
+  OutSockets<Handoff> to_slices;
+  OutSockets<Upcoming> hints_to_slices;
   InSocket<Handoff> from_slices{"from_slices"};
 
   /// In the agenda, its request side is the first request_units() units, and its response side ports(config) more.
@@ -47,6 +48,8 @@ class Crossbar : public sc_core::sc_module {
   void receive_request(Packet& packet);
   [[nodiscard]] Cycle tick(unsigned unit, Cycle now);
   void reset();
+  /// Before a quantum with about this many requests.
+  void prefetch_for(size_t requests) const;
 
  private:
   struct Attachment {

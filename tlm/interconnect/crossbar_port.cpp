@@ -7,29 +7,34 @@ namespace heddle::model {
 CrossbarPort::CrossbarPort(unsigned inputs, unsigned depth)
     : last_(inputs - 1), depth_(depth), occupied_(divide_up(inputs, 64)), queues_(inputs) {}
 
-void CrossbarPort::arbitrate(Cycle now) {
-  first_arrival_ = kNever;
-  const auto words = static_cast<unsigned>(occupied_.size());
-  const uint64_t after_last = ~uint64_t{1} << last_ % 64;
-  // The last grant's word is visited twice: first above that input, and in the end up to it.
-  for (unsigned step = 0, word = last_ / 64; step <= words; ++step, word = word + 1 == words ? 0 : word + 1) {
-    const uint64_t in_turn = step == 0 ? after_last : step == words ? ~after_last : ~uint64_t{0};
-    for (const unsigned index : Members(occupied_[word] & in_turn)) {
-      Queue& queue = queues_[word * 64 + index];
-      if (queue.arrival > now) {
-        first_arrival_ = std::min(first_arrival_, queue.arrival);
-        continue;
-      }
-      granted_ = &queue.packets.pop();
-      granted_flits_ = granted_->flits;
-      last_ = word * 64 + index;
-      if (!queue.packets.empty()) {
-        queue.arrival = queue.packets.front().arrival;
-        __builtin_prefetch(queue.packets.front().next);
-      }
-      return;
-    }
+inline unsigned CrossbarPort::occupied_after(unsigned input) const {
+  unsigned word = input / 64;
+  uint64_t candidates = occupied_[word] & ~uint64_t{1} << input % 64;
+  while (candidates == 0) {
+    word = word + 1 == occupied_.size() ? 0 : word + 1;
+    candidates = occupied_[word];
   }
+  return word * 64 + lowest(candidates);
+}
+
+void CrossbarPort::arbitrate(Cycle now) {
+  const unsigned first = occupied_after(last_);
+  unsigned input = first;
+  for (first_arrival_ = kNever; queues_[input].packets.front().arrival > now;) {
+    first_arrival_ = std::min(first_arrival_, queues_[input].packets.front().arrival);
+    input = occupied_after(input);
+    if (input == first) return;
+  }
+  granted_ = &queues_[input].packets.pop();
+  granted_flits_ = granted_->flits;
+  last_ = input;
+  prefetch_if_any(granted_->next);
+}
+
+const Packet* CrossbarPort::look_ahead() const {
+  const unsigned next = occupied_after(last_);
+  if (held_ > 1) prefetch_line(&queues_[occupied_after(next)].packets.front());
+  return &queues_[next].packets.front();
 }
 
 }  // namespace heddle::model

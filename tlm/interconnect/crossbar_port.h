@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "tlm/core/prefetch.h"
 #include "tlm/core/ring.h"
 #include "tlm/interconnect/packet.h"
 
@@ -17,10 +18,10 @@ class CrossbarPort {
  public:
   CrossbarPort(unsigned inputs, unsigned depth);
 
+  [[nodiscard]] bool empty() const { return held_ == 0; }
   [[nodiscard]] bool has_room(unsigned input) const { return queues_[input].size < depth_; }
   void push(unsigned input, Packet& packet) {
     Queue& queue = queues_[input];
-    if (queue.packets.empty()) queue.arrival = packet.arrival;
     queue.packets.push(packet);
     ++queue.size;
     ++held_;
@@ -48,13 +49,18 @@ class CrossbarPort {
     return free_at_ > now ? free_at_ : first_arrival_;
   }
 
+  /// After take(), unless empty: the packet that is likely to be next. The one after that is prefetched.
+  [[nodiscard]] const Packet* look_ahead() const;
+  void prefetch_for(size_t uses) const { prefetch_table(queues_, uses); }
+
  private:
   struct Queue {
     Chain<Packet> packets;
-    Cycle arrival = 0;  ///< Of the first, kept here because the packet is seldom in the host's cache.
     unsigned size = 0;  ///< With a granted packet, which keeps its place until it is taken.
   };
 
+  /// Wrapping round. Some queue must be occupied.
+  [[nodiscard]] unsigned occupied_after(unsigned input) const;
   void arbitrate(Cycle now);
 
   Packet* granted_ = nullptr;

@@ -32,8 +32,8 @@ struct alignas(64) Packet {
   Packet* next = nullptr;  ///< For the queue it is in.
   Cycle arrival = 0;       ///< At the unit it was last sent to.
   uint64_t line = 0;
-  Counters* counters = nullptr;      ///< Of the launch it works for.
-  MemoryOp* op = nullptr;            ///< The instruction that waits for it; none for a cache's own traffic.
+  Counters* counters = nullptr;  ///< Of the launch it works for.
+  MemoryOp* op = nullptr;  ///< The instruction that waits for it; none for a slice's own traffic, and for some of L1's.
   StrongAccess* transfer = nullptr;  ///< Of a strong access, which takes effect in L2.
   uint32_t lanes = 0;                ///< Of `transfer`.
   uint16_t sm = 0;
@@ -44,7 +44,8 @@ struct alignas(64) Packet {
   uint8_t words = 0;       ///< That a write or an atomic covers in each sector.
   uint8_t operations = 0;  ///< Of an atomic: a sector counts once for each lane on its busiest word.
   bool returns_data = false;
-  bool slice_fill = false;  ///< Sent by a slice for its own miss.
+  bool fills_slice : 1 = false;  ///< Sent by a slice for its own miss.
+  bool fills_l1 : 1 = false;
 
   [[nodiscard]] unsigned request_bytes() const {
     return kSectorBytes * (kind == Kind::kAtomic ? operations : kind == Kind::kWrite ? count_bits(sectors) : 0);
@@ -65,6 +66,11 @@ struct Handoff {
   Cycle taken_at = 0;
 
   [[nodiscard]] bool taken() const { return taken_at == now; }
+};
+
+/// Names the packet that a unit is likely to be offered next, so that it can prefetch. It changes nothing.
+struct Upcoming {
+  const Packet* packet = nullptr;
 };
 
 /// Room that an SM's request has left in the crossbar's input queue.

@@ -43,6 +43,10 @@ class PortSlot {
   [[nodiscard]] Cycle next_cycle(Cycle now) const {
     return stand_in_ ? stand_in_->next_cycle(now) : plain_.next_cycle(now);
   }
+  // These three serve only prefetching, which a stand-in goes without.
+  [[nodiscard]] bool empty() const { return plain_.empty(); }
+  [[nodiscard]] const Packet* look_ahead() const { return plain_.look_ahead(); }
+  void prefetch_for(size_t uses) const { plain_.prefetch_for(uses); }
   void reset() {
     plain_ = CrossbarPort(inputs_, depth_);
     if (stand_in_) stand_in_->reset();

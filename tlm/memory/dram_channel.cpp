@@ -93,7 +93,7 @@ void DramChannel::open_row(Bank& bank, Cycle from) const {
   bank.streak = 0;
 }
 
-Cycle DramChannel::tick(Cycle now) {
+[[gnu::noinline]] Cycle DramChannel::tick(Cycle now) {
   while (busy_banks_ != 0) {
     if (bus_.free_at() > now) return bus_.free_at();
     if (now >= next_refresh_) {
@@ -131,6 +131,7 @@ void DramChannel::transfer(unsigned bank_index, Cycle now) {
   bank.ready_at = bus_.free_at();
   if (bank.queue != nullptr) {
     open_row(bank, now);
+    prefetch_if_any(bank.queue->next);
   } else {
     busy_banks_ &= ~bit(bank_index);
   }

@@ -7,6 +7,7 @@
 #include "tlm/core/agenda.h"
 #include "tlm/core/pacer.h"
 #include "tlm/core/pool.h"
+#include "tlm/core/prefetch.h"
 #include "tlm/core/socket.h"
 #include "tlm/core/spread.h"
 #include "tlm/interconnect/packet.h"
@@ -38,13 +39,14 @@ struct DramAccess {
 class DramChannel : public sc_core::sc_module {
  public:
   InSocket<DramAccess> from_slices{"from_slices"};
-  sc_core::sc_vector<OutSocket<DramAccess>> to_slices;
+  OutSockets<DramAccess> to_slices;
 
   DramChannel(const sc_core::sc_module_name& name, const Config& config, unsigned number, Reminder reminder);
 
   [[nodiscard]] Cycle tick(Cycle now);
   /// Closes every row, and drops what is queued.
   void reset();
+  void prefetch_for(size_t uses) const { prefetch_table(banks_, uses); }
 
  private:
   static constexpr uint64_t kClosed = ~uint64_t{0};

@@ -17,7 +17,7 @@ namespace heddle::model {
 class HostLink : public sc_core::sc_module {
  public:
   InSocket<Packet> from_slices{"from_slices"};
-  sc_core::sc_vector<OutSocket<Packet>> to_slices;
+  OutSockets<Packet> to_slices;
 
   HostLink(const sc_core::sc_module_name& name, const Config& config, unsigned slices)
       : sc_core::sc_module(name),

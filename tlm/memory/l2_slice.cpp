@@ -29,8 +29,10 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, const Config& config, cons
       burst_bytes_(config.dram_burst_bytes),
       dirty_ways_(config.l2_dirty_ways),
       port_(config),
+      peer_link_(kSectorBytes / config.l2_far_rate),
       tags_(config.l2_bytes / kLineBytes / map.slices(), config.l2_ways) {
   from_crossbar.deliver_to<&L2Slice::receive_request>(this);
+  hints.deliver_to<&L2Slice::receive_hint>(this);
   from_dram.deliver_to<&L2Slice::receive_fill>(this);
   from_peer.deliver_to<&L2Slice::receive_from_peer>(this);
   from_host.deliver_to<&L2Slice::receive_from_host>(this);
@@ -44,7 +46,7 @@ void L2Slice::reset() {
   dram_queue_.clear();
   fill_packets_.clear();
   passed_on_ = 0;
-  dram_retry_ = kNever;
+  dram_retry_ = next_behind_ = kNever;
 }
 
 void L2Slice::receive_request(Handoff& handoff) {
@@ -62,55 +64,84 @@ void L2Slice::receive_request(Handoff& handoff) {
 
 void L2Slice::receive_fill(DramAccess& fill) {
   fills_.push(fill.cycle, fill);
-  reminder_.wake_at(fill.cycle);
+  expect(fill.cycle);
 }
 
 void L2Slice::receive_from_peer(Packet& packet) {
+  if (packet.slice != number_ && peer_requests_.size() == 0) prefetch_for(packet);
   (packet.slice == number_ ? peer_responses_ : peer_requests_).push(packet.arrival, &packet);
-  reminder_.wake_at(packet.arrival);
+  expect(packet.arrival);
 }
 
 void L2Slice::receive_from_host(Packet& packet) {
   host_responses_.push(packet.arrival, &packet);
-  reminder_.wake_at(packet.arrival);
+  expect(packet.arrival);
+}
+
+inline void L2Slice::expect(Cycle cycle) {
+  next_behind_ = std::min(next_behind_, cycle);
+  reminder_.wake_at(cycle);
 }
 
 Cycle L2Slice::tick(Cycle now) {
-  while (fills_.ready(now)) {
-    const DramAccess fill = fills_.pop();
-    finish_fill(fill.line, fill.sectors, now);
-  }
-  for (DelayLine<Packet*>* returned : {&peer_responses_, &host_responses_}) {
-    while (returned->ready(now)) {
-      Packet& packet = *returned->pop();
-      if (packet.slice_fill) {
-        finish_fill(packet.line, packet.sectors, now);
-        fill_packets_.give_back(packet);
-      } else {
-        --passed_on_;
-        respond(packet, now);
-      }
-    }
-  }
-  // The peer bounds its own requests. Holding them for any reason but DRAM could leave each slice waiting for the
-  // other.
-  if (peer_requests_.ready(now) && port_.free_at() <= now && dram_queue_.empty()) {
-    peers_turn_ = false;
-    serve(*peer_requests_.pop(), now);
-  }
-  if (dram_retry_ <= now) drain_to_dram(now);
+  if (next_behind_ <= now) tick_behind(now);
   if (responses_.ready(now)) {
     Handoff handoff{.now = now, .packet = responses_.front()};
     to_crossbar.send(handoff);
     if (handoff.taken()) responses_.pop();
+    if (responses_.size() > 1) prefetch_line(responses_[1]);
   }
-
-  const Cycle peer_request = std::max({peer_requests_.next(), port_.free_at(), dram_queue_.empty() ? 0 : dram_retry_});
-  return std::max(now + 1, std::min({responses_.next(), fills_.next(), peer_responses_.next(), host_responses_.next(),
-                                     peer_request, dram_retry_}));
+  return std::max(now + 1, std::min(responses_.next(), next_behind_));
 }
 
-void L2Slice::serve(Packet& packet, Cycle now) {
+inline void L2Slice::tick_behind(Cycle now) {
+  take_fills(now);
+  take_returns(peer_responses_, now);
+  take_returns(host_responses_, now);
+  // The peer bounds its own requests. Holding them for any reason but DRAM could leave each slice waiting for the
+  // other.
+  if (peer_requests_.ready(now) && port_.free_at() <= now && dram_queue_.empty()) serve_peer(now);
+  if (dram_retry_ <= now) drain_to_dram(now);
+
+  const Cycle peer_request =
+      std::max(std::max(peer_requests_.next(), port_.free_at()), dram_queue_.empty() ? 0 : dram_retry_);
+  next_behind_ = std::min(std::min(fills_.next(), peer_responses_.next()),
+                          std::min(host_responses_.next(), std::min(peer_request, dram_retry_)));
+}
+
+inline void L2Slice::take_fills(Cycle now) {
+  while (fills_.ready(now)) {
+    const DramAccess fill = fills_.pop();
+    if (fills_.size() > 0) misses_.prefetch_waiter(fills_[0].line);
+    if (fills_.size() > 1) misses_.prefetch(fills_[1].line);
+    finish_fill(fill.line, fill.sectors, now);
+  }
+}
+
+inline void L2Slice::take_returns(DelayLine<Packet*>& returned, Cycle now) {
+  while (returned.ready(now)) {
+    Packet& packet = *returned.pop();
+    if (returned.size() > 0) misses_.prefetch_waiter(returned[0]->line);
+    if (returned.size() > 1) prefetch_line(returned[1]);
+    if (packet.fills_slice) {
+      finish_fill(packet.line, packet.sectors, now);
+      fill_packets_.give_back(packet);
+    } else {
+      --passed_on_;
+      respond(packet, now);
+    }
+  }
+}
+
+inline void L2Slice::serve_peer(Cycle now) {
+  peers_turn_ = false;
+  Packet& packet = *peer_requests_.pop();
+  if (peer_requests_.size() > 0) prefetch_for(*peer_requests_[0]);
+  if (peer_requests_.size() > 1) prefetch_line(peer_requests_[1]);
+  serve(packet, now);
+}
+
+[[gnu::noinline, gnu::flatten]] void L2Slice::serve(Packet& packet, Cycle now) {
   const AddressMap::Home home = map_.home_of(packet.line);
   port_.occupy(packet, home.slice == number_, now);
   const bool plain_read = packet.kind == Packet::Kind::kRead && packet.transfer == nullptr;
@@ -163,7 +194,12 @@ void L2Slice::read(Packet& packet, const AddressMap::Home& home, Cycle now) {
                 counters.dram_read_bytes, now);
   } else {
     Packet& fill = fill_packets_.take();
-    fill = {.line = packet.line, .counters = &counters, .slice = number_, .sectors = fetched, .slice_fill = true};
+    fill = {.line = packet.line,
+            .counters = &counters,
+            .slice = number_,
+            .sectors = fetched,
+            .returns_data = true,
+            .fills_slice = true};
     send_to_peer(fill, now);
   }
 }
@@ -185,17 +221,21 @@ void L2Slice::write(Packet& packet, const AddressMap::Home& home, Cycle now) {
   respond(packet, now);
 }
 
+/// A slice keeps its own lines and its peer's under one series of numbers.
+inline uint64_t L2Slice::tag_of(const AddressMap::Home& home) const {
+  return map_.partitioned() ? home.line << 1 | (home.slice != number_ ? 1U : 0U) : home.line;
+}
+
 Tag& L2Slice::tag_for(const Packet& packet, const AddressMap::Home& home, Cycle now) {
   if (!caches_) return uncached_ = {};
-  const unsigned shift = map_.partitioned() ? 1 : 0;
   Tag victim{};
-  Tag& tag = tags_.find_or_replace(home.line << shift | (home.slice != number_ ? 1U : 0U), victim);
+  Tag& tag = tags_.find_or_replace(tag_of(home), victim);
   if (victim.dirty != 0) write_back(victim, *packet.counters, now);
   return tag;
 }
 
 // It is charged to the launch that causes it. A sector that is only partly written is read first.
-void L2Slice::write_back(Tag& tag, Counters& counters, Cycle now) {
+[[gnu::noinline]] void L2Slice::write_back(Tag& tag, Counters& counters, Cycle now) {
   const uint64_t line = tag.line() >> (map_.partitioned() ? 1 : 0);
   const auto dirty = static_cast<SectorMask>(tag.dirty);
   if (const SectorMask partial = dirty & ~tag.valid; partial != 0) {
@@ -206,13 +246,13 @@ void L2Slice::write_back(Tag& tag, Counters& counters, Cycle now) {
   tag.dirty = 0;
 }
 
-void L2Slice::access_dram(DramAccess access, uint64_t& bytes_counter, Cycle now) {
+[[gnu::noinline]] void L2Slice::access_dram(DramAccess access, uint64_t& bytes_counter, Cycle now) {
   bytes_counter += uint64_t{kSectorBytes} * count_bits(access.sectors);
   access.slice = number_;
   dram_queue_.push(access);
   if (dram_queue_.size() > 1) return;
   drain_to_dram(now);
-  reminder_.wake_at(dram_retry_);
+  expect(dram_retry_);
 }
 
 void L2Slice::drain_to_dram(Cycle now) {
@@ -229,7 +269,9 @@ void L2Slice::drain_to_dram(Cycle now) {
 }
 
 void L2Slice::send_to_peer(Packet& packet, Cycle now) {
-  packet.arrival = now + peer_latency_;
+  const unsigned bytes = packet.slice == number_ ? packet.request_bytes() : packet.response_bytes();
+  packet.arrival = std::max(now, peer_link_.free_at()) + peer_latency_;
+  peer_link_.occupy(now, bytes / kSectorBytes);
   to_peer.send(packet);
 }
 
@@ -244,6 +286,11 @@ void L2Slice::respond(Packet& packet, Cycle now) {
   }
   responses_.push(now + latency_, &packet);
   if (responses_.size() == 1) reminder_.wake_at(now + latency_);
+}
+
+void L2Slice::prefetch_for(const Packet& packet) const {
+  tags_.prefetch(tag_of(map_.home_of(packet.line)));
+  if (packet.kind != Packet::Kind::kWrite) misses_.prefetch(packet.line);
 }
 
 }  // namespace heddle::model

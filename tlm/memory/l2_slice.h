@@ -20,10 +20,12 @@ namespace heddle::model {
 ///
 /// Timing contract. It takes requests in order as its SlicePort allows, from the crossbar and its peer by turns, unless
 /// its misses, DRAM accesses or responses have backed up. It responds slice_latency() after a hit or after the fill.
+/// Data goes to the peer in order, at l2.far_rate.
 class L2Slice : public sc_core::sc_module {
  public:
   InSocket<Handoff> from_crossbar{"from_crossbar"};
   OutSocket<Handoff> to_crossbar{"to_crossbar"};
+  InSocket<Upcoming> hints{"hints"};
   InSocket<DramAccess> from_dram{"from_dram"};
   OutSocket<DramAccess> to_dram{"to_dram"};
   InSocket<Packet> from_peer{"from_peer"};
@@ -41,13 +43,21 @@ class L2Slice : public sc_core::sc_module {
 
  private:
   void receive_request(Handoff& handoff);
+  void receive_hint(Upcoming& next) { prefetch_for(*next.packet); }
   void receive_fill(DramAccess& fill);
   void receive_from_peer(Packet& packet);
   void receive_from_host(Packet& packet);
 
+  void expect(Cycle cycle);
+  /// The side that faces DRAM, the peer and the host.
+  void tick_behind(Cycle now);
+  void take_fills(Cycle now);
+  void take_returns(DelayLine<Packet*>& returned, Cycle now);
+  void serve_peer(Cycle now);
   void serve(Packet& packet, Cycle now);
   void read(Packet& packet, const AddressMap::Home& home, Cycle now);
   void write(Packet& packet, const AddressMap::Home& home, Cycle now);
+  [[nodiscard]] uint64_t tag_of(const AddressMap::Home& home) const;
   Tag& tag_for(const Packet& packet, const AddressMap::Home& home, Cycle now);
   void write_back(Tag& tag, Counters& counters, Cycle now);
   void access_dram(DramAccess access, uint64_t& bytes_counter, Cycle now);
@@ -55,6 +65,7 @@ class L2Slice : public sc_core::sc_module {
   void send_to_peer(Packet& packet, Cycle now);
   void finish_fill(uint64_t line, SectorMask sectors, Cycle now);
   void respond(Packet& packet, Cycle now);
+  void prefetch_for(const Packet& packet) const;
 
   const AddressMap& map_;
   Reminder reminder_;
@@ -65,9 +76,11 @@ class L2Slice : public sc_core::sc_module {
   unsigned burst_bytes_;
   unsigned dirty_ways_;
   SlicePort port_;
+  Pacer peer_link_;
   bool peers_turn_ = false;
   unsigned passed_on_ = 0;  ///< Packets that are with the peer or the host.
   Cycle dram_retry_ = kNever;
+  Cycle next_behind_ = kNever;
   Tag uncached_{};
 
   TagArray tags_;

@@ -27,6 +27,7 @@ MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const Config& co
     L2Slice& slice = *slices_[i];
     DramChannel& channel = *channels_[i / config.l2_slices_per_channel];
     crossbar_.to_slices[i].bind(slice.from_crossbar);
+    crossbar_.hints_to_slices[i].bind(slice.hints);
     slice.to_crossbar.bind(crossbar_.from_slices);
     slice.to_dram.bind(channel.from_slices);
     channel.to_slices[i % config.l2_slices_per_channel].bind(slice.from_dram);
@@ -51,9 +52,10 @@ void MemorySystem::reset() {
   for (const auto& channel : channels_) channel->reset();
 }
 
-void MemorySystem::receive_request(Packet& packet) {
+[[gnu::flatten]] void MemorySystem::receive_request(Packet& packet) {
   if (!agenda_.reaches(packet.arrival)) agenda_.skip_to(alarm_.now());
   crossbar_.receive_request(packet);
+  ++new_requests_;
   alarm_.wake_at(packet.arrival);
 }
 
@@ -62,8 +64,9 @@ void MemorySystem::receive_flush(CacheFlush& request) {
   alarm_.wake_at(request.arrival);
 }
 
-void MemorySystem::run() {
+[[gnu::flatten]] void MemorySystem::run() {
   const Alarm::Stretch stretch = alarm_.woke();
+  prefetch(std::exchange(new_requests_, 0));
   Cycle now = stretch.first;
   while (now < stretch.end) {
     if (now == flush_at_) {
@@ -76,6 +79,13 @@ void MemorySystem::run() {
     now = std::min({agenda_.next(), clocked, flush_at_});
   }
   alarm_.wake_at(now);
+}
+
+void MemorySystem::prefetch(size_t requests) const {
+  if (requests < slices_.size()) return;
+  for (const auto& slice : slices_) prefetch_object(*slice);
+  for (const auto& channel : channels_) channel->prefetch_for(requests / channels_.size());
+  crossbar_.prefetch_for(requests);
 }
 
 inline Cycle MemorySystem::tick(unsigned unit, Cycle now) {

@@ -39,6 +39,7 @@ class MemorySystem : public sc_core::sc_module {
   void receive_request(Packet& packet);
   void receive_flush(CacheFlush& request);
   void run();
+  void prefetch(size_t requests) const;
   Cycle tick(unsigned unit, Cycle now);
 
   AddressMap map_;
@@ -46,6 +47,7 @@ class MemorySystem : public sc_core::sc_module {
   unsigned first_channel_;
   unsigned first_response_port_;
   Cycle flush_at_ = kNever;
+  size_t new_requests_ = 0;  ///< Since the last quantum.
   Alarm alarm_;
   Agenda agenda_;
   ClockDomain clocked_;

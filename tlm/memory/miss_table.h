@@ -27,7 +27,9 @@ class MissTable {
   /// Calls `serve` for each waiter that now has all it wants, oldest first. It must not use this table.
   template <class Serve>
   void fill(uint64_t line, SectorMask sectors, Serve serve) {
-    Miss& miss = *misses_.find(line);
+    Miss* const found = misses_.empty() ? nullptr : misses_.find(line);
+    if (found == nullptr) return;
+    Miss& miss = *found;
     miss.in_flight &= ~sectors;
     for (Chain<Waiter> waiters = std::exchange(miss.waiters, {}); !waiters.empty();) {
       Waiter& waiter = waiters.pop();
@@ -38,6 +40,13 @@ class MissTable {
       }
     }
     if (miss.in_flight == 0) misses_.erase(line);
+  }
+
+  void prefetch(uint64_t line) const { misses_.prefetch(line); }
+  void prefetch_for(size_t uses) const { misses_.prefetch_for(uses); }
+  void prefetch_waiter(uint64_t line) {
+    if (const Miss* miss = misses_.find(line); miss != nullptr && !miss->waiters.empty())
+      prefetch_line(&miss->waiters.front());
   }
 
  private:

@@ -2,21 +2,25 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <new>
 #include <span>
+#include <utility>
 
+#include "tlm/core/prefetch.h"
 #include "tlm/core/spread.h"
 #include "tlm/interconnect/packet.h"
 
 namespace heddle::model {
 
-/// All zeros is an empty way.
+/// All zeros is an empty way. Physical addresses have at most 47 bits.
 struct Tag {
-  uint64_t line_plus_one : 44;
-  uint64_t valid : 4;  ///< Sectors that are there, or on their way.
+  uint64_t line_plus_one : 40;
+  uint64_t valid : 4;    ///< Sectors that are there, or on their way.
+  uint64_t pending : 4;  ///< Of those, the ones on their way. Only L1 keeps this here.
   uint64_t dirty : 4;
   uint64_t words : 12;  ///< Three bits for each sector that is only partly written.
 
@@ -49,22 +53,26 @@ class TagArray {
         sets_(static_cast<unsigned>(std::max<uint64_t>(lines / ways_, 1))),
         spread_(sets_, true) {}
 
-  /// Null if the line is absent. The pointer holds until the next call.
+  /// Null if the line is absent. This is not a use of it. The pointer holds until the next find_or_replace().
   [[nodiscard]] Tag* find(uint64_t line) {
-    Tag* const set = set_of(line);
-    const unsigned way = way_of(set, line);
-    return set[way].line_plus_one == line + 1 ? &promote(set, way) : nullptr;
+    for (Tag& tag : std::span(set_of(line), ways_)) {
+      if (tag.line_plus_one == line + 1) return &tag;
+    }
+    return nullptr;
   }
 
   /// If the line is absent, it replaces `victim` and has no valid sector; else `victim` is left alone.
   Tag& find_or_replace(uint64_t line, Tag& victim) {
     Tag* const set = set_of(line);
-    Tag& tag = promote(set, way_of(set, line));
-    if (tag.line_plus_one != line + 1) {
-      victim = tag;
-      tag = {line + 1, 0, 0, 0};
+    auto carried = std::bit_cast<uint64_t>(set[0]);  // Or the compiler moves each field on its own.
+    for (unsigned way = 1; std::bit_cast<Tag>(carried).line_plus_one != line + 1; ++way) {
+      if (way == ways_ || carried == 0) {
+        victim = std::bit_cast<Tag>(carried);
+        return set[0] = {line + 1, 0, 0, 0, 0};
+      }
+      carried = std::bit_cast<uint64_t>(std::exchange(set[way], std::bit_cast<Tag>(carried)));
     }
-    return tag;
+    return set[0] = std::bit_cast<Tag>(carried);
   }
 
   /// In the set of the line that was just found, the first dirty line after the `most` most recently used, or null.
@@ -78,6 +86,16 @@ class TagArray {
 
   void clear() { tags_.reset(); }
 
+  void prefetch(uint64_t line) const {
+    if (!tags_) return;
+    const Tag* const set = tags_.get() + size_t{spread_.locate(line).place} * ways_;
+    prefetch_line(set);
+    prefetch_line(set + ways_ - 1);
+  }
+  void prefetch_for(size_t uses) const {
+    if (tags_) prefetch_table(std::span(tags_.get(), size_t{sets_} * ways_), uses);
+  }
+
  private:
   struct Free {
     void operator()(Tag* tags) const { std::free(tags); }  // NOLINT(*-no-malloc)
@@ -90,17 +108,6 @@ class TagArray {
       if (!tags_) throw std::bad_alloc();
     }
     return tags_.get() + size_t{spread_.locate(line).place} * ways_;
-  }
-  /// The line's way, else the first empty one, else the least recently used.
-  [[nodiscard]] unsigned way_of(const Tag* set, uint64_t line) const {
-    unsigned way = 0;
-    while (way + 1 < ways_ && set[way].line_plus_one != line + 1 && set[way].line_plus_one != 0) ++way;
-    return way;
-  }
-  static Tag& promote(Tag* set, unsigned way) {
-    Tag carried = set[way];
-    for (unsigned i = 0; i <= way; ++i) std::swap(carried, set[i]);
-    return set[0];
   }
 
   unsigned ways_;

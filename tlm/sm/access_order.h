@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tlm/core/cycle.h"
+#include "tlm/core/prefetch.h"
 
 namespace heddle::model {
 
@@ -48,6 +49,7 @@ class AccessOrder {
 
   void start_waiting(const MemoryWait& wait) {
     warps_[wait.warp].waits_for = wait.kind;
+    if (wait.kind != MemoryWait::Kind::kCopies) return;
     copies_[wait.warp].allowed = static_cast<uint8_t>(std::min(wait.groups, kGroups - 2));
   }
 
@@ -59,6 +61,8 @@ class AccessOrder {
     pending.waits_for = MemoryWait::Kind::kNothing;
     return std::max(now + 1, for_queue ? 0 : pending.settled_at);
   }
+
+  void prefetch_for(size_t uses) const { prefetch_table(warps_, uses); }
 
  private:
   /// Groups are numbered modulo this. One that is still pending a whole round later only makes a wait longer.

@@ -27,15 +27,16 @@ class ArithmeticUnit : public sc_core::sc_module {
 
   virtual void reset() {}
 
+  void run(Operation& operation) {
+    operation.state->execute(*operation.instruction->op);
+    write_backs.send<&WarpScheduler::write_back>(
+        {operation.now, result_cycle(operation), operation.instruction, operation.warp});
+  }
+
  protected:
   [[nodiscard]] Cycle result_cycle(const Operation& operation) const {
     const InstructionTiming& instruction = *operation.instruction;
     return operation.now + latencies_[index_of(instruction.resource)] + instruction.extra_latency;
-  }
-
-  void run(Operation& operation) {
-    operation.state->execute(*operation.instruction->op);
-    write_backs.send({operation.now, result_cycle(operation), operation.instruction, operation.warp});
   }
 
  private:

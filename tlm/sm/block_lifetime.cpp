@@ -40,7 +40,7 @@ void WarpControl::start_block(const BlockStart& start) {
     warps_[warp] = {.state = &block.state.warp(index),
                     .code = code,
                     .instruction = code,
-                    .activity = run.activity.data(),
+
                     .run = &run,
                     .stalled_since = now_,
                     .held_until = first_issue,
@@ -62,6 +62,7 @@ void WarpControl::take_warp_slots(BlockSlot& block) {
     block.warps.push_back(static_cast<uint16_t>(word * 64 + lowest(free_warps_[word])));
     free_warps_[word] &= free_warps_[word] - 1;
   }
+  slots_used_ = std::max(slots_used_, block.warps.back() + 1U);
   for (const unsigned warp : block.warps) admissions.send({now_, warp, block.run->timing.scoreboard_entries});
 
   // Other sizes leave the next block's first warp with another scheduler anyway.
@@ -72,7 +73,7 @@ void WarpControl::take_warp_slots(BlockSlot& block) {
   stagger_ = (stagger_ + 1) % config_.schedulers;
 }
 
-void WarpControl::retire(unsigned warp, Cycle now) {
+[[gnu::noinline]] void WarpControl::retire(unsigned warp, Cycle now) {
   const WarpSlot& slot = warps_[warp];
   BlockSlot& block = blocks_[slot.block];
   slot.run->counters.warp_cycles += now - block.start;
@@ -104,7 +105,7 @@ void WarpControl::receive_settled(Settled& message) {
                       message.run, std::exchange(share.unreported_blocks, 0)});
 }
 
-void WarpControl::report_fault(const isa::Fault& fault, Cycle at) {
+[[gnu::noinline]] void WarpControl::report_fault(const isa::Fault& fault, Cycle at) {
   if (fault_) return;
   fault_ = fault;
   to_dispatcher.send({at + config_.link_latency, sm_, SmReport::Kind::kFault, issuing_, 0, &*fault_});

@@ -41,12 +41,12 @@ class CoalescerUnit : public sc_core::sc_module {
 
   virtual void reset() { waiting_.clear(); }
 
- protected:
-  void coalesce(CoalescerInput& input) {
-    scratch_.count = 0;
-    rule_(input.access, scratch_);
-    for (unsigned i = 0; i < scratch_.count; ++i) {
-      waiting_.push({scratch_.items[i], i + 1 == scratch_.count, input.local, input.access.cached});
+  [[gnu::flatten]] void coalesce(CoalescerInput& input) {
+    static Transactions scratch;  // Shared by all SMs, so that it stays in the host's cache.
+    scratch.count = 0;
+    rule_(input.access, scratch);
+    for (unsigned i = 0; i < scratch.count; ++i) {
+      waiting_.push({scratch.items[i], i + 1 == scratch.count, input.local, input.access.cached});
     }
   }
 
@@ -66,7 +66,6 @@ class CoalescerUnit : public sc_core::sc_module {
 
   CoalescingRule rule_;
   Ring<Waiting> waiting_;
-  Transactions scratch_;
 };
 
 }  // namespace heddle::model

@@ -11,10 +11,11 @@
 namespace heddle::model {
 
 struct WarpAddresses {
-  const std::array<uint64_t, isa::kWarpSize>& address;  ///< Physical, aligned to `bytes`.
-  isa::LaneMask lanes;                                  ///< Not none.
-  unsigned bytes;                                       ///< Per lane.
-  bool cached = false;                                  ///< A load that L1 will keep.
+  const std::array<uint64_t, isa::kWarpSize>& address;          ///< Physical, aligned to `bytes`.
+  isa::LaneMask lanes;                                          ///< Not none.
+  unsigned bytes;                                               ///< Per lane.
+  bool cached = false;                                          ///< A load that L1 will keep.
+  isa::AccessPattern pattern = isa::AccessPattern::kIrregular;  ///< Only saves time.
 };
 
 /// Sectors of one line that travel together.

@@ -15,9 +15,9 @@ namespace heddle::model {
 using WarpMask = uint64_t;
 
 struct IssueHistory {
-  unsigned last = 0;                        ///< The warp that issued last; at first, the highest.
-  std::array<WarpMask, 64> older{};         ///< For each warp, those that were admitted before it.
-  std::array<WarpMask, 64> older_blocks{};  ///< Of those, the ones that were admitted in an earlier cycle.
+  unsigned last = 0;                 ///< The warp that issued last; at first, the highest.
+  std::array<WarpMask, 64> older{};  ///< For each warp, those that were admitted before it.
+  std::array<WarpMask, 64> block{};  ///< For each warp, those that were admitted in the same cycle, and itself.
 };
 
 /// Each scheduler has an instance of its own.

@@ -114,12 +114,16 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
   for (size_t i = 0; i < instruction.dst.size(); ++i) timing.writes[i] = entries_of(instruction.dst[i], program);
   timing.list_entries();
   timing.counts_lanes = only_increments(instruction, program);
+  timing.takes_turns = instruction.opcode == Opcode::kAtomic && !timing.counts_lanes;
   timing.acquires = instruction.has(isa::kAcquire);
 
   const Path path = path_of(instruction, config);
   timing.resource = path.resource;
   timing.route = path.route;
   timing.result_stall = path.result_stall;
+  if (path.resource == Resource::kMemory) {
+    timing.throttle_stall = path.result_stall == Stall::kLongScoreboard ? Stall::kLgThrottle : Stall::kMioThrottle;
+  }
   timing.rest = static_cast<uint8_t>(config.issue_interval);
   if (path.route == Route::kBranch) {
     timing.hold = static_cast<uint16_t>(config.branch_issue_cycles);
@@ -148,6 +152,7 @@ unsigned forwarding_delay(std::span<const InstructionTiming> code, const Config&
   for (const InstructionTiming& user : code.subspan(1, std::min(code.size() - 1, kHorizon))) {
     if (overlap(producer.writes, std::span(user.reads).first(1))) return config.guard_delay;
     if (overlap(producer.writes, user.reads)) {
+      if (user.instruction->opcode == Opcode::kVote) return config.guard_delay;
       return pipe_kind(user.resource) == pipe_kind(producer.resource) ? 0 : config.forwarding_delay;
     }
   }
@@ -178,15 +183,17 @@ bool may_pair(const InstructionTiming& first, const InstructionTiming& second) {
 
 void InstructionTiming::list_entries() {
   entries = {};
-  unsigned listed = 0;
-  const auto list = [&](EntryRun run) {
-    for (unsigned i = 0; i < run.count; ++i, ++listed) {
-      if (listed < kQuickEntries) entries[listed] = static_cast<uint16_t>(run.first + i);
+  written = {};
+  const auto list = [](std::span<const EntryRun> runs, std::span<uint16_t> into, size_t listed) {
+    for (const EntryRun run : runs) {
+      for (unsigned i = 0; i < run.count; ++i, ++listed) {
+        if (listed < into.size()) into[listed] = static_cast<uint16_t>(run.first + i);
+      }
     }
+    return listed;
   };
-  std::ranges::for_each(reads, list);
-  std::ranges::for_each(writes, list);
-  many_entries = listed > kQuickEntries;
+  many_entries = list(writes, entries, list(reads, entries, 0)) > entries.size();
+  many_written = list(writes, written, 0) > written.size();
 }
 
 KernelTiming::KernelTiming(const isa::Executable& executable, const Config& config) {

@@ -27,29 +27,36 @@ struct EntryRun {
 enum class Route : uint8_t { kSp, kSfu, kFp64, kTensor, kMemory, kShuffle, kBranch, kControl };
 inline constexpr unsigned kArithmeticRoutes = 4;
 
-struct InstructionTiming {
+struct alignas(64) InstructionTiming {
   static constexpr unsigned kQuickEntries = 6;
 
+  // What every issue needs comes first, in one of the host's cache lines.
   const isa::Op* op = nullptr;
+  Activity* activity = nullptr;  ///< Its launch's counters for it.
   /// Every entry of `reads` and `writes`, padded with zeros, unless `many_entries`.
   std::array<uint16_t, kQuickEntries> entries{};
+  std::array<uint16_t, 2> written{};  ///< Likewise for `writes` alone, unless `many_written`.
   bool many_entries = false;
+  bool many_written = false;
   Resource resource = Resource::kNone;
   Route route = Route::kControl;
-  Stall result_stall = Stall::kWait;  ///< What waiting for its result is called.
-  std::array<EntryRun, 2> writes{};
+  Stall result_stall = Stall::kWait;                ///< What waiting for its result is called.
+  Stall throttle_stall = Stall::kMathPipeThrottle;  ///< What waiting for its resource is called.
+  uint16_t hold = 1;  ///< Cycles for which it holds its pipe, or with no resource its scheduler.
   uint32_t pc = 0;
-  uint16_t hold = 1;             ///< Cycles for which it holds its pipe, or with no resource its scheduler.
   uint16_t extra_latency = 0;    ///< Beyond its pipeline's: further passes, and the way to where its result is used.
   uint8_t rest = 1;              ///< Cycles until its warp may issue again, unless it branches.
   bool pairs_with_next = false;  ///< The two are independent, and of kinds that may issue together.
   bool counts_lanes = false;     ///< An atomic that only adds 1, so lanes on one word can go as a count.
+  bool takes_turns = false;      ///< Any other atomic.
   bool acquires = false;         ///< Its warp waits for it.
-
-  std::array<EntryRun, 5> reads{};  ///< The guard and the sources.
   const isa::Instruction* instruction = nullptr;
 
-  /// Fills in `entries` from `reads` and `writes`.
+  std::array<EntryRun, 2> writes{};
+  std::array<EntryRun, 5> reads{};  ///< The guard and the sources.
+
+  [[nodiscard]] bool has_result() const { return written[0] != 0; }
+  /// Fills in `entries` and `written` from `reads` and `writes`.
   void list_entries();
 };
 

@@ -57,6 +57,7 @@ void L1Cache::reset() {
   packets_.clear();
   waiters_.clear();
   writes_.clear();
+  next_send_ = kNever;
 }
 
 void L1Cache::receive_response(Packet& packet) {
@@ -66,17 +67,18 @@ void L1Cache::receive_response(Packet& packet) {
 
 void L1Cache::receive_credit(LinkCredit& credit) {
   returned_credits_.push(credit.arrival, credit.flits);
-  if (refused_ || !writes_.empty()) alarm_.wake_at(credit.arrival);
+  if (!refused_ && (credits_ > 0 || writes_.empty())) return;
+  find_next_send();
+  alarm_.wake_at(next_send_);
 }
 
-void L1Cache::tick(Cycle now) {
+[[gnu::flatten]] void L1Cache::tick(Cycle now) {
   while (responses_.ready(now)) {
     Packet& packet = *responses_.pop();
-    if (responses_.size() != 0) __builtin_prefetch(responses_.front());
     if (packet.returns_data) --reads_in_flight_;
-    if (packet.op != nullptr) {
-      done.send({now, packet.op, now + kFillCycles});
-    } else if (packet.kind == Packet::Kind::kRead) {
+    if (packet.op != nullptr) done.send({now, packet.op, now + kFillCycles});
+    if (packet.fills_l1) {
+      if (Tag* const tag = tags_.find(packet.line)) tag->pending &= ~packet.sectors;
       misses_.fill(packet.line, packet.sectors, [&](Waiter& waiter) {
         done.send({now, waiter.op, now + kFillCycles});
         waiters_.give_back(waiter);
@@ -88,6 +90,25 @@ void L1Cache::tick(Cycle now) {
   if (refused_ && has_room(now)) {
     refused_ = false;
     ready.send({now});
+  }
+  find_next_send();
+}
+
+void L1Cache::find_next_send() {
+  const Cycle write = std::max(writes_.next_due(), credits_ > 0 ? 0 : returned_credits_.next());
+  next_send_ = std::min(write, refused_ ? returned_credits_.next() : kNever);
+}
+
+void L1Cache::prefetch(Cycle end) {
+  unsigned arrivals = 0;
+  for (; arrivals < responses_.size() && responses_.arrival_of(arrivals) < end; ++arrivals)
+    fetch_line(responses_[arrivals]);
+  tags_.prefetch_for(std::exchange(lookups_, 0) + arrivals);
+  if (misses_.lines() != 0) misses_.prefetch_for(arrivals);
+  for (unsigned place = 0; place < arrivals; ++place) {
+    const Packet& packet = *responses_[place];
+    if (packet.op != nullptr) fetch_line(packet.op);
+    if (packet.fills_l1) misses_.prefetch_waiter(packet.line);
   }
 }
 
@@ -101,13 +122,12 @@ bool L1Cache::has_room(Cycle now) { return has_credit(now) && reads_in_flight_ <
 void L1Cache::receive_request(LineRequest& request) {
   request.taken = has_room(request.now);
   refused_ = !request.taken;
-  if (refused_) return;
+  if (request.taken) request.from->cached ? load(request) : pass_on(request);
+  if (refused_ || !writes_.empty()) find_next_send();
+}
 
+[[gnu::noinline, gnu::flatten]] void L1Cache::pass_on(const LineRequest& request) {
   const MemoryOp& op = *request.op;
-  if (request.from->cached) {
-    load(request);
-    return;
-  }
   Packet& packet = packet_for(request);
   packet.op = request.op;
   packet.kind = op.kind;
@@ -127,10 +147,10 @@ void L1Cache::receive_request(LineRequest& request) {
   }
 }
 
-void L1Cache::load(const LineRequest& request) {
+void L1Cache::load(LineRequest& request) {
   const Transaction& transaction = request.from->transaction;
   Tag& tag = tag_for(request);
-  const SectorMask in_flight = misses_.in_flight(transaction.line);
+  const SectorMask in_flight = tag.pending;
   const SectorMask fetched = transaction.sectors & ~(tag.valid | in_flight);
   tag.valid |= transaction.sectors;
 
@@ -138,16 +158,23 @@ void L1Cache::load(const LineRequest& request) {
   counters.l1_sectors += count_bits(transaction.sectors);
   counters.l1_hit_sectors += count_bits<SectorMask>(transaction.sectors & ~fetched);
   if ((transaction.sectors & (fetched | in_flight)) == 0) {
-    done.send({request.now, request.op, request.now + hit_latency_});
+    request.done_at = request.now + hit_latency_;
     return;
   }
 
   request.op->missed = true;
-  Waiter& waiter = waiters_.take();
-  waiter = {nullptr, request.op, transaction.sectors};
-  misses_.add(transaction.line, fetched, waiter);
-  if (fetched == 0) return;
+  tag.pending |= fetched;
+  // A load that needs nothing but its own packet waits in that.
+  const bool joins = (transaction.sectors & in_flight) != 0;
+  if (joins) {
+    Waiter& waiter = waiters_.take();
+    waiter = {nullptr, request.op, static_cast<SectorMask>(transaction.sectors & tag.pending)};
+    misses_.add(transaction.line, waiter.sectors, waiter);
+    if (fetched == 0) return;
+  }
   Packet& packet = packet_for(request);
+  packet.op = joins ? nullptr : request.op;
+  packet.fills_l1 = true;
   packet.sectors = fetched;
   packet.returns_data = true;
   send(packet, request.now);
@@ -155,7 +182,7 @@ void L1Cache::load(const LineRequest& request) {
 
 void L1Cache::store(const LineRequest& request, Packet& packet) {
   const Transaction& transaction = request.from->transaction;
-  const unsigned bytes = count_bits(transaction.lanes) * request.op->bytes;
+  const unsigned bytes = (request.op->one_address ? 1 : count_bits(transaction.lanes)) * request.op->bytes;
   packet.words = words_in_each(count_bits(transaction.sectors), bytes);
 
   const bool write_back = request.from->local && !config_.l1_write_through;
@@ -183,8 +210,9 @@ void L1Cache::store(const LineRequest& request, Packet& packet) {
 void L1Cache::buffer(Packet& packet, unsigned bytes, Cycle now) {
   if (WriteBuffer::Entry* const earlier = writes_.join(packet.line)) {
     Packet& replaced = *std::exchange(earlier->packet, &packet);
+    const bool repeats = packet.op->one_address && replaced.op->one_address && packet.sectors == replaced.sectors;
     packet.sectors |= replaced.sectors;
-    earlier->bytes = std::min(earlier->bytes + bytes, kLineBytes);
+    if (!repeats) earlier->bytes = std::min(earlier->bytes + bytes, kLineBytes);
     done.send({now, replaced.op, now + 1});
     packets_.give_back(replaced);
     return;
@@ -210,6 +238,7 @@ void L1Cache::send_write(const WriteBuffer::Entry& write, Cycle now) {
 }
 
 Tag& L1Cache::tag_for(const LineRequest& request) {
+  ++lookups_;
   Tag victim{};
   Tag& tag = tags_.find_or_replace(request.from->transaction.line, victim);
   if (victim.dirty != 0 && !config_.l1_write_through) {

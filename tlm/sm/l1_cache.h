@@ -18,7 +18,8 @@ struct LineRequest {
   const CoalescerOutput* from = nullptr;
   Cycle now = 0;
   MemoryOp* op = nullptr;
-  bool taken = false;  ///< The answer. After a refusal, `ready` says when to try again.
+  bool taken = false;      ///< The answer. After a refusal, `ready` says when to try again.
+  Cycle done_at = kNever;  ///< Of a hit, which has no LineDone.
 };
 
 struct LineDone {
@@ -33,8 +34,9 @@ struct L1Ready {
 
 /// Timing contract. It takes a transaction unless the link has no credit or sm.l1.outstanding_misses reads are in
 /// flight. A hit is done at sm.l1.latency, less the time in the load/store queue; anything else kFillCycles after the
-/// response. Loads of sectors that are on their way wait for those, and send nothing. A plain store of less than a line
-/// goes through the write buffer, and is done when it is acknowledged or a later one joins it.
+/// response. Loads of sectors that are on their way wait for those, and send nothing, unless the line has been evicted
+/// since. A plain store of less than a line goes through the write buffer, and is done when it is acknowledged or a
+/// later one joins it.
 class L1Cache : public sc_core::sc_module {
  public:
   InSocket<LineRequest> requests{"requests"};
@@ -52,11 +54,12 @@ class L1Cache : public sc_core::sc_module {
   void invalidate() { tags_.clear(); }
   void reset();
 
-  [[nodiscard]] Cycle next_cycle() const {
-    const Cycle write = std::max(writes_.next_due(), credits_ > 0 ? 0 : returned_credits_.next());
-    return std::min({responses_.next(), refused_ ? returned_credits_.next() : kNever, write});
-  }
+  [[nodiscard]] Cycle next_cycle() const { return std::min(responses_.next(), next_send_); }
   void tick(Cycle now);
+  /// Before a quantum that ends at `end`.
+  void prefetch(Cycle end);
+  /// What `requests` delivers to.
+  void receive_request(LineRequest& request);
 
  private:
   struct Waiter {
@@ -65,12 +68,13 @@ class L1Cache : public sc_core::sc_module {
     SectorMask sectors = 0;
   };
 
-  void receive_request(LineRequest& request);
   void receive_response(Packet& packet);
   void receive_credit(LinkCredit& credit);
   [[nodiscard]] bool has_credit(Cycle now);
   [[nodiscard]] bool has_room(Cycle now);
-  void load(const LineRequest& request);
+  void find_next_send();
+  void load(LineRequest& request);
+  void pass_on(const LineRequest& request);
   void store(const LineRequest& request, Packet& packet);
   void buffer(Packet& packet, unsigned bytes, Cycle now);
   void drain_writes(Cycle now);
@@ -87,10 +91,12 @@ class L1Cache : public sc_core::sc_module {
   bool refused_ = false;
   int credits_ = 0;  ///< A long packet may overdraw them.
   unsigned reads_in_flight_ = 0;
+  unsigned lookups_ = 0;      ///< Since the last prefetch.
+  Cycle next_send_ = kNever;  ///< When a refused request or a buffered store may be able to go.
   DelayLine<Packet*> responses_;
   DelayLine<unsigned> returned_credits_;
   TagArray tags_{1, 1};
-  MissTable<Waiter> misses_;
+  MissTable<Waiter> misses_;  ///< Only the lines for which a load waits on another's packet.
   Pool<Packet> packets_;
   Pool<Waiter> waiters_;
   WriteBuffer writes_;

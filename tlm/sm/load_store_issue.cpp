@@ -17,9 +17,17 @@ Packet::Kind kind_of(isa::Opcode opcode) {
   return opcode == isa::Opcode::kStore ? Packet::Kind::kWrite : Packet::Kind::kRead;
 }
 
+bool have_one_address(const isa::MemoryAccess& access) {
+  const uint64_t first = access.physical[lowest(access.global)];
+  for (const unsigned lane : Members(access.global)) {
+    if (access.physical[lane] != first) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
-void LoadStoreUnit::receive(Operation& operation) {
+[[gnu::flatten]] void LoadStoreUnit::receive(Operation& operation) {
   const InstructionTiming& instruction = *operation.instruction;
   if (instruction.route == Route::kControl) {
     order_.commit_copies(operation.warp);
@@ -30,14 +38,14 @@ void LoadStoreUnit::receive(Operation& operation) {
         .state = operation.state,
         .run = operation.run,
         .due = operation.now + kQueueCycles,
-        .warp = operation.warp};
+        .warp = static_cast<uint8_t>(operation.warp)};
   if (instruction.route == Route::kShuffle) {
     op.state->execute(*instruction.op);
     op.side_cycles = static_cast<uint8_t>(least_cycles_);
-    op.side_latency = static_cast<uint16_t>(config_.shuffle_latency);
   } else {
     issue_access(op, operation.now);
   }
+  if (queue_.empty()) next_cycle_ = std::max(free_at_, op.due);
   queue_.push(op);
   order_.enqueue(op.warp);
 }
@@ -46,10 +54,13 @@ inline void LoadStoreUnit::issue_access(MemoryOp& op, Cycle now) {
   op.state->issue(*op.instruction->op, access_);
   op.shared = access_.shared != 0;
   if (op.shared && (access_.global | access_.local | access_.constant) == 0) [[likely]] {
-    shared_issues.send({now, &op, &access_, true});
-    return;
+    shared_issues.send<&SharedMemoryUnit::issue>({now, &op, &access_, true});
+  } else {
+    issue_beyond_shared(op, now);
   }
+}
 
+[[gnu::noinline, gnu::flatten]] void LoadStoreUnit::issue_beyond_shared(MemoryOp& op, Cycle now) {
   const isa::Instruction& instruction = *op.instruction->instruction;
   op.kind = kind_of(instruction.opcode);
   op.bytes = static_cast<uint8_t>(access_.bytes);
@@ -59,7 +70,7 @@ inline void LoadStoreUnit::issue_access(MemoryOp& op, Cycle now) {
     const ConstantCache::Lookup lookup =
         constants_.load(access_, instruction.space == isa::Space::kParameter, op.run->counters);
     op.side_cycles = static_cast<uint8_t>(lookup.addresses * config_.constant_interval);
-    op.side_latency = static_cast<uint16_t>(lookup.missed ? config_.constant_miss_latency : config_.constant_latency);
+    op.constant_missed = lookup.missed;
   }
   if (access_.global != 0) issue_global(op, now);
   if (access_.local != 0) issue_local(op, now);
@@ -92,21 +103,23 @@ void LoadStoreUnit::issue_global(MemoryOp& op, Cycle now) {
   const bool read_only = instruction.has(isa::kReadOnly) || instruction.opcode == isa::Opcode::kTexture;
   const bool cached = op.kind == Packet::Kind::kRead && op.transfer == nullptr && !instruction.has(isa::kBypassL1) &&
                       (read_only ? caches_read_only_ : caches_loads_);
-  to_coalescer.send({now, &op, {access_.physical, access_.global, access_.bytes, cached}});
+  to_coalescer.send({now, &op, {access_.physical, access_.global, access_.bytes, cached, access_.pattern}});
   ++op.address_groups;
+  if (op.kind == Packet::Kind::kWrite) op.one_address = have_one_address(access_);
   if (cached && config_.lines_per_cycle > 1) {
     // Lines that are looked up together still share the banks that hold their data.
     isa::Row low_words;
     for (unsigned lane = 0; lane < isa::kWarpSize; ++lane)
       low_words[lane] = static_cast<uint32_t>(access_.physical[lane]);
-    op.data_passes = static_cast<uint8_t>(l1_banks_.count({low_words, access_.global, access_.bytes}).total);
+    op.data_passes =
+        static_cast<uint8_t>(l1_banks_.count({low_words, access_.global, access_.bytes}, access_.pattern).total);
   }
 
   Counters& counters = op.run->counters;
   ++(op.kind == Packet::Kind::kRead    ? counters.global_load_requests
      : op.kind == Packet::Kind::kWrite ? counters.global_store_requests
                                        : counters.global_atomic_requests);
-  ++op.run->activity[op.instruction->pc].global_requests;
+  ++op.instruction->activity->global_requests;
 }
 
 void LoadStoreUnit::issue_local(MemoryOp& op, Cycle now) {

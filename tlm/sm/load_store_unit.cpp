@@ -36,7 +36,7 @@ LoadStoreUnit::LoadStoreUnit(const sc_core::sc_module_name& name, const Config& 
 
 void LoadStoreUnit::reset() {
   queue_ = {};
-  free_at_ = 0;
+  free_from(0);
   head_started_ = false;
   transaction_ = {};
   order_ = AccessOrder(config_.max_threads / 32);
@@ -45,51 +45,78 @@ void LoadStoreUnit::reset() {
   transfers_.clear();
 }
 
-void LoadStoreUnit::tick(Cycle now) {
-  MemoryOp& op = queue_.front();
-  if (!head_started_) {
-    if (op.off_chip) {
-      if (!std::exchange(op.run->shares[sm_].translated, true)) {
-        next_off_chip_ = std::max(next_off_chip_, now + config_.translation_latency);
-      }
-      if (next_off_chip_ > now) {
-        free_at_ = next_off_chip_;
-        return;
-      }
-      next_off_chip_ = now + config_.lsu_global_interval;
-      tag_lookups_ = {};
-    }
-    head_started_ = true;
-    head_start_ = now;
-    head_ends_at_ = now + std::max<unsigned>(least_cycles_, op.data_passes);
-  }
-  held_since_ = now;
-  holder_ = &op.run->counters;
+void LoadStoreUnit::prefetch_for(size_t issues) const {
+  if (!queue_.empty()) prefetch_line(&queue_.front());
+  order_.prefetch_for(issues / 4);
+}
 
+[[gnu::flatten]] void LoadStoreUnit::tick(Cycle now) {
+  MemoryOp& op = queue_.front();
+  if (!head_started_ && !start_head(op, now)) return;
   if (op.shared) {
-    op.shared = false;
-    ++op.unfinished;
-    free_at_ = kNever;
-    if (op.side_cycles == 0 && op.address_groups == 0) leave_queue(now);
-    SharedStart start{now, &op};
-    shared_starts.send(start);
-    holder_->lsu_busy_cycles += earliest_free(start.ends_at) - now;
+    start_shared_part(op, now);
   } else if (op.address_groups == 0 || op.side_cycles != 0) {
-    // An instruction that no lane runs ends up here too.
-    const unsigned cycles = std::max<unsigned>(std::exchange(op.side_cycles, 0), 1);
-    op.done_at = std::max(op.done_at, now + cycles - 1 + subtract_to(1, op.side_latency, kQueueCycles));
-    if (op.address_groups == 0) leave_queue(now);
-    hold_until(now + cycles);
+    run_side_part(op, now);
   } else {
     send_transactions(op, now);
   }
 }
 
-void LoadStoreUnit::send_transactions(MemoryOp& op, Cycle now) {
+inline bool LoadStoreUnit::start_head(MemoryOp& op, Cycle now) {
+  if (op.off_chip) {
+    if (!std::exchange(op.run->shares[sm_].translated, true)) {
+      next_off_chip_ = std::max(next_off_chip_, now + config_.translation_latency);
+    }
+    if (next_off_chip_ > now) {
+      free_from(next_off_chip_);
+      return false;
+    }
+    next_off_chip_ = now + config_.lsu_global_interval;
+    tag_lookups_ = {};
+    head_start_ = now;
+  }
+  head_started_ = true;
+  head_ends_at_ = now + std::max<unsigned>(least_cycles_, op.data_passes);
+  return true;
+}
+
+inline void LoadStoreUnit::start_shared_part(MemoryOp& op, Cycle now) {
+  Counters& counters = op.run->counters;
+  op.shared = false;
+  head_started_ = op.side_cycles != 0 || op.address_groups != 0;
+  free_at_ = kNever;
+  SharedStart start{now, &op};
+  ++op.unfinished;
+  shared_starts.send<&SharedMemoryUnit::start>(start);
+  const Cycle ends_at = earliest_free(start.ends_at);
+  counters.lsu_busy_cycles += ends_at - now;
+  if (start.done_at != kNever) [[likely]] {
+    --op.unfinished;
+    op.done_at = start.done_at;
+    free_at_ = ends_at;
+  }
+  if (!head_started_) leave_queue(now);
+  free_from(free_at_);
+}
+
+// Of a shuffle, a constant load, or an instruction that no lane runs.
+[[gnu::noinline]] void LoadStoreUnit::run_side_part(MemoryOp& op, Cycle now) {
+  Counters& counters = op.run->counters;
+  unsigned latency = op.constant_missed ? config_.constant_miss_latency : config_.constant_latency;
+  if (op.instruction->route == Route::kShuffle) latency = config_.shuffle_latency;
+  if (op.side_cycles == 0) latency = 0;
+  const unsigned cycles = std::max<unsigned>(std::exchange(op.side_cycles, 0), 1);
+  op.done_at = std::max(op.done_at, now + cycles - 1 + subtract_to(1, latency, kQueueCycles));
+  if (op.address_groups == 0) leave_queue(now);
+  hold_until(now + cycles, now, counters);
+}
+
+[[gnu::noinline, gnu::flatten]] void LoadStoreUnit::send_transactions(MemoryOp& op, Cycle now) {
+  Counters& counters = op.run->counters;
   for (unsigned sent = 0; sent < config_.lines_per_cycle; ++sent) {
     if (!transaction_.valid) {
       transaction_.now = now;
-      from_coalescer.send(transaction_);
+      from_coalescer.send<&CoalescerUnit::take>(transaction_);
       if (!transaction_.valid) break;
       count_transaction(op);
       ++op.unfinished;
@@ -97,10 +124,14 @@ void LoadStoreUnit::send_transactions(MemoryOp& op, Cycle now) {
       head_ends_at_ = std::max(head_ends_at_, head_start_ + lookups);
     }
     LineRequest request{&transaction_, now, &op};
-    to_l1.send(request);
+    to_l1.send<&L1Cache::receive_request>(request);
     if (!request.taken) {
-      free_at_ = kNever;
+      free_from(kNever);
       return;
+    }
+    if (request.done_at != kNever) {
+      --op.unfinished;
+      op.done_at = std::max(op.done_at, request.done_at);
     }
     transaction_.valid = false;
     if (!transaction_.last) continue;
@@ -108,14 +139,14 @@ void LoadStoreUnit::send_transactions(MemoryOp& op, Cycle now) {
     if (--op.address_groups == 0) leave_queue(now);
     break;
   }
-  hold_until(now + 1);
+  hold_until(now + 1, now, counters);
 }
 
 void LoadStoreUnit::count_transaction(const MemoryOp& op) {
   if (transaction_.local) return;
   const unsigned sectors = count_bits(transaction_.transaction.sectors);
   Counters& counters = op.run->counters;
-  op.run->activity[op.instruction->pc].global_sectors += sectors;
+  op.instruction->activity->global_sectors += sectors;
   if (op.kind == Packet::Kind::kRead) {
     counters.global_load_transactions += transaction_.transaction.pieces;
     counters.global_load_sectors += sectors;
@@ -125,16 +156,19 @@ void LoadStoreUnit::count_transaction(const MemoryOp& op) {
   }
 }
 
-void LoadStoreUnit::hold_until(Cycle cycle) {
-  free_at_ = earliest_free(cycle);
-  holder_->lsu_busy_cycles += free_at_ - held_since_;
+void LoadStoreUnit::hold_until(Cycle cycle, Cycle now, Counters& counters) {
+  free_from(earliest_free(cycle));
+  counters.lsu_busy_cycles += free_at_ - now;
 }
+
+[[gnu::flatten]] void LoadStoreUnit::receive_line(LineDone& message) { end_part(*message.op, message.now, message.at); }
 
 inline void LoadStoreUnit::leave_queue(Cycle now) {
   MemoryOp& op = queue_.pop();
   const unsigned warp = op.warp;
+  prefetch_if_any(op.next);
   head_started_ = false;
-  credits.send({now, warp});
+  credits.send<&WarpScheduler::credit>({now, warp});
   order_.dequeue(warp);
   end_part(op, now, now + 1);
   resume_if_done(warp, now);
@@ -152,15 +186,17 @@ void LoadStoreUnit::end_part(MemoryOp& op, Cycle now, Cycle at) {
     op.run->trace_end(op.due - kQueueCycles, op.warp, op.instruction->pc, op.done_at);
   }
   // A store may outlive its warp, but nothing with a result does.
-  if ((op.instruction->writes[0].count | op.instruction->writes[1].count) != 0) {
+  if (op.instruction->has_result()) {
     if (op.transfer != nullptr) op.state->complete(*op.instruction->op, *op.transfer);
-    write_backs.send({now, op.done_at, op.instruction, op.warp});
+    write_backs.send<&WarpScheduler::write_back>({now, op.done_at, op.instruction, op.warp});
+    if (op.off_chip && op.state->state() == isa::WarpState::kReady)
+      op.state->prefetch(*op.run->timing.code[op.state->pc()].op);
   }
   if (op.off_chip) end_off_chip(op, now);
   ops_.give_back(op);
 }
 
-void LoadStoreUnit::end_off_chip(MemoryOp& op, Cycle now) {
+[[gnu::noinline]] void LoadStoreUnit::end_off_chip(MemoryOp& op, Cycle now) {
   if (op.transfer != nullptr) {
     strong_.remove(*op.transfer);
     transfers_.give_back(*op.transfer);

@@ -54,35 +54,45 @@ class LoadStoreUnit : public sc_core::sc_module {
 
   LoadStoreUnit(const sc_core::sc_module_name& name, const Config& config, unsigned sm);
 
-  [[nodiscard]] Cycle next_cycle() const { return queue_.empty() ? kNever : std::max(free_at_, queue_.front().due); }
+  [[nodiscard]] Cycle next_cycle() const { return next_cycle_; }
   void tick(Cycle now);
   void invalidate_constants() { constants_.invalidate(); }
   void reset();
+  /// Before a quantum with about this many instructions.
+  void prefetch_for(size_t issues) const;
 
  private:
   // At an instruction's issue: load_store_issue.cpp.
   void receive(Operation& operation);
   void issue_access(MemoryOp& op, Cycle now);
+  void issue_beyond_shared(MemoryOp& op, Cycle now);
   void issue_global(MemoryOp& op, Cycle now);
   void issue_local(MemoryOp& op, Cycle now);
   void move_data(MemoryOp& op);
 
   // At the head of the queue, and afterwards: load_store_unit.cpp.
+  [[nodiscard]] bool start_head(MemoryOp& op, Cycle now);
+  void start_shared_part(MemoryOp& op, Cycle now);
+  void run_side_part(MemoryOp& op, Cycle now);
   void send_transactions(MemoryOp& op, Cycle now);
   void count_transaction(const MemoryOp& op);
   [[nodiscard]] Cycle earliest_free(Cycle cycle) const {
     return head_started_ ? cycle : std::max(cycle, head_ends_at_);
   }
-  void hold_until(Cycle cycle);
+  void free_from(Cycle cycle) {
+    free_at_ = cycle;
+    next_cycle_ = queue_.empty() ? kNever : std::max(cycle, queue_.front().due);
+  }
+  void hold_until(Cycle cycle, Cycle now, Counters& counters);
   void leave_queue(Cycle now);
   void end_part(MemoryOp& op, Cycle now, Cycle at);
   void end_off_chip(MemoryOp& op, Cycle now);
   void resume_if_done(unsigned warp, Cycle now);
   void receive_wait(MemoryWait& wait);
-  void receive_shared_free(SharedFree& message) { free_at_ = earliest_free(message.at); }
+  void receive_shared_free(SharedFree& message) { free_from(earliest_free(message.at)); }
   void receive_shared_done(SharedDone& message) { end_part(*message.op, message.now, message.at); }
-  void receive_line(LineDone& message) { end_part(*message.op, message.now, message.at); }
-  void receive_ready(L1Ready& message) { free_at_ = message.now; }
+  void receive_line(LineDone& message);
+  void receive_ready(L1Ready& message) { free_from(message.now); }
 
   const Config& config_;
   unsigned sm_;
@@ -92,13 +102,12 @@ class LoadStoreUnit : public sc_core::sc_module {
 
   Chain<MemoryOp> queue_;
   Cycle free_at_ = 0;  ///< kNever while the banks or L1 have yet to say.
-  Cycle held_since_ = 0;
+  Cycle next_cycle_ = kNever;
   Cycle head_start_ = 0;
   Cycle head_ends_at_ = 0;  ///< The least that the present instruction holds the unit.
   Cycle returns_free_at_ = 0;
   Cycle next_off_chip_ = 0;               ///< When the next global or local instruction may start.
   std::array<uint8_t, 4> tag_lookups_{};  ///< Of the present instruction, by tag bank.
-  Counters* holder_ = nullptr;
   bool head_started_ = false;
   CoalescerOutput transaction_;  ///< Valid while L1 has not taken it.
 
@@ -108,7 +117,8 @@ class LoadStoreUnit : public sc_core::sc_module {
   ConstantCache constants_;
   Pool<MemoryOp> ops_;
   Pool<StrongAccess> transfers_;
-  isa::MemoryAccess access_;
+  /// Of the instruction being issued. All SMs share it, so that it stays in the host's cache.
+  static inline isa::MemoryAccess access_;
 };
 
 }  // namespace heddle::model

@@ -12,8 +12,9 @@ namespace heddle::model {
 
 struct KernelRun;
 
-/// A generic access can have a part in each space. They pass the load/store unit in the order of these members.
-struct MemoryOp {
+/// A generic access can have a part in each space. They pass the load/store unit in the order shared, constant, global,
+/// local.
+struct alignas(64) MemoryOp {
   MemoryOp* next = nullptr;
   const InstructionTiming* instruction = nullptr;
   isa::Warp* state = nullptr;
@@ -21,21 +22,20 @@ struct MemoryOp {
   StrongAccess* transfer = nullptr;  ///< If its global data moves in L2, rather than at its issue.
   Cycle due = 0;                     ///< When it may leave the queue.
   Cycle done_at = 0;                 ///< Of the parts that have ended so far.
-  uint16_t warp = 0;
-  uint8_t unfinished = 1;  ///< Parts and transactions under way; its stay in the queue is one.
-
-  bool shared = false;
-  uint8_t side_cycles = 0;     ///< That a shuffle or a constant load holds the unit.
-  uint8_t address_groups = 0;  ///< Accesses in the coalescer: its global lanes, and its local lanes.
-
-  uint8_t data_passes = 0;  ///< Over the banks of L1's data.
-
+  uint8_t warp = 0;
+  uint8_t unfinished = 1;          ///< Parts and transactions under way; its stay in the queue is one.
+  uint8_t bytes = 0;               ///< Per lane.
+  uint8_t async_group = 0;         ///< Of cp.async.
+  uint8_t side_cycles = 0;         ///< That a shuffle or a constant load holds the unit.
+  uint8_t data_passes = 0;         ///< Over the banks of L1's data.
+  uint8_t address_groups : 2 = 0;  ///< Accesses in the coalescer: its global lanes, and its local lanes.
+  bool shared : 1 = false;
+  bool off_chip : 1 = false;     ///< Had global or local lanes.
+  bool missed : 1 = false;       ///< Waited in L1 for a fill.
+  bool one_address : 1 = false;  ///< All the lanes of a global store write the same place.
+  bool constant_missed : 1 = false;
   Packet::Kind kind = Packet::Kind::kRead;
-  uint8_t bytes = 0;        ///< Per lane.
-  uint8_t async_group = 0;  ///< Of cp.async.
-  bool off_chip = false;    ///< Had global or local lanes.
-  bool missed = false;      ///< Waited in L1 for a fill.
-  uint16_t side_latency = 0;
 };
+static_assert(sizeof(MemoryOp) == 64);
 
 }  // namespace heddle::model

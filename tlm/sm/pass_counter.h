@@ -15,40 +15,44 @@ class PassCounter {
       // Moving every lane by whole words only turns the banks round, unless a row pairs distant words.
       : rule_(rule), banks_(banks), period_(rule == wide_multicast ? 8 * banks : 8) {}
 
-  [[nodiscard]] Passes count(const BankAccess& access) const {
+  [[nodiscard]] Passes count(const BankAccess& access,
+                             isa::AccessPattern shape = isa::AccessPattern::kIrregular) const {
     if (access.lanes != isa::kAllLanes) return rule_(access, banks_);
-    const uint32_t origin = access.address[0] & ~(period_ - 1);
-    const uint32_t kind = access.bytes << 1 | (access.atomic ? 1 : 0);
-    const auto moved = [&](unsigned lane) { return access.address[lane] - origin; };
-    const uint32_t hash = (moved(0) + 3 * moved(1) + 5 * moved(17) + 7 * moved(31) + kind) * 0x9e3779b1U;
-    Pattern& pattern = patterns()[hash >> (32 - kPatternBits)];
-
-    uint32_t difference = (pattern.kind ^ kind) | (pattern.banks ^ banks_);
-    for (unsigned lane = 0; lane < isa::kWarpSize; ++lane) difference |= pattern.address[lane] ^ moved(lane);
-    if (difference != 0 || pattern.rule != rule_) {
-      for (unsigned lane = 0; lane < isa::kWarpSize; ++lane) pattern.address[lane] = moved(lane);
-      pattern.rule = rule_;
-      pattern.banks = banks_;
-      pattern.kind = kind;
-      pattern.passes = rule_(access, banks_);
-    }
-    return pattern.passes;
+    const uint32_t kind =
+        banks_ << 16 | static_cast<uint32_t>(shape) << 8 | access.bytes << 1 | (access.atomic ? 1 : 0);
+    return shape == isa::AccessPattern::kIrregular ? recall<1>(access, kind) : recall<8>(access, kind);
   }
 
  private:
   static constexpr unsigned kPatternBits = 6;
-  struct Pattern {
-    isa::Row address;
-    BankRule rule;
-    uint32_t banks;
-    uint32_t kind;
-    Passes passes;
-  };
 
-  /// Shared by all SMs, so that it stays in the host's cache.
-  static std::array<Pattern, 1U << kPatternBits>& patterns() {
-    static std::array<Pattern, 1U << kPatternBits> known{};
-    return known;
+  /// `kind` and the address of every `Step`th lane must settle the answer.
+  template <unsigned Step>
+  [[nodiscard]] Passes recall(const BankAccess& access, uint32_t kind) const {
+    constexpr unsigned kSamples = isa::kWarpSize / Step;
+    struct Pattern {
+      std::array<uint32_t, kSamples> address;
+      BankRule rule;
+      uint32_t kind;
+      Passes passes;
+    };
+    static std::array<Pattern, 1U << kPatternBits> known{};  // Shared by all SMs, so that it stays in the host's cache.
+
+    const uint32_t origin = access.address[0] & ~(period_ - 1);
+    const auto moved = [&](unsigned sample) { return access.address[sample * Step] - origin; };
+    const uint32_t hash =
+        (moved(0) + 3 * moved(1) + 5 * moved(kSamples / 2) + 7 * moved(kSamples - 1) + kind) * 0x9e3779b1U;
+    Pattern& pattern = known[hash >> (32 - kPatternBits)];
+
+    uint32_t difference = pattern.kind ^ kind;
+    for (unsigned sample = 0; sample < kSamples; ++sample) difference |= pattern.address[sample] ^ moved(sample);
+    if (difference != 0 || pattern.rule != rule_) [[unlikely]] {
+      for (unsigned sample = 0; sample < kSamples; ++sample) pattern.address[sample] = moved(sample);
+      pattern.rule = rule_;
+      pattern.kind = kind;
+      pattern.passes = rule_(access, banks_);
+    }
+    return pattern.passes;
   }
 
   BankRule rule_;

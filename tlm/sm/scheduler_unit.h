@@ -31,12 +31,13 @@ class SchedulerUnit : public sc_core::sc_module {
 
   /// Called last in every cycle that the SM runs. Returns the next cycle with work.
   [[nodiscard]] virtual Cycle tick(Cycle now) {
-    if (scheduler_.next_cycle() <= now) {
+    if (scheduler_.is_due(now)) {
       const std::span<const Issue> issued = scheduler_.tick(now);
       if (!issued.empty()) issues.send({now, issued});
     }
     return scheduler_.next_cycle();
   }
+  void prefetch_for(size_t recent) const { scheduler_.prefetch_for(recent); }
   virtual void reset() { scheduler_ = WarpScheduler(config_); }
 
  protected:

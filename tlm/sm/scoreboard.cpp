@@ -1,5 +1,6 @@
 #include "tlm/sm/scoreboard.h"
 
+#include <span>
 #include <utility>
 
 namespace heddle::model {
@@ -16,7 +17,7 @@ void Scoreboard::clear(unsigned warp, unsigned entries) {
   std::fill_n(&stamps_[size_t{warp} * stride_], stride_, 0);
 }
 
-Scoreboard::Stamp Scoreboard::latest_of_all(const Stamp* stamps, const InstructionTiming& timing) {
+[[gnu::noinline]] Scoreboard::Stamp Scoreboard::latest_of_all(const Stamp* stamps, const InstructionTiming& timing) {
   Stamp latest = 0;
   const auto visit = [&](EntryRun run) {
     for (unsigned i = 0; i < run.count; ++i) latest = std::max(latest, stamps[run.first + i]);
@@ -26,7 +27,17 @@ Scoreboard::Stamp Scoreboard::latest_of_all(const Stamp* stamps, const Instructi
   return latest;
 }
 
-void Scoreboard::start_epoch(Cycle now) {
+[[gnu::noinline]] Cycle Scoreboard::drained_at(unsigned warp) const {
+  Stamp latest = 0;
+  for (const Stamp stamp : std::span(of(warp), stride_)) latest = std::max(latest, stamp);
+  return decode(latest).at;
+}
+
+[[gnu::noinline]] void Scoreboard::fill_all(Stamp* stamps, const InstructionTiming& timing, Stamp stamp) {
+  for (const EntryRun run : timing.writes) std::fill_n(stamps + run.first, run.count, stamp);
+}
+
+[[gnu::noinline]] void Scoreboard::start_epoch(Cycle now) {
   const Cycle shift = (now - epoch_) << kCauseBits;
   for (Stamp& stamp : stamps_) {
     if (stamp != kUnannounced) stamp = stamp > shift ? static_cast<Stamp>(stamp - shift) : 0;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tlm/core/cycle.h"
+#include "tlm/core/prefetch.h"
 #include "tlm/sm/kernel_timing.h"
 
 namespace heddle::model {
@@ -44,9 +45,9 @@ class Scoreboard {
     return decode(latest);
   }
   /// When all of a warp's results have been written.
-  [[nodiscard]] Cycle drained_at(unsigned warp) const {
-    return decode(*std::max_element(of(warp), of(warp) + stride_)).at;
-  }
+  [[nodiscard]] Cycle drained_at(unsigned warp) const;
+
+  void prefetch_for(size_t uses) const { prefetch_table(stamps_, uses); }
 
  private:
   /// A cycle since `epoch_`, then a Stall: half the size of a Cycle, and the latest of several brings its cause along.
@@ -63,12 +64,12 @@ class Scoreboard {
   }
   void fill(unsigned warp, const InstructionTiming& timing, Stamp stamp) {
     Stamp* stamps = &stamps_[size_t{warp} * stride_];
-    if (timing.writes[0].count == 1 && timing.writes[1].count == 0) [[likely]] {
-      stamps[timing.writes[0].first] = stamp;
-      return;
-    }
-    for (const EntryRun run : timing.writes) std::fill_n(stamps + run.first, run.count, stamp);
+    stamps[timing.written[0]] = stamp;
+    stamps[timing.written[1]] = stamp;
+    stamps[0] = 0;
+    if (timing.many_written) fill_all(stamps, timing, stamp);
   }
+  static void fill_all(Stamp* stamps, const InstructionTiming& timing, Stamp stamp);
   static Stamp latest_of_all(const Stamp* stamps, const InstructionTiming& timing);
   void start_epoch(Cycle now);
 

@@ -27,28 +27,17 @@ unsigned SharedMemoryUnit::latency(const Config& config) {
 }
 
 Passes SharedMemoryUnit::count_passes(const SharedIssue& issue) {
-  const MemoryOp& op = *issue.op;
-  KernelRun& run = *op.run;
-  const isa::Opcode opcode = op.instruction->instruction->opcode;
-  const bool atomic = opcode == isa::Opcode::kAtomic;
-  const BankAccess access{issue.access->offset, issue.access->shared, issue.access->bytes,
-                          atomic && !op.instruction->counts_lanes};
-  const Passes passes = (run.launch.eight_byte_banks ? eight_byte_ : usual_).count(access);
+  const InstructionTiming& instruction = *issue.op->instruction;
+  KernelRun& run = *issue.op->run;
+  const BankAccess access{issue.access->offset, issue.access->shared, issue.access->bytes, instruction.takes_turns};
+  const Passes passes = (run.launch.eight_byte_banks ? eight_byte_ : usual_).count(access, issue.access->pattern);
 
-  Counters& counters = run.counters;
-  if (opcode == isa::Opcode::kLoad || opcode == isa::Opcode::kLoadMatrix) {
-    ++counters.shared_load_requests;
-    counters.shared_load_wavefronts += passes.total;
-  } else {
-    ++(atomic ? counters.shared_atomic_requests : counters.shared_store_requests);
-    (atomic ? counters.shared_atomic_wavefronts : counters.shared_store_wavefronts) += passes.total;
-  }
-  Activity& activity = run.activity[op.instruction->pc];
+  Activity& activity = *instruction.activity;
   ++activity.shared_requests;
   activity.shared_wavefronts += passes.total;
   if (passes.total > passes.conflict_free) {
     activity.shared_bank_conflicts += passes.total - passes.conflict_free;
-    run.note_conflict(access, passes, op.instruction->pc, issue.now, sm_);
+    run.note_conflict(access, passes, instruction.pc, issue.now, sm_);
   }
   return passes;
 }
@@ -60,8 +49,7 @@ void SharedMemoryUnit::issue(SharedIssue& issue) {
 
 void SharedMemoryUnit::start(SharedStart& start) {
   start.ends_at = start.now + Cycle{passes_.pop()} * pass_cycles_;
-  free.send({start.ends_at});
-  done.send({start.now, start.op, start.ends_at - pass_cycles_ + latency_});
+  start.done_at = start.ends_at - pass_cycles_ + latency_;
 }
 
 }  // namespace heddle::model

@@ -23,6 +23,8 @@ struct SharedStart {
   MemoryOp* op = nullptr;
   /// The answer: when the bank rule has it end. The counters cannot wait for SharedFree, as a launch may end first.
   Cycle ends_at = 0;
+  /// A unit that knows this at once, and is free at `ends_at`, sends neither SharedFree nor SharedDone.
+  Cycle done_at = kNever;
 };
 
 /// A block has ended, and every access of its has started.
@@ -53,15 +55,16 @@ class SharedMemoryUnit : public sc_core::sc_module {
   SharedMemoryUnit(const sc_core::sc_module_name& name, const Config& config, unsigned sm);
   virtual void reset() { passes_.clear(); }
 
+  // What its sockets deliver to.
+  void issue(SharedIssue& issue);
+  void start(SharedStart& start);
+
   /// Its share of sm.shared_memory.latency.
   [[nodiscard]] static unsigned latency(const Config& config);
 
  protected:
   /// The passes that an access needs under its launch's rule, which also go into the launch's counters.
   Passes count_passes(const SharedIssue& issue);
-
-  void issue(SharedIssue& issue);
-  void start(SharedStart& start);
 
  private:
   void ignore(SharedRelease& /*release*/) {}  // The data lives with the block.

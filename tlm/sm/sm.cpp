@@ -1,6 +1,7 @@
 #include "tlm/sm/sm.h"
 
 #include <algorithm>
+#include <typeinfo>
 
 namespace heddle::model {
 
@@ -21,6 +22,8 @@ Sm::Sm(const sc_core::sc_module_name& name, const Config& config, unsigned numbe
   shared_memory_ = units.make_shared_memory("shared_memory", site);
   coalescer_ = units.make_coalescer("coalescer", site);
   connect();
+  const SchedulerUnit& scheduler = *scheduler_;
+  plain_ = clocked_.empty() && typeid(scheduler) == typeid(SchedulerUnit);
 
   SC_METHOD(run);
   sensitive << alarm_.event();
@@ -90,26 +93,37 @@ void Sm::start_block(const BlockStart& start) {
 
 void Sm::run() {
   auto [next, end] = alarm_.woke();
+  prefetch(end);
   try {
-    while (next < end && !control_.faulted()) {
-      now_ = next;
-      next = run_cycle();
-    }
+    next = plain_ ? run_cycles<true>(next, end) : run_cycles<false>(next, end);
   } catch (const isa::Fault& fault) {
     control_.report_fault(fault, now_);
   }
   if (!control_.faulted()) alarm_.wake_at(next);
 }
 
-inline Cycle Sm::run_cycle() {
-  const Cycle now = now_;
-  clocked_.begin_cycle(now);
-  while (arriving_blocks_.ready(now)) start_block(arriving_blocks_.pop());
-  if (l1_.next_cycle() <= now) l1_.tick(now);
-  if (load_store_.next_cycle() <= now) load_store_.tick(now);
-  const Cycle next_issue = scheduler_->tick(now);
-  const Cycle next_edge = clocked_.end_cycle(now);
-  return std::min({next_issue, next_edge, load_store_.next_cycle(), l1_.next_cycle(), arriving_blocks_.next()});
+void Sm::prefetch(Cycle end) {
+  prefetch_object(*this);
+  prefetch_object(*scheduler_);
+  const size_t issues = control_.prefetch();
+  scheduler_->prefetch_for(issues);
+  load_store_.prefetch_for(issues);
+  l1_.prefetch(end);
+}
+
+template <bool Plain>
+Cycle Sm::run_cycles(Cycle now, Cycle end) {
+  while (now < end && !control_.faulted()) {
+    now_ = now;
+    if (!Plain) clocked_.begin_cycle(now);
+    while (arriving_blocks_.ready(now)) start_block(arriving_blocks_.pop());
+    if (l1_.next_cycle() <= now) l1_.tick(now);
+    if (load_store_.next_cycle() <= now) load_store_.tick(now);
+    Cycle next = Plain ? scheduler_->SchedulerUnit::tick(now) : scheduler_->tick(now);
+    if (!Plain) next = std::min(next, clocked_.end_cycle(now));
+    now = std::min(std::min(next, load_store_.next_cycle()), std::min(l1_.next_cycle(), arriving_blocks_.next()));
+  }
+  return now;
 }
 
 }  // namespace heddle::model

@@ -38,9 +38,13 @@ class Sm : public sc_core::sc_module {
   void receive_block(BlockStart& start);
   void start_block(const BlockStart& start);
   void run();
-  Cycle run_cycle();
+  void prefetch(Cycle end);
+  /// Returns the next cycle with work.
+  template <bool Plain>
+  Cycle run_cycles(Cycle now, Cycle end);
 
   unsigned number_;
+  bool plain_ = true;  ///< Nothing stands in for a unit.
   Cycle now_ = 0;
   Alarm alarm_;
   ClockDomain clocked_;

@@ -2,15 +2,12 @@
 
 #include <algorithm>
 
+#include "tlm/sm/arithmetic_unit.h"
+
 namespace heddle::model {
 namespace {
 
 uint64_t& stalls_of(Activity& activity, Stall reason) { return activity.stalls[static_cast<size_t>(reason)]; }
-
-Stall throttle_of(const InstructionTiming& instruction) {
-  if (instruction.resource != Resource::kMemory) return Stall::kMathPipeThrottle;
-  return instruction.result_stall == Stall::kLongScoreboard ? Stall::kLgThrottle : Stall::kMioThrottle;
-}
 
 }  // namespace
 
@@ -29,7 +26,19 @@ WarpControl::WarpControl(const sc_core::sc_module_name& name, const Config& conf
   reset();
 }
 
-void WarpControl::receive_issues(IssueCycle& cycle) {
+size_t WarpControl::prefetch() {
+  const size_t recent = std::exchange(recent_issues_, 0);
+  prefetch_table(std::span(warps_).first(slots_used_), recent / 4);
+  if (recent >= slots_used_ / 2) {
+    for (unsigned warp = 0; warp < slots_used_; ++warp) {
+      if ((free_warps_[warp / 64] & bit(warp % 64)) == 0) fetch_line(warps_[warp].state);
+    }
+  }
+  return recent;
+}
+
+[[gnu::flatten]] void WarpControl::receive_issues(IssueCycle& cycle) {
+  recent_issues_ += cycle.issues.size();
   for (const Issue& issue : cycle.issues) {
     WarpSlot& slot = warps_[issue.warp];
     issuing_ = slot.run;
@@ -39,27 +48,31 @@ void WarpControl::receive_issues(IssueCycle& cycle) {
       continue;
     }
     Hold hold;
-    bool free = dispatch(issue.warp, *slot.instruction, issue.pipes[0], hold);
-    if (issue.count == 2) {
-      ++slot.run->counters.dual_issues;
-      free = dispatch(issue.warp, *++slot.instruction, issue.pipes[1], hold);
-    }
-    if (free) go_on(issue.warp, hold);
+    bool free = dispatch(slot, issue.warp, issue.pipes[0], hold);
+    if (issue.count == 2) free = dispatch_second(issue, hold);
+    if (free) go_on(slot, issue.warp, hold);
   }
 }
 
+[[gnu::noinline]] bool WarpControl::dispatch_second(const Issue& issue, Hold& hold) {
+  WarpSlot& slot = warps_[issue.warp];
+  ++slot.run->counters.dual_issues;
+  ++slot.instruction;
+  return dispatch(slot, issue.warp, issue.pipes[1], hold);
+}
+
 inline void WarpControl::account_for_stalls(WarpSlot& slot, const Issue& issue, Cycle now) {
-  Activity& activity = slot.activity[slot.instruction->pc];
+  Activity& activity = *slot.instruction->activity;
   stalls_of(activity, slot.hold_reason) += slot.held_until - slot.stalled_since;
   stalls_of(activity, issue.operand_stall) += issue.ready_at - slot.held_until;
-  stalls_of(activity, throttle_of(*slot.instruction)) += issue.throttled;
+  stalls_of(activity, slot.instruction->throttle_stall) += issue.throttled;
   stalls_of(activity, Stall::kNotSelected) += now - issue.ready_at - issue.throttled;
   slot.stalled_since = now + 1;
 }
 
-inline bool WarpControl::dispatch(unsigned warp, const InstructionTiming& instruction, uint16_t pipe, Hold& hold) {
-  WarpSlot& slot = warps_[warp];
-  Activity& activity = slot.activity[instruction.pc];
+inline bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& hold) {
+  const InstructionTiming& instruction = *slot.instruction;
+  Activity& activity = *instruction.activity;
   ++activity.warp_instructions;
   activity.thread_instructions += count_bits(slot.state->active_lanes());
 
@@ -67,11 +80,13 @@ inline bool WarpControl::dispatch(unsigned warp, const InstructionTiming& instru
   if (slot.traced) [[unlikely]] {
     slot.run->trace_issue(now_, warp, blocks_[slot.block].index, slot.index, instruction, pipe);
   }
-  Operation operation{now_, &instruction, slot.state, slot.run, static_cast<uint16_t>(warp), pipe};
+  const auto operation = [&] {
+    return Operation{now_, &instruction, slot.state, slot.run, static_cast<uint16_t>(warp), pipe};
+  };
   if (const auto route = static_cast<unsigned>(instruction.route); route < kArithmeticRoutes) {
-    to_pipelines[route].send(operation);
+    to_pipelines[route].send<&ArithmeticUnit::run>(operation());
   } else if (instruction.resource == Resource::kMemory) {
-    to_memory.send(operation);
+    to_memory.send(operation());
     if (instruction.acquires) [[unlikely]] {
       wait_for_memory(warp, Stall::kLongScoreboard, MemoryWait::Kind::kAccesses);
       return false;
@@ -85,12 +100,12 @@ inline bool WarpControl::dispatch(unsigned warp, const InstructionTiming& instru
   return true;
 }
 
-bool WarpControl::run_control(unsigned warp, const InstructionTiming& instruction, Hold& hold) {
+[[gnu::noinline]] bool WarpControl::run_control(unsigned warp, const InstructionTiming& instruction, Hold& hold) {
   WarpSlot& slot = warps_[warp];
   const isa::Instruction& machine = *instruction.instruction;
   const isa::LaneMask before = slot.state->active_lanes();
   slot.state->execute(*instruction.op);
-  if (instruction.writes[0].count != 0 || instruction.writes[1].count != 0) {
+  if (instruction.has_result()) {
     write_backs.send({now_, now_ + config_.sp_latency, &instruction, warp});
   }
 
@@ -98,7 +113,7 @@ bool WarpControl::run_control(unsigned warp, const InstructionTiming& instructio
     case isa::Opcode::kBranch:
     case isa::Opcode::kBranchTable:
       if (const isa::LaneMask after = slot.state->active_lanes(); after != before && (after & ~before) == 0) {
-        ++slot.activity[instruction.pc].divergent_branches;
+        ++instruction.activity->divergent_branches;
         const bool jumped = slot.state->pc() != instruction.pc + 1;
         hold = {
             (jumped ? std::max(hold.until, now_ + config_.branch_latency) : hold.until) + config_.divergence_latency,
@@ -127,7 +142,8 @@ bool WarpControl::run_control(unsigned warp, const InstructionTiming& instructio
   return true;
 }
 
-void WarpControl::wait_for_memory(unsigned warp, Stall reason, MemoryWait::Kind kind, unsigned groups) {
+[[gnu::noinline]] void WarpControl::wait_for_memory(unsigned warp, Stall reason, MemoryWait::Kind kind,
+                                                    unsigned groups) {
   warps_[warp].hold_reason = reason;
   memory_waits.send({now_, warp, kind, groups});
 }
@@ -140,11 +156,11 @@ void WarpControl::receive_resume(Resume& resume) {
     return;
   }
   // A fence is itself a round trip to L2.
-  go_on(resume.warp, {resume.at + (slot.hold_reason == Stall::kMembar ? config_.l2_latency : 0), slot.hold_reason});
+  go_on(slot, resume.warp,
+        {resume.at + (slot.hold_reason == Stall::kMembar ? config_.l2_latency : 0), slot.hold_reason});
 }
 
-inline void WarpControl::go_on(unsigned warp, Hold hold) {
-  WarpSlot& slot = warps_[warp];
+inline void WarpControl::go_on(WarpSlot& slot, unsigned warp, Hold hold) {
   if (slot.state->state() != isa::WarpState::kReady) [[unlikely]] {
     stop(warp);
     return;
@@ -156,11 +172,12 @@ inline void WarpControl::go_on(unsigned warp, Hold hold) {
   slot.held_until = hold.until;
   slot.hold_reason = hold.reason;
   const bool pair = dual_issue_ && slot.instruction->pairs_with_next && slot.state->path_continues();
-  offers.send({now_, hold.until, slot.instruction, warp, pair});
+  slot.state->prefetch(*slot.instruction->op);
+  offers.send<&WarpScheduler::offer>({now_, hold.until, slot.instruction, warp, pair});
 }
 
 // A prefetcher streams a launch's code in once, a little ahead of the first warp to need it.
-void WarpControl::fetch(WarpSlot& slot, Hold& hold) {
+[[gnu::noinline]] void WarpControl::fetch(WarpSlot& slot, Hold& hold) {
   constexpr uint32_t kLine = 8;  // In instructions, like the next.
   constexpr uint32_t kLead = 64;
   KernelRun::Share& share = slot.run->shares[sm_];
@@ -178,7 +195,7 @@ void WarpControl::fetch(WarpSlot& slot, Hold& hold) {
   }
 }
 
-void WarpControl::stop(unsigned warp) {
+[[gnu::noinline]] void WarpControl::stop(unsigned warp) {
   WarpSlot& slot = warps_[warp];
   if (slot.state->state() == isa::WarpState::kExited) {
     to_barriers.send({now_, BarrierRequest::Kind::kExit, slot.block, slot.index});
@@ -188,7 +205,7 @@ void WarpControl::stop(unsigned warp) {
   to_barriers.send({now_, BarrierRequest::Kind::kArrive, slot.block, slot.index, slot.state->arrival()});
 }
 
-void WarpControl::receive_release(BarrierResponse& response) {
+[[gnu::flatten]] void WarpControl::receive_release(BarrierResponse& response) {
   const BlockSlot& block = blocks_[response.block];
   if (response.deadlocked) {
     issuing_ = block.run;
@@ -200,7 +217,7 @@ void WarpControl::receive_release(BarrierResponse& response) {
   for (const unsigned index : Members(response.release.warps)) {
     const unsigned warp = block.warps[index];
     warps_[warp].state->leave_barrier(response.release);
-    go_on(warp, {response.at, Stall::kBarrier});
+    go_on(warps_[warp], warp, {response.at, Stall::kBarrier});
   }
 }
 

@@ -25,7 +25,7 @@ class WarpControl : public sc_core::sc_module {
   OutSocket<Offer> offers{"offers"};
   OutSocket<WriteBack> write_backs{"write_backs"};  ///< Of control instructions.
   InSocket<IssueCycle> issues{"issues"};
-  sc_core::sc_vector<OutSocket<Operation>> to_pipelines{"to_pipelines", kArithmeticRoutes};
+  OutSockets<Operation> to_pipelines{"to_pipelines", kArithmeticRoutes};
   OutSocket<Operation> to_memory{"to_memory"};
   OutSocket<MemoryWait> memory_waits{"memory_waits"};
   OutSocket<SharedRelease> shared_releases{"shared_releases"};
@@ -51,6 +51,8 @@ class WarpControl : public sc_core::sc_module {
     return index < blocks_[block].warps.size() ? warp_in(blocks_[block].warps[index]) : nullptr;
   }
   void reset();
+  /// Before a quantum. Returns how many instructions the last one issued.
+  size_t prefetch();
 
  private:
   /// Why and until when a warp cannot go on, whatever its operands.
@@ -63,7 +65,6 @@ class WarpControl : public sc_core::sc_module {
     isa::Warp* state = nullptr;
     const InstructionTiming* code = nullptr;
     const InstructionTiming* instruction = nullptr;  ///< On offer; once it has exited, the last that issued.
-    Activity* activity = nullptr;
     KernelRun* run = nullptr;
     Cycle stalled_since = 0;
     Cycle held_until = 0;
@@ -87,10 +88,11 @@ class WarpControl : public sc_core::sc_module {
   void receive_issues(IssueCycle& cycle);
   void account_for_stalls(WarpSlot& slot, const Issue& issue, Cycle now);
   /// Returns false if the warp waits for the memory pipeline.
-  bool dispatch(unsigned warp, const InstructionTiming& instruction, uint16_t pipe, Hold& hold);
+  bool dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& hold);
+  bool dispatch_second(const Issue& issue, Hold& hold);
   bool run_control(unsigned warp, const InstructionTiming& instruction, Hold& hold);
   void wait_for_memory(unsigned warp, Stall reason, MemoryWait::Kind kind, unsigned groups = 0);
-  void go_on(unsigned warp, Hold hold);
+  void go_on(WarpSlot& slot, unsigned warp, Hold hold);
   void fetch(WarpSlot& slot, Hold& hold);
   void stop(unsigned warp);
   void receive_resume(Resume& resume);
@@ -106,6 +108,8 @@ class WarpControl : public sc_core::sc_module {
   const Cycle& now_;
   unsigned sm_;
   bool dual_issue_;
+  unsigned slots_used_ = 0;  ///< Ever.
+  size_t recent_issues_ = 0;
   KernelRun* issuing_ = nullptr;
   std::vector<WarpSlot> warps_;
   std::vector<BlockSlot> blocks_;

@@ -23,7 +23,8 @@ void for_usable_pipes(const PipeGroup& group, unsigned scheduler, unsigned sched
 }  // namespace
 
 WarpScheduler::WarpScheduler(const Config& config)
-    : count_(config.schedulers),
+    : due_warps_(size_t{kWheelCycles} * config.schedulers),
+      count_(config.schedulers),
       issue_interval_(config.issue_interval),
       multiply_passes_(config.multiply_passes),
       issues_(config.max_threads / 32 + count_),
@@ -40,7 +41,10 @@ WarpScheduler::WarpScheduler(const Config& config)
     scheduler.policy = make_issue_policy(config);
     scheduler.queue_places = config.lsu_queue;
   }
-  for (unsigned kind = 0; kind < kPipeKinds; ++kind) pipes_[kind].resize(layout_[kind].pipes);
+  for (unsigned kind = 0; kind < kPipeKinds; ++kind) {
+    pipes_[kind].resize(layout_[kind].pipes);
+    if (layout_[kind].pipes == count_ && layout_[kind].own == 1) private_kinds_ |= 1U << kind;
+  }
 }
 
 void WarpScheduler::admit(const Admission& admission) {
@@ -52,10 +56,10 @@ void WarpScheduler::admit(const Admission& admission) {
   IssueHistory& history = scheduler.history;
   for (unsigned index = 0; index <= warps_.back().index; ++index) {
     history.older[index] &= ~bit(state.index);
-    history.older_blocks[index] &= ~bit(state.index);
+    history.block[index] &= ~bit(state.index);
   }
   history.older[state.index] = ~bit(state.index);
-  history.older_blocks[state.index] = ~scheduler.youngest_block;
+  for (const unsigned index : Members(scheduler.youngest_block)) history.block[index] = scheduler.youngest_block;
   scoreboard_.clear(admission.warp, admission.scoreboard_entries);
 }
 
@@ -64,45 +68,49 @@ void WarpScheduler::offer(const Offer& offer) {
   state.instruction = offer.instruction;
   state.ready_at = offer.earliest;
   state.pair = offer.pair;
-  check_operands(offer.warp, offer.now);
+  check_operands(state, offer.warp, offer.now);
 }
 
 void WarpScheduler::write_back(const WriteBack& result) {
   scoreboard_.release(result.warp, *result.instruction, result.now, result.at);
-  if (warps_[result.warp].unannounced) check_operands(result.warp, result.now);
+  if (WarpState& state = warps_[result.warp]; state.unannounced) check_operands(state, result.warp, result.now);
 }
 
 void WarpScheduler::credit(const QueueCredit& credit) {
-  Scheduler& scheduler = schedulers_[warps_[credit.warp].scheduler];
+  const unsigned number = warps_[credit.warp].scheduler;
+  Scheduler& scheduler = schedulers_[number];
   if (scheduler.queue_places++ > 0) return;
   scheduler.resources[index_of(Resource::kMemory)].set(credit.now, credit.now + 1);
-  if (scheduler.ready != 0) wake_at(scheduler, credit.now + 1);
+  present_ = credit.now;
+  if (scheduler.wanting[index_of(Resource::kMemory)] != 0) look_again(number, credit.now + 1);
 }
 
-std::span<const Issue> WarpScheduler::tick(Cycle now) {
-  issued_ = 0;
-  Cycle next = kNever;
-  unsigned number = first_;
-  for (unsigned turn = 0; turn < count_; ++turn) {
-    Scheduler& scheduler = schedulers_[number];
-    if (scheduler.next_cycle <= now) {
-      const unsigned slot = now % kWheelCycles;
-      if ((scheduler.wheel_filled >> slot & 1U) != 0) wake_warps(number, now);
-      scheduler.next_cycle = scheduler.ready != 0 ? choose(number, now) : kNever;
-      if (scheduler.wheel_filled != 0) {
-        const Cycle reminder = now + lowest(std::rotr(scheduler.wheel_filled, static_cast<int>(slot)));
-        scheduler.next_cycle = std::min(scheduler.next_cycle, reminder);
-      }
-    }
-    next = std::min(next, scheduler.next_cycle);
-    if (++number == count_) number = 0;
+void WarpScheduler::prefetch_for(size_t issues) const {
+  if (issues < size_t{4} * count_) return;
+  for (const Scheduler& scheduler : schedulers_) {
+    prefetch_bytes(&scheduler, offsetof(Scheduler, history) + 2 * kHostLineBytes);
   }
-  next_cycle_ = next;
-  return {issues_.data(), issued_};
+  prefetch_table(due_warps_, issues);
+  prefetch_table(warps_, issues / 4);
+  scoreboard_.prefetch_for(issues / 4);
 }
 
-inline void WarpScheduler::check_operands(unsigned warp, Cycle now) {
-  WarpState& state = warps_[warp];
+[[gnu::flatten]] std::span<const Issue> WarpScheduler::tick(Cycle now) {
+  present_ = now;
+  next_issue_ = issues_.data();
+  filled_ &= ~bit(now % kWheelCycles);
+  const uint32_t due = std::exchange(due_schedulers_[now % kWheelCycles], 0);
+  const unsigned first = first_;
+  for (const unsigned turn : Members(std::rotr(due, static_cast<int>(first)))) {
+    const unsigned number = (first + turn) % 32;
+    Scheduler& scheduler = schedulers_[number];
+    wake_warps(scheduler, number, now);
+    choose(scheduler, number, now);
+  }
+  return {issues_.data(), next_issue_};
+}
+
+inline void WarpScheduler::check_operands(WarpState& state, unsigned warp, Cycle now) {
   const Scoreboard::Readiness operands = state.instruction != nullptr
                                              ? scoreboard_.readiness(warp, *state.instruction)
                                              : Scoreboard::Readiness{scoreboard_.drained_at(warp), Stall::kDrain};
@@ -110,120 +118,123 @@ inline void WarpScheduler::check_operands(unsigned warp, Cycle now) {
   if (state.unannounced) return;
   state.ready_at = std::max(state.ready_at, operands.at);
   state.operand_stall = operands.cause;
+  present_ = now;
   remind(state, now);
 }
 
 inline void WarpScheduler::remind(const WarpState& state, Cycle now) {
-  Scheduler& scheduler = schedulers_[state.scheduler];
   const Cycle cycle = std::min(state.ready_at, now + kWheelCycles - 1);
-  scheduler.wheel[cycle % kWheelCycles] |= bit(state.index);
-  scheduler.wheel_filled |= 1U << cycle % kWheelCycles;
-  wake_at(scheduler, cycle);
+  due_warps_[cycle % kWheelCycles * count_ + state.scheduler] |= bit(state.index);
+  look_again(state.scheduler, cycle);
 }
 
-inline void WarpScheduler::wake_at(Scheduler& scheduler, Cycle cycle) {
-  scheduler.next_cycle = std::min(scheduler.next_cycle, cycle);
-  next_cycle_ = std::min(next_cycle_, cycle);
+inline void WarpScheduler::look_again(unsigned number, Cycle cycle) {
+  due_schedulers_[cycle % kWheelCycles] |= 1U << number;
+  filled_ |= bit(cycle % kWheelCycles);
 }
 
-inline void WarpScheduler::wake_warps(unsigned number, Cycle now) {
-  Scheduler& scheduler = schedulers_[number];
-  scheduler.wheel_filled &= ~(1U << now % kWheelCycles);
-  for (const unsigned index : Members(std::exchange(scheduler.wheel[now % kWheelCycles], 0))) {
-    const auto warp = static_cast<uint16_t>(index * count_ + number);
+inline void WarpScheduler::wake_warps(Scheduler& scheduler, unsigned number, Cycle now) {
+  for (const unsigned index : Members(std::exchange(due_warps_[now % kWheelCycles * count_ + number], 0))) {
+    const unsigned warp = index * count_ + number;
     WarpState& state = warps_[warp];
     if (state.ready_at > now) [[unlikely]] {
       remind(state, now);
     } else if (state.instruction == nullptr) [[unlikely]] {
-      issues_[issued_++] = {.warp = warp, .operand_stall = Stall::kDrain, .ready_at = now};
+      *next_issue_++ = {.warp = static_cast<uint16_t>(warp), .operand_stall = Stall::kDrain, .ready_at = now};
     } else {
-      state.resource = state.instruction->resource;
-      state.blocked_before_ready = scheduler.resources[index_of(state.resource)].blocked_before(now);
-      scheduler.wanting[index_of(state.resource)] |= bit(index);
+      const Resource resource = state.instruction->resource;
+      state.resource = resource;
+      state.blocked_before_ready = scheduler.resources[index_of(resource)].blocked_before(now);
+      scheduler.wanting[index_of(resource)] |= bit(index);
       scheduler.ready |= bit(index);
     }
   }
 }
 
-inline Cycle WarpScheduler::choose(unsigned number, Cycle now) {
-  Scheduler& scheduler = schedulers_[number];
-  if (scheduler.next_issue > now) return scheduler.next_issue;
-  Cycle retry = kNever;
-  WarpMask candidates = scheduler.ready;
-  do {
-    const unsigned index =
-        std::has_single_bit(candidates) ? lowest(candidates) : scheduler.policy->pick(candidates, scheduler.history);
-    const unsigned resource = index_of(warps_[index * count_ + number].resource);
-    const Cycle free_at = scheduler.resources[resource].at();
-    if (free_at <= now) {
-      issue(number, index, now);
-      return scheduler.ready != 0 ? scheduler.next_issue : kNever;
-    }
-    retry = std::min(retry, free_at);
-    candidates &= ~scheduler.wanting[resource];
-  } while (candidates != 0);
-  return retry;
+inline void WarpScheduler::choose(Scheduler& scheduler, unsigned number, Cycle now) {
+  WarpMask candidates = scheduler.candidates();
+  if (candidates == 0) return;
+  Cycle retry = scheduler.next_issue;
+  if (retry <= now) {
+    retry = now + kWheelCycles - 1;
+    do {
+      const bool alone = (candidates & (candidates - 1)) == 0;
+      const unsigned warp =
+          (alone ? lowest(candidates) : scheduler.policy->pick(candidates, scheduler.history)) * count_ + number;
+      const WarpState& state = warps_[warp];
+      const Cycle free_at = scheduler.resources[index_of(state.resource)].at();
+      if (free_at <= now) {
+        issue(scheduler, state, warp, now);
+        if (scheduler.candidates() == 0) return;
+        retry = scheduler.next_issue;
+        break;
+      }
+      retry = std::min(retry, free_at);
+      candidates &= ~scheduler.wanting[index_of(state.resource)];
+    } while (candidates != 0);
+  }
+  look_again(number, retry);
 }
 
-inline void WarpScheduler::issue(unsigned number, unsigned index, Cycle now) {
-  Scheduler& scheduler = schedulers_[number];
-  const auto warp = static_cast<uint16_t>(index * count_ + number);
-  const WarpState& state = warps_[warp];
-  const unsigned resource = index_of(state.resource);
-
-  Issue& issued = issues_[issued_++];
-  issued.warp = warp;
-  issued.count = 1;
-  note_stalls(issued, now);
-  issued.pipes = {take_resource(number, *state.instruction, now), 0};
-  scoreboard_.reserve(warp, *state.instruction);
-
-  if (state.pair) {
-    const InstructionTiming& second = state.instruction[1];
-    if (scheduler.resources[index_of(second.resource)].at() <= now && scoreboard_.readiness(warp, second).at <= now) {
-      issued.count = 2;
-      issued.pipes[1] = take_resource(number, second, now);
-      scoreboard_.reserve(warp, second);
-    }
-  }
-
+inline void WarpScheduler::issue(Scheduler& scheduler, const WarpState& state, unsigned warp, Cycle now) {
+  const InstructionTiming& instruction = *state.instruction;
+  const unsigned index = state.index;
   scheduler.ready &= ~bit(index);
-  scheduler.wanting[resource] &= ~bit(index);
-  scheduler.next_issue =
-      now + std::max<unsigned>(issue_interval_, state.resource == Resource::kNone ? state.instruction->hold : 0);
+  scheduler.wanting[index_of(state.resource)] &= ~bit(index);
+  scheduler.next_issue = now + issue_interval_;
   scheduler.history.last = index;
+
+  Issue& issued = *next_issue_++;
+  issued.warp = static_cast<uint16_t>(warp);
+  issued.count = 1;
+  note_stalls(issued, state, scheduler, now);
+  issued.pipes = {take_resource(scheduler, state.scheduler, instruction, now), 0};
+  scoreboard_.reserve(warp, instruction);
+  if (state.pair) issue_second(issued, now);
   scheduler.policy->issued(index);
 }
 
-inline void WarpScheduler::note_stalls(Issue& issue, Cycle now) const {
-  const WarpState& state = warps_[issue.warp];
-  const Availability& resource = schedulers_[state.scheduler].resources[index_of(state.resource)];
-  issue.operand_stall = state.operand_stall;
+[[gnu::noinline]] void WarpScheduler::issue_second(Issue& issued, Cycle now) {
+  const WarpState& state = warps_[issued.warp];
+  Scheduler& scheduler = schedulers_[state.scheduler];
+  const InstructionTiming& second = state.instruction[1];
+  if (scheduler.resources[index_of(second.resource)].at() > now || scoreboard_.readiness(issued.warp, second).at > now)
+    return;
+  issued.count = 2;
+  issued.pipes[1] = take_resource(scheduler, state.scheduler, second, now);
+  scoreboard_.reserve(issued.warp, second);
+}
+
+inline void WarpScheduler::note_stalls(Issue& issue, const WarpState& state, const Scheduler& scheduler, Cycle now) {
+  const Availability& resource = scheduler.resources[index_of(state.resource)];
   issue.ready_at = state.ready_at;
   issue.throttled = std::min(resource.blocked_before(now) - state.blocked_before_ready, now - state.ready_at);
+  issue.operand_stall = state.operand_stall;
 }
 
-inline uint16_t WarpScheduler::take_resource(unsigned number, const InstructionTiming& timing, Cycle now) {
-  Scheduler& scheduler = schedulers_[number];
+inline uint16_t WarpScheduler::take_resource(Scheduler& scheduler, unsigned number, const InstructionTiming& timing,
+                                             Cycle now) {
   const unsigned kind = index_of(pipe_kind(timing.resource));
-  if (kind >= kPipeKinds) {
-    if (timing.resource == Resource::kMemory && --scheduler.queue_places == 0) {
-      scheduler.resources[kind].set(now, kNever);
+  if ((private_kinds_ >> kind & 1U) != 0) {
+    // The scheduler's view of such a pipe is all that there is to know of it.
+    scheduler.resources[kind].set(now, now + timing.hold);
+    if (kind == index_of(Resource::kSp)) {
+      Availability& multiplier = scheduler.resources[index_of(Resource::kMultiplier)];
+      multiplier.set(now, std::max(multiplier.at(), now + multiplier_hold(timing)));
     }
+    return static_cast<uint16_t>(number);
+  }
+  if (timing.resource == Resource::kMemory) {
+    if (--scheduler.queue_places == 0) scheduler.resources[kind].set(now, kNever);
     return 0;
   }
-  if (layout_[kind].pipes != count_ || layout_[kind].own != 1) return take_one_of_several_pipes(number, timing, now);
-
-  Pipe& pipe = pipes_[kind][number];
-  hold_pipe(pipe, timing, now);
-  scheduler.resources[kind].set(now, pipe.free_at);
-  if (kind == index_of(Resource::kSp)) {
-    scheduler.resources[index_of(Resource::kMultiplier)].set(now, pipe.multiplier_free_at);
-  }
-  return static_cast<uint16_t>(number);
+  if (timing.resource != Resource::kNone) return take_one_of_several_pipes(number, timing, now);
+  scheduler.next_issue = std::max(scheduler.next_issue, now + timing.hold);
+  return 0;
 }
 
-uint16_t WarpScheduler::take_one_of_several_pipes(unsigned number, const InstructionTiming& timing, Cycle now) {
+[[gnu::noinline]] uint16_t WarpScheduler::take_one_of_several_pipes(unsigned number, const InstructionTiming& timing,
+                                                                    Cycle now) {
   const Resource kind = pipe_kind(timing.resource);
   const PipeGroup& group = layout_[index_of(kind)];
   std::vector<Pipe>& pipes = pipes_[index_of(kind)];
@@ -243,9 +254,8 @@ uint16_t WarpScheduler::take_one_of_several_pipes(unsigned number, const Instruc
 }
 
 inline void WarpScheduler::hold_pipe(Pipe& pipe, const InstructionTiming& timing, Cycle now) const {
-  const unsigned passes = timing.resource == Resource::kMultiplier ? multiply_passes_ : 1;
   pipe.free_at = now + timing.hold;
-  pipe.multiplier_free_at = std::max(pipe.multiplier_free_at, now + Cycle{timing.hold} * passes);
+  pipe.multiplier_free_at = std::max(pipe.multiplier_free_at, now + multiplier_hold(timing));
 }
 
 void WarpScheduler::update_availability(unsigned number, Resource kind, Cycle now) {
@@ -264,15 +274,13 @@ void WarpScheduler::update_availability(unsigned number, Resource kind, Cycle no
 }
 
 std::span<const Issue> WarpScheduler::watch(unsigned number, Cycle now) {
-  issued_ = 0;
-  next_cycle_ = kNever;
-  const unsigned slot = now % kWheelCycles;
-  if ((schedulers_[number].wheel_filled >> slot & 1U) != 0) wake_warps(number, now);
-  for (const Scheduler& scheduler : schedulers_) {
-    const uint32_t filled = scheduler.wheel_filled;
-    if (filled != 0) next_cycle_ = std::min(next_cycle_, now + lowest(std::rotr(filled, static_cast<int>(slot))));
-  }
-  return {issues_.data(), issued_};
+  present_ = now;
+  next_issue_ = issues_.data();
+  uint16_t& due = due_schedulers_[now % kWheelCycles];
+  due &= ~(1U << number);
+  if (due == 0) filled_ &= ~bit(now % kWheelCycles);
+  wake_warps(schedulers_[number], number, now);
+  return {issues_.data(), next_issue_};
 }
 
 const char* WarpScheduler::follow(Issue& issue, Cycle now) {
@@ -280,7 +288,7 @@ const char* WarpScheduler::follow(Issue& issue, Cycle now) {
   Scheduler& scheduler = schedulers_[state.scheduler];
   if ((scheduler.ready & bit(state.index)) == 0) return "its operands are pending, or it has nothing on offer";
   if (issue.count > (state.pair ? 2 : 1)) return "it has fewer instructions on offer";
-  note_stalls(issue, now);
+  note_stalls(issue, state, scheduler, now);
 
   for (unsigned i = 0; i < issue.count; ++i) {
     const InstructionTiming& timing = state.instruction[i];
@@ -293,7 +301,7 @@ const char* WarpScheduler::follow(Issue& issue, Cycle now) {
       hold_pipe(pipe, timing, now);
       for (unsigned number = 0; number < count_; ++number) update_availability(number, kind, now);
     } else {
-      issue.pipes[i] = take_resource(state.scheduler, timing, now);
+      issue.pipes[i] = take_resource(scheduler, state.scheduler, timing, now);
     }
     scoreboard_.reserve(issue.warp, timing);
   }

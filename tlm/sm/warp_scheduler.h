@@ -2,12 +2,14 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "configs/config.h"
+#include "tlm/core/bits.h"
 #include "tlm/core/cycle.h"
 #include "tlm/sm/issue_policy.h"
 #include "tlm/sm/kernel_timing.h"
@@ -74,11 +76,18 @@ class WarpScheduler {
   void credit(const QueueCredit& credit);
 
   /// No tick before this cycle would do anything; none after it may come first.
-  [[nodiscard]] Cycle next_cycle() const { return next_cycle_; }
+  [[nodiscard]] Cycle next_cycle() const {
+    return filled_ != 0 ? present_ + lowest(std::rotr(filled_, static_cast<int>(present_ % kWheelCycles))) : kNever;
+  }
+  /// The same as next_cycle() == now.
+  [[nodiscard]] bool is_due(Cycle now) const { return (filled_ >> now % kWheelCycles & 1U) != 0; }
   /// In the order in which the schedulers chose. Valid until the next tick.
   [[nodiscard]] std::span<const Issue> tick(Cycle now);
   /// The scheduler that chooses first in the next tick.
   [[nodiscard]] unsigned first_scheduler() const { return first_; }
+
+  /// Before a quantum with about this many issues.
+  void prefetch_for(size_t issues) const;
 
   // For when something else chooses, and the model only keeps the statistics. These take the place of tick().
   /// One scheduler's turn, which sees the shared pipes that earlier ones took. Issues nothing, and returns the exited
@@ -88,7 +97,7 @@ class WarpScheduler {
   [[nodiscard]] const char* follow(Issue& issue, Cycle now);
 
  private:
-  static constexpr unsigned kWheelCycles = 32;
+  static constexpr unsigned kWheelCycles = 64;
 
   /// When one scheduler can next use a resource, and for how long it could not so far.
   class Availability {
@@ -118,16 +127,18 @@ class WarpScheduler {
     bool unannounced = false;  ///< Its offer waits for a write-back whose cycle is not known yet.
   };
 
-  struct Scheduler {
-    Cycle next_cycle = kNever;
+  struct alignas(64) Scheduler {
+    /// Those whose instruction cannot be held up by a full load/store queue.
+    [[nodiscard]] WarpMask candidates() const {
+      return ready & ~(queue_places == 0 ? wanting[index_of(Resource::kMemory)] : 0);
+    }
+
     Cycle next_issue = 0;
     WarpMask ready = 0;
-    uint32_t wheel_filled = 0;
     unsigned queue_places = 0;
     std::unique_ptr<IssuePolicy> policy;
-    std::array<WarpMask, kResources> wanting{};
+    std::array<WarpMask, kResources> wanting{};  ///< Of the ready warps.
     std::array<Availability, kResources> resources{};
-    std::array<WarpMask, kWheelCycles> wheel{};  ///< The warps to look at in each of the coming cycles.
     IssueHistory history;
     Cycle admitted_at = 0;
     WarpMask youngest_block = 0;  ///< The warps that were admitted then.
@@ -138,25 +149,35 @@ class WarpScheduler {
     Cycle multiplier_free_at = 0;
   };
 
-  void check_operands(unsigned warp, Cycle now);
+  void check_operands(WarpState& state, unsigned warp, Cycle now);
   void remind(const WarpState& state, Cycle now);
-  void wake_warps(unsigned number, Cycle now);
-  /// Returns the first cycle in which a ready warp could issue next.
-  Cycle choose(unsigned number, Cycle now);
-  void issue(unsigned number, unsigned index, Cycle now);
-  void note_stalls(Issue& issue, Cycle now) const;
-  uint16_t take_resource(unsigned number, const InstructionTiming& timing, Cycle now);
+  /// `cycle` is within the wheel's reach.
+  void look_again(unsigned number, Cycle cycle);
+  void wake_warps(Scheduler& scheduler, unsigned number, Cycle now);
+  void choose(Scheduler& scheduler, unsigned number, Cycle now);
+  void issue(Scheduler& scheduler, const WarpState& state, unsigned warp, Cycle now);
+  void issue_second(Issue& issued, Cycle now);
+  static void note_stalls(Issue& issue, const WarpState& state, const Scheduler& scheduler, Cycle now);
+  uint16_t take_resource(Scheduler& scheduler, unsigned number, const InstructionTiming& timing, Cycle now);
   uint16_t take_one_of_several_pipes(unsigned number, const InstructionTiming& timing, Cycle now);
+  [[nodiscard]] unsigned multiplier_hold(const InstructionTiming& timing) const {
+    return timing.hold * (timing.resource == Resource::kMultiplier ? multiply_passes_ : 1);
+  }
   void hold_pipe(Pipe& pipe, const InstructionTiming& timing, Cycle now) const;
   void update_availability(unsigned number, Resource kind, Cycle now);
-  void wake_at(Scheduler& scheduler, Cycle cycle);
 
-  Cycle next_cycle_ = kNever;
+  // A timing wheel of the coming cycles, which lie from `present_` on.
+  Cycle present_ = 0;
+  uint64_t filled_ = 0;
+  std::array<uint16_t, kWheelCycles> due_schedulers_{};
+  std::vector<WarpMask> due_warps_;  ///< By cycle, then by scheduler.
+
   unsigned count_;
   unsigned first_ = 0;  ///< The scheduler that chooses first.
   unsigned issue_interval_;
   unsigned multiply_passes_;
-  unsigned issued_ = 0;
+  unsigned private_kinds_ = 0;  ///< A bit for each kind of which every scheduler has just one pipe, its own.
+  Issue* next_issue_ = nullptr;
   std::vector<Issue> issues_;
   std::vector<WarpState> warps_;
   std::vector<Scheduler> schedulers_;

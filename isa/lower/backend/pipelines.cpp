@@ -80,7 +80,6 @@ Pipeline pipeline_of(const Inst& inst) {
 
 uint8_t passes_of(const Inst& inst) {
   if (inst.passes != 0) return inst.passes;
-  if (inst.opcode == Opcode::kSetp && inst.source_type == Type::kF64) return 2;
   const bool long_product = bits_of(inst.type) >= 32 && inst.has(kWide | kHigh);
   return pipeline_of(inst) == Pipeline::kIntegerMultiply && long_product ? 2 : 1;
 }

@@ -10,11 +10,9 @@ class OldestBlockFirst final : public IssuePolicy {
  public:
   [[nodiscard]] unsigned pick(WarpMask candidates, const IssueHistory& history) const override {
     if ((candidates & bit(history.last)) != 0) return history.last;
-    while (const WarpMask older = candidates & history.older_blocks[lowest(candidates)]) candidates = older;
-    for (const unsigned warp : Members(candidates)) {
-      if ((candidates & history.older_blocks[warp]) != 0) candidates &= ~bit(warp);
-    }
-    return next_in_turn(candidates, history.last);
+    unsigned oldest = lowest(candidates);
+    while (const WarpMask older = candidates & history.older[oldest]) oldest = lowest(older);
+    return next_in_turn(candidates & history.block[oldest], history.last);
   }
 };
 

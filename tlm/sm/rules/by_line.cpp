@@ -10,14 +10,18 @@ namespace {
 void gather(const WarpAddresses& access, isa::LaneMask lanes, bool fetch_whole_lines, Transactions& out) {
   Transaction* const first = out.items.data() + out.count;
   Transaction* end = first;
+  const bool regular = access.pattern != isa::AccessPattern::kIrregular;  // Then eight lanes can go at once.
   uint64_t maybe_seen = 0;  // A bit for each line's hash, which spares scattered lanes most searches.
   while (lanes != 0) {
     // Neighbouring lanes mostly share a line.
     Transaction run{.line = line_of(access.address[lowest(lanes)])};
     do {
-      run.sectors |= sector_of(access.address[lowest(lanes)]);
-      run.lanes |= lanes & -lanes;
-      lanes &= lanes - 1;
+      const unsigned lane = lowest(lanes);
+      const unsigned last = regular && lane % 8 == 0 && line_of(access.address[lane + 7]) == run.line ? lane + 7 : lane;
+      const isa::LaneMask taken = (2U << last) - (1U << lane);
+      run.sectors |= 2 * sector_of(access.address[last]) - sector_of(access.address[lane]);
+      run.lanes |= taken;
+      lanes &= ~taken;
     } while (lanes != 0 && line_of(access.address[lowest(lanes)]) == run.line);
 
     const uint64_t hash = bit(static_cast<unsigned>((run.line * 0x9e3779b97f4a7c15) >> 58));
