@@ -138,7 +138,7 @@ void with_registry(const std::function<void(Registry&)>& body) {
 cudaError_t last_error(bool clear) {
   const cudaError_t error = thread_error;
   if (clear) thread_error = cudaSuccess;
-  return error != cudaSuccess ? error : process().sticky_error.load();
+  return error;
 }
 
 cudaError_t reset_device() {

@@ -17,7 +17,7 @@ cudaError_t call_without_device(const std::function<void()>& body);
 /// Takes the lock but does not start the device.
 void with_registry(const std::function<void(Registry&)>& body);
 
-/// What cudaGetLastError returns; `clear` resets it, unless it is sticky.
+/// What cudaGetLastError returns; `clear` resets it, even if it is sticky.
 [[nodiscard]] cudaError_t last_error(bool clear);
 cudaError_t reset_device();
 /// Finishes all queued work, if the device has been started.

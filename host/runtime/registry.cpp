@@ -88,7 +88,8 @@ void Registry::add_variable(Binary& binary, const void* host_variable, const cha
 
 Function& Registry::function(const void* host_function, Machine& machine) {
   const auto found = functions_.find(host_function);
-  require(found != functions_.end(), cudaErrorInvalidDeviceFunction);
+  require(found != functions_.end(),
+          host_function == nullptr ? cudaErrorInvalidDeviceFunction : cudaErrorInvalidResourceHandle);
   Function& function = found->second;
   if (function.kernel == nullptr && function.error == cudaSuccess) {
     try {

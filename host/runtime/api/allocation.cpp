@@ -126,6 +126,8 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
   return call([&](Context& context) {
     constexpr unsigned kKnownFlags = cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterReadOnly;
     require(pointer != nullptr && bytes != 0 && (flags & ~kKnownFlags) == 0);
+    const Allocation* const known = context.loader.memory().find(address_of(pointer), 1);
+    require(known == nullptr || known->kind == MemoryKind::kHost);
     const heddle::firmware::Status status = context.loader.map(address_of(pointer), bytes, MemoryKind::kHost);
     require(status != heddle::firmware::Status::kBadAddress, cudaErrorHostMemoryAlreadyRegistered);
     context.machine.check(status);
@@ -161,7 +163,9 @@ cudaError_t cudaFreeHost(void* pointer) {
 cudaError_t cudaHostUnregister(void* pointer) {
   return call([&](Context& context) {
     context.streams.wait_for_all();
-    withdraw(context, pointer, "cudaHostUnregister", {Origin::kRegistered}, cudaErrorHostMemoryNotRegistered)();
+    const bool known = context.loader.memory().find(address_of(pointer), 1) != nullptr;
+    withdraw(context, pointer, "cudaHostUnregister", {Origin::kRegistered},
+             known ? cudaErrorInvalidValue : cudaErrorHostMemoryNotRegistered)();
   });
 }
 

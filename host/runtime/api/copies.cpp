@@ -52,7 +52,8 @@ void require_direction(cudaMemcpyKind kind, cudaMemcpyKind over_the_link) {
 cudaError_t copy_2d(void* target, size_t target_pitch, const void* source, size_t source_pitch, const Box& box,
                     cudaMemcpyKind kind, const Ordering& ordering) {
   return call([&](Context& context) {
-    require(box.rows == 0 || box.row_bytes <= std::min(target_pitch, source_pitch), cudaErrorInvalidPitchValue);
+    require(box.rows == 0 || box.row_bytes <= std::min(target_pitch, source_pitch),
+            box.rows == 1 ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue);
     copy(context, surface_of(target, target_pitch), surface_of(source, source_pitch), box, kind, ordering);
   });
 }

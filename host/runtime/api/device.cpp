@@ -16,7 +16,7 @@ void require_device(int device) { require(device == 0, cudaErrorInvalidDevice); 
 
 size_t& limit_of(Context& context, cudaLimit limit) {
   const auto found = context.settings.limits.find(limit);
-  require(found != context.settings.limits.end(), cudaErrorUnsupportedLimit);
+  require(found != context.settings.limits.end());
   return found->second;
 }
 

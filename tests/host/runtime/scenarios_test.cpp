@@ -46,7 +46,8 @@ INSTANTIATE_TEST_SUITE_P(Runtime, Scenario,
                                          "streams__an_event_outlives_its_stream", "streams__host_functions",
                                          "streams__more_launches_than_a_ring_holds", "kernels__parameters",
                                          "kernels__shared_opt_in", "kernels__attributes", "kernels__heap_limit",
-                                         "kernels__launch_attributes", "kernels__a_fault_outlasts_a_reset"),
+                                         "kernels__launch_attributes", "kernels__unknown_functions_and_limits",
+                                         "kernels__a_fault_outlasts_a_reset"),
                          [](const auto& scenario) { return std::string(scenario.param); });
 
 TEST(Runtime, ExplainsABadCopyOrFree) {

@@ -124,6 +124,15 @@ SCENARIO(launch_attributes) {
         cudaLaunchKernelExC(&launch, reinterpret_cast<const void*>(bounded), nullptr));
 }
 
+SCENARIO(unknown_functions_and_limits) {
+  const void* const none = nullptr;
+  const void* const no_kernel = &none;
+  size_t limit = 0;
+  FAILS(cudaErrorInvalidDeviceFunction, cudaLaunchKernel(none, 1, 1, nullptr, 0, nullptr));
+  FAILS(cudaErrorInvalidResourceHandle, cudaLaunchKernel(no_kernel, 1, 1, nullptr, 0, nullptr));
+  FAILS(cudaErrorInvalidValue, cudaDeviceGetLimit(&limit, static_cast<cudaLimit>(7)));
+}
+
 SCENARIO(a_fault_sticks) {
   int* small = on_device<int>(4);
   store<<<1, 1>>>(small, 0);
@@ -131,6 +140,7 @@ SCENARIO(a_fault_sticks) {
   store<<<1, 1>>>(small, 0);
   FAILS(cudaErrorIllegalAddress, cudaDeviceSynchronize());
   FAILS(cudaErrorIllegalAddress, cudaGetLastError());
+  OK(cudaGetLastError());
   FAILS(cudaErrorIllegalAddress, cudaMalloc(&small, 4));
   LAUNCH_FAILS(cudaErrorIllegalAddress, store<<<1, 1>>>(small, 0));
 }

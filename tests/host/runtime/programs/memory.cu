@@ -63,6 +63,7 @@ SCENARIO(pitched) {
     }
   }
   FAILS(cudaErrorInvalidPitchValue, cudaMemcpy2D(device, pitch, host, 5, 6, 4, cudaMemcpyHostToDevice));
+  FAILS(cudaErrorInvalidValue, cudaMemcpy2D(device, pitch, host, 5, 6, 1, cudaMemcpyHostToDevice));
   OK(cudaMemcpy2D(device, pitch, host, 7, 0, 4, cudaMemcpyHostToDevice));
 }
 
@@ -161,6 +162,8 @@ SCENARIO(registered_and_managed) {
   bump<<<1, 1>>>(alias, 1);
   OK(cudaDeviceSynchronize());
   REQUIRE(host[5001] == 1);
+  FAILS(cudaErrorInvalidValue, cudaHostUnregister(host + 8));
+  FAILS(cudaErrorInvalidValue, cudaHostRegister(on_device<int>(4), 16, 0));
   OK(cudaHostUnregister(host));
   FAILS(cudaErrorHostMemoryNotRegistered, cudaHostUnregister(host));
 
