@@ -21,14 +21,31 @@ double percent_error(const nlohmann::json& model, const nlohmann::json& silicon,
   return 100 * std::abs(model.at(key).get<double>() - real) / std::max(real, 1.0);
 }
 
+nlohmann::json recording_of(const std::string& name) {
+  return nlohmann::json::parse(std::ifstream(source_path("tests/silicon/reference.json"))).at(name);
+}
+
 // The recordings are of nvcc's code, which clang's is too unlike to stand in for.
+Outcome run_as_recorded(const std::string& name) {
+  return run_program(source_path("tests/silicon/programs/" + name + ".cu"),
+                     {"--config", "h100", "--cold-caches", "--compiler", "nvcc"});
+}
+
+TEST(AgainstSiliconOneByOne, MergedStoresAndContendedSectorsTakeWhatTheyDoThere) {
+  HEDDLE_SKIP_WITHOUT_NVCC();
+  const nlohmann::json launches = recording_of("micro_contention").at("kernels");
+  const Outcome outcome = run_as_recorded("micro_contention");
+  // Pairs of stores, a flag, and the atomics. docs/accuracy.md says why the others are far off.
+  for (const size_t i : {0, 4, 6, 7, 8, 9, 10, 11}) {
+    EXPECT_LE(percent_error(outcome.kernel(i), launches.at(i), "cycles"), 5) << "launch " << i;
+  }
+}
+
 TEST_P(AgainstSilicon, CyclesAndCountersAreClose) {
   HEDDLE_SKIP_WITHOUT_NVCC();
   const std::string name = GetParam().program;
-  const nlohmann::json recorded =
-      nlohmann::json::parse(std::ifstream(source_path("tests/silicon/reference.json"))).at(name);
-  const Outcome outcome = run_program(source_path("tests/silicon/programs/" + name + ".cu"),
-                                      {"--config", "h100", "--cold-caches", "--compiler", "nvcc"});
+  const nlohmann::json recorded = recording_of(name);
+  const Outcome outcome = run_as_recorded(name);
   std::string expected;
   for (const std::string line : recorded.at("stdout")) expected += line + "\n";
   ASSERT_EQ(outcome.out, expected) << outcome.err;
@@ -51,7 +68,8 @@ TEST_P(AgainstSilicon, CyclesAndCountersAreClose) {
 
 INSTANTIATE_TEST_SUITE_P(H100, AgainstSilicon,
                          testing::Values(Bound{"micro_shared", 5}, Bound{"micro_memory_latency", 5},
-                                         Bound{"micro_pipelines", 5}, Bound{"app_bitonic_sort", 7},
+                                         Bound{"micro_pipelines", 5}, Bound{"micro_issue", 5},
+                                         Bound{"app_histogram", 7}, Bound{"app_bitonic_sort", 7},
                                          Bound{"app_pathfinder", 7}, Bound{"app_stencil", 7}),
                          [](const auto& test) { return std::string(test.param.program); });
 

@@ -59,12 +59,57 @@ __global__ void chase(void** at, void** out, int steps) {
   *out = at;
 }
 
+// The same through the read-only cache.
+__global__ void chase_read_only(void** at, void** out, int steps) {
+#pragma unroll 16
+  for (int i = 0; i < steps; ++i) asm volatile("ld.global.nc.u64 %0, [%0];" : "+l"(at));
+  *out = at;
+}
+
+// Each lane's word holds its own index, as in the published benchmarks, so a step also works out an address.
+__global__ void chase_shared(int* out, int stride, int steps) {
+  __shared__ volatile int cells[2048];
+  int at = threadIdx.x * stride;
+  cells[at] = at;
+#pragma unroll 16
+  for (int i = 0; i < steps; ++i) at = cells[at];
+  out[threadIdx.x] = at;
+}
+
+// A chain of one instruction: 0 is an FP32 and 1 an FP64 multiply-add, 2 a special function, and 3 a barrier.
+template <int Kind>
+__global__ void chain(float* out, int steps) {
+  float x = threadIdx.x;
+  double y = x;
+#pragma unroll 64
+  for (int i = 0; i < steps; ++i) {
+    if (Kind == 0) x = fmaf(x, x, x);
+    if (Kind == 1) y = fma(y, y, y);
+    if (Kind == 2) asm volatile("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    if (Kind == 3) __syncthreads();
+  }
+  out[threadIdx.x] = x + static_cast<float>(y);
+}
+
 using Quad = int __attribute__((vector_size(16)));  // Unlike a struct, clang always moves it at once.
 
 __global__ void copy(const Quad* __restrict__ in, Quad* __restrict__ out, int rounds) {
   const int threads = gridDim.x * blockDim.x, thread = blockIdx.x * blockDim.x + threadIdx.x;
 #pragma unroll 4
   for (int i = 0; i < rounds; ++i) out[i * threads + thread] = in[i * threads + thread];
+}
+
+// Every block reads the same `mask` + 1 quads over and over, past L1.
+__global__ void reread(const Quad* in, int* out, unsigned mask, int rounds) {
+  int sum = 0;
+#pragma unroll 4
+  for (int i = 0; i < rounds; ++i) {
+    const Quad* from = in + (((blockIdx.x + i * 37) * blockDim.x + threadIdx.x) & mask);
+    int x = 0;
+    asm volatile("{ .reg .b32 y, z, w; ld.global.cg.v4.b32 {%0, y, z, w}, [%1]; }" : "=r"(x) : "l"(from));
+    sum += x;
+  }
+  out[threadIdx.x] = sum;
 }
 
 // Indexed at run time, so that it lives in local memory.
@@ -125,13 +170,13 @@ void read_shared_of(int bytes, int multiplier, int divisor) {
 }
 
 // A cycle through `lines` lines, each `gap` lines after the last, followed for `steps` and then twice as many.
-void chase_twice(int lines, int gap, int steps) {
+void chase_twice(int lines, int gap, int steps, bool read_only) {
   const size_t stride = gap * 128 / sizeof(void*);
   std::vector<void*> next(lines * stride);
   void** device = zeros<void*>(next.size());
   for (int i = 0; i < lines; ++i) next[i * stride] = device + (i + 1) % lines * stride;
   cudaMemcpy(device, next.data(), next.size() * sizeof(void*), cudaMemcpyHostToDevice);
-  for (int times : {1, 2}) chase<<<1, 1>>>(device, zeros<void*>(1), times * steps);
+  for (int times : {1, 2}) (read_only ? chase_read_only : chase)<<<1, 1>>>(device, zeros<void*>(1), times * steps);
 }
 
 int main(int argc, char** argv) {
@@ -156,8 +201,15 @@ int main(int argc, char** argv) {
   } else if (what == "read_global") {  // past L1, then stride and offset of each launch...
     const auto kernel = n[0] != 0 ? read_global<true> : read_global<false>;
     for (size_t i = 1; i < n.size(); i += 2) kernel<<<1, 32>>>(zeros<int>(128), zeros<int>(32), n[i], n[i + 1]);
-  } else if (what == "chase") {
-    chase_twice(n[0], n[1], n[2]);
+  } else if (what == "chase" || what == "chase_read_only") {
+    chase_twice(n[0], n[1], n[2], what != "chase");
+  } else if (what == "chase_shared") {  // stride, steps
+    for (int times : {1, 2}) chase_shared<<<1, 32>>>(zeros<int>(32), n[0], times * n[1]);
+  } else if (what == "chain") {  // kind, steps
+    void (*const kernels[])(float*, int) = {chain<0>, chain<1>, chain<2>, chain<3>};
+    for (int times : {1, 2}) kernels[n[0]]<<<1, 32>>>(zeros<float>(32), times * n[1]);
+  } else if (what == "reread") {  // blocks of 1024, quads, rounds
+    for (int times : {1, 2}) reread<<<n[0], 1024>>>(zeros<Quad>(n[1]), zeros<int>(1024), n[1] - 1, times * n[2]);
   } else if (what == "copy") {  // blocks of 256, rounds of each launch...
     for (size_t i = 1; i < n.size(); ++i) {
       const size_t count = size_t(n[0]) * 256 * n[i];

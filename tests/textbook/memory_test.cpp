@@ -24,12 +24,12 @@ TEST(Banks, OnTheGtx480TheWholeWarpSharesThirtyTwoBanks) {
   EXPECT_EQ(wavefronts(read_at_stride("gtx480", 33)), 1);
 }
 
-TEST(Banks, EachExtraWavefrontCostsTheTwoCyclesOfAPass) {
+TEST(Banks, EachExtraWavefrontCostsAPassAndOnFermiAReplay) {
   const auto extra = [](const std::string& preset, int worse, int better) {
     return figure(read_at_stride(preset, worse), "cycles") - figure(read_at_stride(preset, better), "cycles");
   };
   EXPECT_EQ(extra("g80", 16, 8), 2 * (32 - 16));
-  EXPECT_EQ(extra("gtx480", 32, 16), 2 * (32 - 16));
+  EXPECT_EQ(extra("gtx480", 32, 16), (2 + 36) * (32 - 16));
   // The first few passes hide behind the instructions that follow the load.
   EXPECT_GT(extra("g80", 16, 17), 40);
   EXPECT_GT(extra("gtx480", 32, 33), 40);

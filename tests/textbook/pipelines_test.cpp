@@ -56,7 +56,8 @@ TEST(Pipelines, MoreWarpsHideLatencyUntilThePipelineIsFull) {
 TEST(Pipelines, SwitchingWarpsCostsNothingUnderAnyPolicy) {
   // With one chain, no warp can issue twice in a row. One SM has four schedulers, each with eight of the warps.
   // A switch that cost a cycle would halve the rate. A greedy policy loses a little to the warps it leaves till last.
-  for (const std::string policy : {"loose_round_robin", "greedy_then_oldest", "greedy_then_youngest", "two_level"}) {
+  for (const std::string policy :
+       {"loose_round_robin", "greedy_then_oldest", "greedy_then_youngest", "two_level", "oldest_block_first"}) {
     EXPECT_THAT(32 * 32 / cycles_per_step("h100", 32, 1, {"sm.scheduler_policy=" + policy}),
                 testing::AllOf(testing::Le(128), testing::Ge(120)))
         << policy;

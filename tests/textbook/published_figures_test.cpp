@@ -11,7 +11,41 @@ double load_latency(const std::string& preset, int lines, int gap, int steps) {
   return extra_cycles(run_kernel(preset, "chase", {lines, gap, steps})) / steps;
 }
 
+TEST(PublishedFigures, InstructionLatencies) {
+  enum Kind { kFloat, kDouble, kSpecial, kBarrier };
+  for (const auto& [preset, kind, cycles] : {std::tuple{"v100", kFloat, 4},
+                                             {"a100", kFloat, 4},
+                                             {"v100", kDouble, 8},
+                                             {"v100", kSpecial, 14},
+                                             {"a100", kBarrier, 21}}) {
+    EXPECT_THAT(extra_cycles(run_kernel(preset, "chain", {kind, 256})) / 256, about(cycles)) << preset << " " << kind;
+  }
+}
+
+double shared_latency(const std::string& preset, int stride) {
+  return extra_cycles(run_kernel(preset, "chase_shared", {stride, 64})) / 64;
+}
+
+TEST(PublishedFigures, SharedLatency) {
+  for (const auto& [preset, cycles] : {std::pair{"gtx660ti", 47}, {"gtx760", 47}, {"k20", 47}, {"a100", 29}}) {
+    EXPECT_THAT(shared_latency(preset, 1), about(cycles)) << preset;
+  }
+}
+
+TEST(PublishedFigures, SharedLatencyWithEveryLaneOnOneBank) {
+  // Kepler's rows pair words that are 32 apart, so it takes twice the stride.
+  for (const auto& [preset, stride, cycles] : {std::tuple{"gtx480", 32, 1209},
+                                               {"gtx460", 32, 1209},
+                                               {"gtx660ti", 64, 484},
+                                               {"gtx760", 64, 484},
+                                               {"k20", 64, 484},
+                                               {"gtx980", 32, 90}}) {
+    EXPECT_THAT(shared_latency(preset, stride), about(cycles)) << preset;
+  }
+}
+
 TEST(PublishedFigures, L1Latency) {
+  EXPECT_THAT(extra_cycles(run_kernel("gtx980", "chase_read_only", {16, 1, 256})) / 256, about(82));
   for (const auto& [preset, cycles] : {std::pair{"gtx480", 96}, {"gtx460", 96}, {"v100", 28}, {"a100", 33}}) {
     EXPECT_THAT(load_latency(preset, 16, 1, 256), about(cycles)) << preset;
   }
@@ -28,6 +62,13 @@ TEST(PublishedFigures, L2Latency) {
                                        {"v100", 193},
                                        {"a100", 208}}) {
     EXPECT_THAT(load_latency(preset, 2048, 1, 2048), about(cycles)) << preset;
+  }
+}
+
+TEST(PublishedFigures, L2Bandwidth) {
+  for (const auto& [preset, blocks, bytes_per_cycle] : {std::tuple{"v100", 80, 2048}, {"a100", 108, 2008}}) {
+    const double cycles = extra_cycles(run_kernel(preset, "reread", {blocks, 1 << 16, 8}));
+    EXPECT_THAT(blocks * 1024 * 16 * 8 / cycles, about(bytes_per_cycle)) << preset;
   }
 }
 

@@ -137,7 +137,7 @@ void L1Cache::receive_request(LineRequest& request) {
     packet.lanes = request.from->transaction.lanes;
     if (op.kind == Packet::Kind::kAtomic) {
       packet.operations = count_operations(op.transfer->access, packet.lanes);
-      packet.words = words_in_each(packet.operations, count_bits(packet.lanes) * op.bytes);
+      packet.words = words_in_each(packet.operations, count_bits(packet.lanes) * op.bytes());
     }
   }
   if (op.kind == Packet::Kind::kWrite) {
@@ -182,7 +182,7 @@ void L1Cache::load(LineRequest& request) {
 
 void L1Cache::store(const LineRequest& request, Packet& packet) {
   const Transaction& transaction = request.from->transaction;
-  const unsigned bytes = (request.op->one_address ? 1 : count_bits(transaction.lanes)) * request.op->bytes;
+  const unsigned bytes = (request.op->one_address ? 1 : count_bits(transaction.lanes)) * request.op->bytes();
   packet.words = words_in_each(count_bits(transaction.sectors), bytes);
 
   const bool write_back = request.from->local && !config_.l1_write_through;

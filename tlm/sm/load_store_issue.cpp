@@ -63,7 +63,7 @@ inline void LoadStoreUnit::issue_access(MemoryOp& op, Cycle now) {
 [[gnu::noinline, gnu::flatten]] void LoadStoreUnit::issue_beyond_shared(MemoryOp& op, Cycle now) {
   const isa::Instruction& instruction = *op.instruction->instruction;
   op.kind = kind_of(instruction.opcode);
-  op.bytes = static_cast<uint8_t>(access_.bytes);
+  op.log_bytes = lowest(access_.bytes);
   if (op.shared) shared_issues.send({now, &op, &access_, false});
   move_data(op);
   if (access_.constant != 0) {

@@ -21,6 +21,7 @@ LoadStoreUnit::LoadStoreUnit(const sc_core::sc_module_name& name, const Config& 
       config_(config),
       sm_(sm),
       least_cycles_(divide_up(isa::kWarpSize, config.lsu_lanes)),
+      replay_latency_(config.shared_replay_latency),
       caches_loads_(config.l1_bytes != 0 && config.l1_contents == "all"),
       caches_read_only_(config.l1_bytes != 0 && config.l1_contents != "local"),
       l1_banks_(paired_multicast, kLineBytes / 4),
@@ -177,6 +178,7 @@ inline void LoadStoreUnit::leave_queue(Cycle now) {
 void LoadStoreUnit::end_part(MemoryOp& op, Cycle now, Cycle at) {
   op.done_at = std::max(op.done_at, at);
   if (--op.unfinished != 0) return;
+  op.done_at += Cycle{op.conflicts} * replay_latency_;
   if (op.missed) {
     // Data that has had to be fetched is read out of the banks only now.
     returns_free_at_ = std::max(returns_free_at_, now) + op.data_passes;

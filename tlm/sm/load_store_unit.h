@@ -97,6 +97,7 @@ class LoadStoreUnit : public sc_core::sc_module {
   const Config& config_;
   unsigned sm_;
   unsigned least_cycles_;
+  unsigned replay_latency_;
   bool caches_loads_;
   bool caches_read_only_;
 

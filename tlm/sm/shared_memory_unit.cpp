@@ -37,6 +37,7 @@ Passes SharedMemoryUnit::count_passes(const SharedIssue& issue) {
   activity.shared_wavefronts += passes.total;
   if (passes.total > passes.conflict_free) {
     activity.shared_bank_conflicts += passes.total - passes.conflict_free;
+    issue.op->conflicts = static_cast<uint8_t>(passes.total - passes.conflict_free);
     run.note_conflict(access, passes, instruction.pc, issue.now, sm_);
   }
   return passes;

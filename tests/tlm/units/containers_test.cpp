@@ -82,6 +82,16 @@ TEST(TagArray, ReplacesTheLeastRecentlyUsedLine) {
   EXPECT_NE(tags.find(0), nullptr);
 }
 
+TEST(TagArray, FindsTheLeastRecentlyUsedDirtyLineBeyondALimit) {
+  TagArray tags(4, 4);
+  Tag victim{};
+  for (const uint64_t line : {1, 2, 3}) tags.find_or_replace(line, victim).dirty = line == 2 ? 0 : 1;
+  Tag& newest = tags.find_or_replace(4, victim);
+  EXPECT_EQ(tags.dirty_beyond(2, newest), nullptr);
+  newest.dirty = 1;
+  EXPECT_EQ(tags.dirty_beyond(2, newest), tags.find(1));
+}
+
 TEST(TagArray, ASectorBecomesValidOnceAllItsWordsAreWritten) {
   Tag tag{};
   tag.write(0b0110, 3);

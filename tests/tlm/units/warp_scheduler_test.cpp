@@ -82,6 +82,18 @@ TEST(IssuePolicy, GreedyPoliciesThenGoByAge) {
   EXPECT_THAT(order_under("greedy_then_youngest", 3), ElementsAre("1:1", "2:3", "3:0", "4:1", "5:3"));
 }
 
+TEST(IssuePolicy, TheOldestBlocksWarpsTakeTurnsAndLeaveOnlyTheGapsToOthers) {
+  const auto order = [](Cycle latency) {
+    SchedulerBench bench("h100", {"sm.schedulers=1", "sm.scheduler_policy=oldest_block_first"});
+    for (const unsigned warp : {2, 3, 4}) bench.start(warp, bench.instruction(Resource::kSp, 1, 1, 1));
+    bench.run_through(1, latency);
+    for (const unsigned warp : {0, 1}) bench.start(warp, bench.instruction(Resource::kSp, 1, 1, 1));
+    return bench.run_through(7, latency);
+  };
+  EXPECT_THAT(order(2), ElementsAre("2:3", "3:4", "4:2", "5:3", "6:4", "7:2"));
+  EXPECT_THAT(order(4), ElementsAre("2:3", "3:4", "4:0", "5:2", "6:3", "7:4"));
+}
+
 TEST(IssuePolicy, TwoLevelLeavesAGroupOnlyWhenAllOfItStalls) {
   EXPECT_THAT(order_under("two_level", 2), ElementsAre("1:0", "2:1", "3:0", "4:1", "5:0"));
   EXPECT_THAT(order_under("two_level", 3), ElementsAre("1:0", "2:1", "3:2", "4:3", "5:0"));
@@ -121,6 +133,13 @@ TEST(WarpScheduler, AWarpWhosePipeIsBusyDoesNotBlockTheOthers) {
   bench.start(0, bench.instruction(Resource::kSfu, 4));
   bench.start(1, bench.instruction(Resource::kSp, 1, 1, 1));
   EXPECT_THAT(bench.run_through(6, 2), ElementsAre("1:0", "2:1", "4:1", "5:0", "6:1"));
+}
+
+TEST(WarpScheduler, ABranchKeepsItsSchedulerForItsHold) {
+  SchedulerBench bench("h100", {"sm.schedulers=1", "sm.scheduler_policy=loose_round_robin"});
+  bench.start(0, bench.instruction(Resource::kNone, 2));
+  bench.start(1, bench.instruction(Resource::kSp, 1));
+  EXPECT_THAT(bench.run_through(6), ElementsAre("1:0", "3:1", "4:0", "6:1"));
 }
 
 TEST(WarpScheduler, TwoSchedulersShareTheThirdPipeByTurns) {
