@@ -13,7 +13,7 @@ module heddle_issue_history #(
   input  logic [Slots-1:0]       admit_i,
   input  logic                   issued_i,
   input  logic [SlotBits-1:0]    issued_slot_i,
-  input  logic [3:0]             hold_i,    // Cycles for which that instruction keeps the scheduler, up to 8.
+  input  logic [3:0]             hold_i,    // Cycles for which that issue keeps the scheduler, up to 8.
   input  logic                   queued_i,  // A memory instruction issued.
   input  logic [PlaceBits-1:0]   credits_i,
   output logic                   may_issue_o,

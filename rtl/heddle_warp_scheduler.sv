@@ -217,6 +217,7 @@ module heddle_warp_scheduler #(
     logic [SlotBits-1:0] slot;
     logic [PlaceIndexBits-1:0] warp;
     logic [IssueWidth*OperationBits-1:0] offered;
+    logic [IssueWidth*4-1:0] keeps;  // By instruction.
 
     assign number = wrapped(t + 32'(first_scheduler_o));
     if (t == 0) begin : gen_first
@@ -256,6 +257,8 @@ module heddle_warp_scheduler #(
 
       assign turn_issues[t][k] = issues;
       assign turn_writes[t][k*WriteBits+:WriteBits] = offered[(k+1)*OperationBits-1-:WriteBits];
+      assign keeps[k*4+:4] =
+          issues && resource == heddle_scheduler_pkg::ResourceNone ? offered[k*OperationBits+ResourceBits+:4] : '0;
       assign turn_takes[Taker] = taken != '0;
       assign turn_holds[Taker*HoldBits+:HoldBits] = offered[k*OperationBits+ResourceBits+:HoldBits];
       assign turn_multiplies[Taker] = resource == heddle_scheduler_pkg::ResourceMultiplier;
@@ -285,7 +288,7 @@ module heddle_warp_scheduler #(
     assign offered = operations[warp];
     assign free_after = gen_instruction[IssueWidth-1].free & ~gen_instruction[IssueWidth-1].taken;
     assign turn_slot[t] = slot;
-    assign turn_keeps[t] = gen_instruction[0].resource == heddle_scheduler_pkg::ResourceNone ? offered[ResourceBits+:4] : '0;
+    assign turn_keeps[t] = keeps[3:0] > keeps[IssueWidth*4-1-:4] ? keeps[3:0] : keeps[IssueWidth*4-1-:4];
     assign turn_shares[t] = (free_before & ~free_after & SharedPipes) != '0;
   end
 
