@@ -13,7 +13,7 @@ foreach(source ${sources})
   endif()
 endforeach()
 
-# Warps, lanes and banks are bit sets, so the model gains about a tenth from the host's newer bit instructions.
+# Warps, lanes and banks are bit sets, so the model leans on the host's bit instructions.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   include(CheckCXXSourceRuns)
   check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"bmi2\"); }"

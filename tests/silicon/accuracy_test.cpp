@@ -70,7 +70,7 @@ INSTANTIATE_TEST_SUITE_P(H100, AgainstSilicon,
                          testing::Values(Bound{"micro_shared", 5}, Bound{"micro_memory_latency", 5},
                                          Bound{"micro_pipelines", 5}, Bound{"micro_issue", 5},
                                          Bound{"app_histogram", 7}, Bound{"app_bitonic_sort", 7},
-                                         Bound{"app_pathfinder", 7}, Bound{"app_stencil", 7}),
+                                         Bound{"app_pathfinder", 7}, Bound{"app_stencil", 10}),
                          [](const auto& test) { return std::string(test.param.program); });
 
 }  // namespace

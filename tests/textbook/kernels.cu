@@ -61,8 +61,10 @@ __global__ void chase(void** at, void** out, int steps) {
 
 // The same through the read-only cache.
 __global__ void chase_read_only(void** at, void** out, int steps) {
-#pragma unroll 16
-  for (int i = 0; i < steps; ++i) asm volatile("ld.global.nc.u64 %0, [%0];" : "+l"(at));
+  for (int step = 0; step < steps; step += 16) {
+#pragma unroll
+    for (int i = 0; i < 16; ++i) asm volatile("ld.global.nc.u64 %0, [%0];" : "+l"(at));
+  }
   *out = at;
 }
 
@@ -81,12 +83,14 @@ template <int Kind>
 __global__ void chain(float* out, int steps) {
   float x = threadIdx.x;
   double y = x;
-#pragma unroll 64
-  for (int i = 0; i < steps; ++i) {
-    if (Kind == 0) x = fmaf(x, x, x);
-    if (Kind == 1) y = fma(y, y, y);
-    if (Kind == 2) asm volatile("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
-    if (Kind == 3) __syncthreads();
+  for (int step = 0; step < steps; step += 64) {
+#pragma unroll
+    for (int i = 0; i < 64; ++i) {
+      if (Kind == 0) x = fmaf(x, x, x);
+      if (Kind == 1) y = fma(y, y, y);
+      if (Kind == 2) asm volatile("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+      if (Kind == 3) __syncthreads();
+    }
   }
   out[threadIdx.x] = x + static_cast<float>(y);
 }
@@ -100,11 +104,11 @@ __global__ void copy(const Quad* __restrict__ in, Quad* __restrict__ out, int ro
 }
 
 // Every block reads the same `mask` + 1 quads over and over, past L1.
-__global__ void reread(const Quad* in, int* out, unsigned mask, int rounds) {
+__global__ void reread(const int* in, int* out, unsigned mask, int rounds) {
   int sum = 0;
 #pragma unroll 4
   for (int i = 0; i < rounds; ++i) {
-    const Quad* from = in + (((blockIdx.x + i * 37) * blockDim.x + threadIdx.x) & mask);
+    const int* from = in + 4 * (((blockIdx.x + i * 37) * blockDim.x + threadIdx.x) & mask);
     int x = 0;
     asm volatile("{ .reg .b32 y, z, w; ld.global.cg.v4.b32 {%0, y, z, w}, [%1]; }" : "=r"(x) : "l"(from));
     sum += x;
@@ -209,7 +213,7 @@ int main(int argc, char** argv) {
     void (*const kernels[])(float*, int) = {chain<0>, chain<1>, chain<2>, chain<3>};
     for (int times : {1, 2}) kernels[n[0]]<<<1, 32>>>(zeros<float>(32), times * n[1]);
   } else if (what == "reread") {  // blocks of 1024, quads, rounds
-    for (int times : {1, 2}) reread<<<n[0], 1024>>>(zeros<Quad>(n[1]), zeros<int>(1024), n[1] - 1, times * n[2]);
+    for (int times : {1, 2}) reread<<<n[0], 1024>>>(zeros<int>(4 * n[1]), zeros<int>(1024), n[1] - 1, times * n[2]);
   } else if (what == "copy") {  // blocks of 256, rounds of each launch...
     for (size_t i = 1; i < n.size(); ++i) {
       const size_t count = size_t(n[0]) * 256 * n[i];

@@ -4,7 +4,7 @@
 namespace heddle::test {
 namespace {
 
-constexpr int kExtraRounds = 8;
+constexpr int kExtraRounds = 24;
 constexpr double kMultiplyAddsPerRound = 256;
 
 /// Cycles in which one SM issues a multiply-add for every warp of its one block.

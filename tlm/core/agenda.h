@@ -48,10 +48,19 @@ class Agenda {
     present_ = now;
     const unsigned slot = now & last_slot_;
     filled_[slot / 64] &= ~bit(slot % 64);
+    const unsigned next_slot = (slot + 1) & last_slot_;
     for (unsigned word = 0; word < words_; ++word) {
+      uint64_t again = 0;  // A busy unit mostly wants the very next cycle.
       for (const unsigned index : Members(std::exchange(due_[size_t{slot} * words_ + word], 0))) {
-        wake(word * 64 + index, tick(word * 64 + index));
+        const Cycle at = tick(word * 64 + index);
+        if (at == now + 1) {
+          again |= bit(index);
+        } else {
+          wake(word * 64 + index, at);
+        }
       }
+      due_[size_t{next_slot} * words_ + word] |= again;
+      filled_[next_slot / 64] |= uint64_t{again != 0} << next_slot % 64;
     }
   }
 

@@ -30,8 +30,9 @@ class SlicePort {
   void occupy(const Packet& packet, bool at_home, Cycle now) {
     const bool partial = packet.words < kSectorWords;
     const bool atomic = packet.kind == Packet::Kind::kAtomic;
-    uint64_t time = atomic ? packet.operations * (partial ? partial_atomic_ : atomic_)
-                           : count_bits(whole_bursts(packet.sectors, access_bytes_)) * sector_;
+    const uint64_t operation = !at_home ? sector_ : partial ? partial_atomic_ : atomic_;
+    uint64_t time =
+        atomic ? packet.operations * operation : count_bits(whole_bursts(packet.sectors, access_bytes_)) * sector_;
     if (at_home && packet.kind != Packet::Kind::kRead) {
       const unsigned follows = packet.line == changed_line_ && (packet.sectors & changed_sectors_) != 0 ? 1 : 0;
       if (!atomic) {

@@ -187,7 +187,7 @@ inline void WarpScheduler::issue(Scheduler& scheduler, const WarpState& state, u
   Issue& issued = *next_issue_++;
   issued.warp = static_cast<uint16_t>(warp);
   issued.count = 1;
-  note_stalls(issued, state, scheduler, now);
+  note_stalls(issued, state, scheduler);
   issued.pipes = {take_resource(scheduler, state.scheduler, instruction, now), 0};
   scoreboard_.reserve(warp, instruction);
   if (state.pair) issue_second(issued, now);
@@ -205,10 +205,10 @@ inline void WarpScheduler::issue(Scheduler& scheduler, const WarpState& state, u
   scoreboard_.reserve(issued.warp, second);
 }
 
-inline void WarpScheduler::note_stalls(Issue& issue, const WarpState& state, const Scheduler& scheduler, Cycle now) {
+inline void WarpScheduler::note_stalls(Issue& issue, const WarpState& state, const Scheduler& scheduler) {
   const Availability& resource = scheduler.resources[index_of(state.resource)];
   issue.ready_at = state.ready_at;
-  issue.throttled = std::min(resource.blocked_before(now) - state.blocked_before_ready, now - state.ready_at);
+  issue.throttled = resource.blocked() - state.blocked_before_ready;
   issue.operand_stall = state.operand_stall;
 }
 
@@ -217,7 +217,7 @@ inline uint16_t WarpScheduler::take_resource(Scheduler& scheduler, unsigned numb
   const unsigned kind = index_of(pipe_kind(timing.resource));
   if ((private_kinds_ >> kind & 1U) != 0) {
     // The scheduler's view of such a pipe is all that there is to know of it.
-    scheduler.resources[kind].set(now, now + timing.hold);
+    scheduler.resources[kind].take(now, now + timing.hold);
     if (kind == index_of(Resource::kSp)) {
       Availability& multiplier = scheduler.resources[index_of(Resource::kMultiplier)];
       multiplier.set(now, std::max(multiplier.at(), now + multiplier_hold(timing)));
@@ -225,7 +225,7 @@ inline uint16_t WarpScheduler::take_resource(Scheduler& scheduler, unsigned numb
     return static_cast<uint16_t>(number);
   }
   if (timing.resource == Resource::kMemory) {
-    if (--scheduler.queue_places == 0) scheduler.resources[kind].set(now, kNever);
+    if (--scheduler.queue_places == 0) scheduler.resources[kind].take(now, kNever);
     return 0;
   }
   if (timing.resource != Resource::kNone) return take_one_of_several_pipes(number, timing, now);
@@ -288,7 +288,7 @@ const char* WarpScheduler::follow(Issue& issue, Cycle now) {
   Scheduler& scheduler = schedulers_[state.scheduler];
   if ((scheduler.ready & bit(state.index)) == 0) return "its operands are pending, or it has nothing on offer";
   if (issue.count > (state.pair ? 2 : 1)) return "it has fewer instructions on offer";
-  note_stalls(issue, state, scheduler, now);
+  note_stalls(issue, state, scheduler);
 
   for (unsigned i = 0; i < issue.count; ++i) {
     const InstructionTiming& timing = state.instruction[i];

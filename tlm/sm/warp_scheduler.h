@@ -103,16 +103,23 @@ class WarpScheduler {
   class Availability {
    public:
     [[nodiscard]] Cycle at() const { return at_; }
-    [[nodiscard]] Cycle blocked_before(Cycle cycle) const { return blocked_ + std::min(cycle, at_); }
-    /// From the cycle after `now`.
+    [[nodiscard]] Cycle blocked_before(Cycle cycle) const { return blocked_ - (std::max(cycle, at_) - cycle); }
+    /// The same while it is free.
+    [[nodiscard]] Cycle blocked() const { return blocked_; }
+    /// From the cycle after `now`, which `at` is no earlier than.
     void set(Cycle now, Cycle at) {
-      blocked_ = blocked_before(now + 1) - (now + 1);
-      at_ = std::max(at, now + 1);
+      blocked_ += at - std::max(at_, now + 1);
+      at_ = at;
+    }
+    /// The same for a resource that is free in `now`.
+    void take(Cycle now, Cycle at) {
+      blocked_ += at - (now + 1);
+      at_ = at;
     }
 
    private:
     Cycle at_ = 0;
-    Cycle blocked_ = 0;  ///< Wraps below zero.
+    Cycle blocked_ = 0;  ///< Up to `at_`. It wraps round while that is kNever.
   };
 
   struct WarpState {
@@ -157,7 +164,7 @@ class WarpScheduler {
   void choose(Scheduler& scheduler, unsigned number, Cycle now);
   void issue(Scheduler& scheduler, const WarpState& state, unsigned warp, Cycle now);
   void issue_second(Issue& issued, Cycle now);
-  static void note_stalls(Issue& issue, const WarpState& state, const Scheduler& scheduler, Cycle now);
+  static void note_stalls(Issue& issue, const WarpState& state, const Scheduler& scheduler);
   uint16_t take_resource(Scheduler& scheduler, unsigned number, const InstructionTiming& timing, Cycle now);
   uint16_t take_one_of_several_pipes(unsigned number, const InstructionTiming& timing, Cycle now);
   [[nodiscard]] unsigned multiplier_hold(const InstructionTiming& timing) const {

@@ -99,6 +99,7 @@ class Region {
       for_each_definition(inst, [&](Word word) {
         if (word == guard) node.height = std::max(node.height, kGuardLatency);
       });
+      node.pipeline = pipeline_of(inst);
       node.feeds_long_wait = node.height >= kLongWait;
       for (const auto [later, latency] : dependences_[index]) {
         node.feeds_long_wait |= latency > 1 && nodes_[later].feeds_long_wait;
@@ -134,6 +135,7 @@ class Region {
     Pressure births{};
     uint32_t height = 0;  ///< Cycles from its start to the end of the region, at least.
     uint32_t waiting_for = 0;
+    Pipeline pipeline = Pipeline::kFloat;
     bool feeds_long_wait = false;  ///< It is a global load, or one needs its result.
   };
 
@@ -178,6 +180,14 @@ class Region {
       return growth;
     }
 
+    /// A pipeline of half the width cannot take two instructions in a row, so other work goes between them.
+    [[nodiscard]] uint32_t start_of(uint32_t index) const {
+      const Pipeline pipeline = region_.nodes_[index].pipeline;
+      const bool is_narrow =
+          pipeline == Pipeline::kInteger || pipeline == Pipeline::kIntegerMultiply || pipeline == Pipeline::kDouble;
+      return std::max(earliest_[index], now_ + (is_narrow && pipeline == last_pipeline_ ? 1 : 0));
+    }
+
     /// Lower is better: what fits the budget, then what can start soonest, then the longest chain. When nothing fits,
     /// the original order is known to get through.
     [[nodiscard]] std::tuple<bool, uint32_t, int64_t, uint32_t> rank_of(uint32_t index) const {
@@ -189,14 +199,15 @@ class Region {
       const bool is_tight = pressure_[0] + kTightRegisters > budget_[0];
       if (is_tight && region_.nodes_[index].feeds_long_wait && earliest_[index] < now_ + kShortWait)
         return {false, 0, 0, index};
-      return {false, std::max(earliest_[index], now_), -int64_t{region_.nodes_[index].height}, index};
+      return {false, start_of(index), -int64_t{region_.nodes_[index].height}, index};
     }
 
     void issue(uint32_t index) {
       const Pressure growth = growth_of(index);
       for (size_t bank = 0; bank < growth.size(); ++bank) pressure_[bank] += growth[bank];
       for (const uint32_t life : region_.nodes_[index].reads) --lives_[life].readers;
-      now_ = std::max(now_, earliest_[index]);
+      now_ = start_of(index);
+      last_pipeline_ = region_.nodes_[index].pipeline;
       for (const auto [later, latency] : region_.dependences_[index]) {
         earliest_[later] = std::max(earliest_[later], now_ + latency);
         if (--waiting_for_[later] == 0) ready_.push_back(later);
@@ -209,6 +220,7 @@ class Region {
     std::vector<Life> lives_;
     std::vector<uint32_t> earliest_, waiting_for_, ready_;
     uint32_t now_ = 0;
+    Pipeline last_pipeline_ = Pipeline::kFloat;
   };
 
   std::vector<Code::iterator> code_;
