@@ -70,9 +70,9 @@ void run_passes(ir::Function& function, const Target& target, const Program& pro
   ir::leave_ssa(function);
   ir::simplify_control_flow(function);
   if (target.optimize) {
- ir::convert_branches_to_guards(function);
- ir::put_taken_sides_last(function);
-}
+    ir::convert_branches_to_guards(function);
+    ir::put_taken_sides_last(function);
+  }
   ir::separate_exits(function);
   if (!target.optimize) return;
   ir::add_convergence_barriers(function, target);

@@ -45,7 +45,7 @@ TEST(PublishedFigures, SharedLatencyWithEveryLaneOnOneBank) {
 }
 
 TEST(PublishedFigures, L1Latency) {
-  EXPECT_THAT(extra_cycles(run_kernel("gtx980", "chase_read_only", {16, 1, 256})) / 256, about(82));
+  EXPECT_THAT(extra_cycles(run_kernel("gtx980", "chase_read_only", {2, 1, 1024})) / 1024, about(82));
   for (const auto& [preset, cycles] : {std::pair{"gtx480", 96}, {"gtx460", 96}, {"v100", 28}, {"a100", 33}}) {
     EXPECT_THAT(load_latency(preset, 16, 1, 256), about(cycles)) << preset;
   }
