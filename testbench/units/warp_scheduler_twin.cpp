@@ -224,14 +224,14 @@ class SchedulerTwin final : public model::SchedulerUnit, private model::Clocked 
     issued_.clear();
     const bool retiring = retired_.any();
     if (!retiring && !issue_count_.any() && scheduler_.next_cycle() > now) return;
+    if (scheduler_.next_cycle() <= now) {
+      for (const model::Issue& drained : scheduler_.watch(now)) slots_[drained.warp].drained_at = now;
+    }
+    for (unsigned warp = 0; retiring && warp < warps_; ++warp) {
+      if (retired_.get(warp) != 0) follow_retirement(now, warp);
+    }
     for (unsigned turn = 0; turn < count_; ++turn) {
       const auto number = static_cast<unsigned>((first_.get() + turn) % count_);
-      if (scheduler_.next_cycle() <= now) {
-        for (const model::Issue& drained : scheduler_.watch(number, now)) slots_[drained.warp].drained_at = now;
-      }
-      for (unsigned warp = number; retiring && warp < warps_; warp += count_) {
-        if (retired_.get(warp) != 0) follow_retirement(now, warp);
-      }
       if (issue_count_.get(number) != 0) follow_issue(now, number);
     }
   }

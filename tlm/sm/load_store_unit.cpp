@@ -83,8 +83,8 @@ inline bool LoadStoreUnit::start_head(MemoryOp& op, Cycle now) {
 
 inline void LoadStoreUnit::start_shared_part(MemoryOp& op, Cycle now) {
   Counters& counters = op.run->counters;
+  head_started_ = op.side_cycles != 0 || op.off_chip;
   op.shared = false;
-  head_started_ = op.side_cycles != 0 || op.address_groups != 0;
   free_at_ = kNever;
   SharedStart start{now, &op};
   ++op.unfinished;

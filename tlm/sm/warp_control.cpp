@@ -166,18 +166,18 @@ inline void WarpControl::go_on(WarpSlot& slot, unsigned warp, Hold hold) {
     return;
   }
   slot.instruction = slot.code + slot.state->pc();
-  if (slot.state->pc() >= slot.fetched) [[unlikely]] {
-    fetch(slot, hold);
-  }
   slot.held_until = hold.until;
   slot.hold_reason = hold.reason;
+  if (slot.state->pc() >= slot.fetched) [[unlikely]] {
+    fetch(slot);
+  }
   const bool pair = dual_issue_ && slot.instruction->pairs_with_next && slot.state->path_continues();
   slot.state->prefetch(*slot.instruction->op);
-  offers.send<&WarpScheduler::offer>({now_, hold.until, slot.instruction, warp, pair});
+  offers.send<&WarpScheduler::offer>({now_, slot.held_until, slot.instruction, warp, pair});
 }
 
 // A prefetcher streams a launch's code in once, a little ahead of the first warp to need it.
-[[gnu::noinline]] void WarpControl::fetch(WarpSlot& slot, Hold& hold) {
+[[gnu::noinline]] void WarpControl::fetch(WarpSlot& slot) {
   constexpr uint32_t kLine = 8;  // In instructions, like the next.
   constexpr uint32_t kLead = 64;
   KernelRun::Share& share = slot.run->shares[sm_];
@@ -185,11 +185,12 @@ inline void WarpControl::go_on(WarpSlot& slot, unsigned warp, Hold hold) {
     const uint32_t end = pc - pc % kLine + kLine;
     const Cycle lead = Cycle{kLead} * config_.fetch_interval;
     const Cycle streamed = share.fetched_at + Cycle{std::min(end - share.fetched, kLead)} * config_.fetch_interval;
-    share.fetched_at = std::max(streamed + lead, hold.until) - lead;
+    share.fetched_at = std::max(streamed + lead, slot.held_until) - lead;
     share.fetched = end;
   }
-  if (share.fetched_at > hold.until) {
-    hold = {share.fetched_at, Stall::kNoInstruction};
+  if (share.fetched_at > slot.held_until) {
+    slot.held_until = share.fetched_at;
+    slot.hold_reason = Stall::kNoInstruction;
   } else {
     slot.fetched = share.fetched;
   }

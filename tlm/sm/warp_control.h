@@ -93,7 +93,7 @@ class WarpControl : public sc_core::sc_module {
   bool run_control(unsigned warp, const InstructionTiming& instruction, Hold& hold);
   void wait_for_memory(unsigned warp, Stall reason, MemoryWait::Kind kind, unsigned groups = 0);
   void go_on(WarpSlot& slot, unsigned warp, Hold hold);
-  void fetch(WarpSlot& slot, Hold& hold);
+  void fetch(WarpSlot& slot);
   void stop(unsigned warp);
   void receive_resume(Resume& resume);
   void receive_release(BarrierResponse& response);

@@ -23,7 +23,7 @@ void for_usable_pipes(const PipeGroup& group, unsigned scheduler, unsigned sched
 }  // namespace
 
 WarpScheduler::WarpScheduler(const Config& config)
-    : due_warps_(size_t{kWheelCycles} * config.schedulers),
+    : due_warps_(size_t{kWheelCycles} * divide_up(config.max_threads / 32, 64)),
       count_(config.schedulers),
       issue_interval_(config.issue_interval),
       multiply_passes_(config.multiply_passes),
@@ -68,6 +68,7 @@ void WarpScheduler::offer(const Offer& offer) {
   state.instruction = offer.instruction;
   state.ready_at = offer.earliest;
   state.pair = offer.pair;
+  state.resource = offer.instruction != nullptr ? offer.instruction->resource : Resource::kNone;
   check_operands(state, offer.warp, offer.now);
 }
 
@@ -82,7 +83,7 @@ void WarpScheduler::credit(const QueueCredit& credit) {
   if (scheduler.queue_places++ > 0) return;
   scheduler.resources[index_of(Resource::kMemory)].set(credit.now, credit.now + 1);
   present_ = credit.now;
-  if (scheduler.wanting[index_of(Resource::kMemory)] != 0) look_again(number, credit.now + 1);
+  look_again_if(scheduler.wanting[index_of(Resource::kMemory)] != 0, number, credit.now + 1);
 }
 
 void WarpScheduler::prefetch_for(size_t issues) const {
@@ -96,16 +97,11 @@ void WarpScheduler::prefetch_for(size_t issues) const {
 }
 
 [[gnu::flatten]] std::span<const Issue> WarpScheduler::tick(Cycle now) {
-  present_ = now;
-  next_issue_ = issues_.data();
-  filled_ &= ~bit(now % kWheelCycles);
-  const uint32_t due = std::exchange(due_schedulers_[now % kWheelCycles], 0);
+  const uint32_t due = wake_warps(now);
   const unsigned first = first_;
   for (const unsigned turn : Members(std::rotr(due, static_cast<int>(first)))) {
     const unsigned number = (first + turn) % 32;
-    Scheduler& scheduler = schedulers_[number];
-    wake_warps(scheduler, number, now);
-    choose(scheduler, number, now);
+    choose(schedulers_[number], number, now);
   }
   return {issues_.data(), next_issue_};
 }
@@ -116,64 +112,70 @@ inline void WarpScheduler::check_operands(WarpState& state, unsigned warp, Cycle
                                              : Scoreboard::Readiness{scoreboard_.drained_at(warp), Stall::kDrain};
   state.unannounced = operands.at == kNever;
   if (state.unannounced) return;
-  state.ready_at = std::max(state.ready_at, operands.at);
+  const Cycle ready_at = std::max(state.ready_at, operands.at);
+  state.ready_at = ready_at;
   state.operand_stall = operands.cause;
   present_ = now;
-  remind(state, now);
+  remind(warp, ready_at, now);
 }
 
-inline void WarpScheduler::remind(const WarpState& state, Cycle now) {
-  const Cycle cycle = std::min(state.ready_at, now + kWheelCycles - 1);
-  due_warps_[cycle % kWheelCycles * count_ + state.scheduler] |= bit(state.index);
-  look_again(state.scheduler, cycle);
+inline void WarpScheduler::remind(unsigned warp, Cycle at, Cycle now) {
+  const unsigned slot = std::min(at, now + kWheelCycles - 1) % kWheelCycles;
+  due_warps_[warp / 64 * kWheelCycles + slot] |= bit(warp % 64);
+  filled_ |= bit(slot);
 }
 
-inline void WarpScheduler::look_again(unsigned number, Cycle cycle) {
-  due_schedulers_[cycle % kWheelCycles] |= 1U << number;
-  filled_ |= bit(cycle % kWheelCycles);
+inline void WarpScheduler::look_again_if(bool needed, unsigned number, Cycle cycle) {
+  due_schedulers_[cycle % kWheelCycles] |= unsigned{needed} << number;
+  filled_ |= uint64_t{needed} << cycle % kWheelCycles;
 }
 
-inline void WarpScheduler::wake_warps(Scheduler& scheduler, unsigned number, Cycle now) {
-  for (const unsigned index : Members(std::exchange(due_warps_[now % kWheelCycles * count_ + number], 0))) {
-    const unsigned warp = index * count_ + number;
-    WarpState& state = warps_[warp];
-    if (state.ready_at > now) [[unlikely]] {
-      remind(state, now);
-    } else if (state.instruction == nullptr) [[unlikely]] {
-      *next_issue_++ = {.warp = static_cast<uint16_t>(warp), .operand_stall = Stall::kDrain, .ready_at = now};
-    } else {
-      const Resource resource = state.instruction->resource;
-      state.resource = resource;
-      state.blocked_before_ready = scheduler.resources[index_of(resource)].blocked_before(now);
-      scheduler.wanting[index_of(resource)] |= bit(index);
-      scheduler.ready |= bit(index);
+inline uint32_t WarpScheduler::wake_warps(Cycle now) {
+  const unsigned slot = now % kWheelCycles;
+  present_ = now;
+  next_issue_ = issues_.data();
+  filled_ &= ~bit(slot);
+  uint32_t due = std::exchange(due_schedulers_[slot], 0);
+  for (unsigned first = 0; first < due_warps_.size(); first += 64) {
+    static_assert(kWheelCycles == 64);
+    for (const unsigned member : Members(std::exchange(due_warps_[first + slot], 0))) {
+      const unsigned warp = first + member;
+      WarpState& state = warps_[warp];
+      if (state.ready_at > now) [[unlikely]] {
+        remind(warp, state.ready_at, now);
+      } else if (state.instruction == nullptr) [[unlikely]] {
+        *next_issue_++ = {.warp = static_cast<uint16_t>(warp), .operand_stall = Stall::kDrain, .ready_at = now};
+      } else {
+        Scheduler& scheduler = schedulers_[state.scheduler];
+        state.blocked_before_ready = scheduler.resources[index_of(state.resource)].blocked_before(now);
+        scheduler.wanting[index_of(state.resource)] |= bit(state.index);
+        scheduler.ready |= bit(state.index);
+        due |= 1U << state.scheduler;
+      }
     }
   }
+  return due;
 }
 
 inline void WarpScheduler::choose(Scheduler& scheduler, unsigned number, Cycle now) {
   WarpMask candidates = scheduler.candidates();
   if (candidates == 0) return;
-  Cycle retry = scheduler.next_issue;
-  if (retry <= now) {
-    retry = now + kWheelCycles - 1;
-    do {
-      const bool alone = (candidates & (candidates - 1)) == 0;
-      const unsigned warp =
-          (alone ? lowest(candidates) : scheduler.policy->pick(candidates, scheduler.history)) * count_ + number;
-      const WarpState& state = warps_[warp];
-      const Cycle free_at = scheduler.resources[index_of(state.resource)].at();
-      if (free_at <= now) {
-        issue(scheduler, state, warp, now);
-        if (scheduler.candidates() == 0) return;
-        retry = scheduler.next_issue;
-        break;
-      }
-      retry = std::min(retry, free_at);
-      candidates &= ~scheduler.wanting[index_of(state.resource)];
-    } while (candidates != 0);
-  }
-  look_again(number, retry);
+  if (scheduler.next_issue > now) return look_again_if(true, number, scheduler.next_issue);
+  Cycle retry = now + kWheelCycles - 1;
+  do {
+    const bool alone = (candidates & (candidates - 1)) == 0;
+    const unsigned warp =
+        (alone ? lowest(candidates) : scheduler.policy->pick(candidates, scheduler.history)) * count_ + number;
+    const WarpState& state = warps_[warp];
+    const Cycle free_at = scheduler.resources[index_of(state.resource)].at();
+    if (free_at <= now) {
+      issue(scheduler, state, warp, now);
+      return look_again_if(scheduler.candidates() != 0, number, scheduler.next_issue);
+    }
+    retry = std::min(retry, free_at);
+    candidates &= ~scheduler.wanting[index_of(state.resource)];
+  } while (candidates != 0);
+  look_again_if(true, number, retry);
 }
 
 inline void WarpScheduler::issue(Scheduler& scheduler, const WarpState& state, unsigned warp, Cycle now) {
@@ -273,13 +275,8 @@ void WarpScheduler::update_availability(unsigned number, Resource kind, Cycle no
   }
 }
 
-std::span<const Issue> WarpScheduler::watch(unsigned number, Cycle now) {
-  present_ = now;
-  next_issue_ = issues_.data();
-  uint16_t& due = due_schedulers_[now % kWheelCycles];
-  due &= ~(1U << number);
-  if (due == 0) filled_ &= ~bit(now % kWheelCycles);
-  wake_warps(schedulers_[number], number, now);
+std::span<const Issue> WarpScheduler::watch(Cycle now) {
+  wake_warps(now);
   return {issues_.data(), next_issue_};
 }
 

@@ -81,7 +81,7 @@ class WarpScheduler {
   }
   /// The same as next_cycle() == now.
   [[nodiscard]] bool is_due(Cycle now) const { return (filled_ >> now % kWheelCycles & 1U) != 0; }
-  /// In the order in which the schedulers chose. Valid until the next tick.
+  /// The warps that have ended, then the issues in the order in which the schedulers chose. Valid until the next tick.
   [[nodiscard]] std::span<const Issue> tick(Cycle now);
   /// The scheduler that chooses first in the next tick.
   [[nodiscard]] unsigned first_scheduler() const { return first_; }
@@ -90,9 +90,8 @@ class WarpScheduler {
   void prefetch_for(size_t issues) const;
 
   // For when something else chooses, and the model only keeps the statistics. These take the place of tick().
-  /// One scheduler's turn, which sees the shared pipes that earlier ones took. Issues nothing, and returns the exited
-  /// warps whose last result has now been written.
-  [[nodiscard]] std::span<const Issue> watch(unsigned number, Cycle now);
+  /// Issues nothing, and returns the exited warps whose last result has now been written.
+  [[nodiscard]] std::span<const Issue> watch(Cycle now);
   /// Takes an issue's warp, count and pipes, and fills in the rest. Returns which rule it breaks, or null.
   [[nodiscard]] const char* follow(Issue& issue, Cycle now);
 
@@ -135,7 +134,7 @@ class WarpScheduler {
   };
 
   struct alignas(64) Scheduler {
-    /// Those whose instruction cannot be held up by a full load/store queue.
+    /// The ready warps, less those that a full load/store queue holds up.
     [[nodiscard]] WarpMask candidates() const {
       return ready & ~(queue_places == 0 ? wanting[index_of(Resource::kMemory)] : 0);
     }
@@ -157,10 +156,11 @@ class WarpScheduler {
   };
 
   void check_operands(WarpState& state, unsigned warp, Cycle now);
-  void remind(const WarpState& state, Cycle now);
+  void remind(unsigned warp, Cycle at, Cycle now);
   /// `cycle` is within the wheel's reach.
-  void look_again(unsigned number, Cycle cycle);
-  void wake_warps(Scheduler& scheduler, unsigned number, Cycle now);
+  void look_again_if(bool needed, unsigned number, Cycle cycle);
+  /// Returns the schedulers that are due.
+  uint32_t wake_warps(Cycle now);
   void choose(Scheduler& scheduler, unsigned number, Cycle now);
   void issue(Scheduler& scheduler, const WarpState& state, unsigned warp, Cycle now);
   void issue_second(Issue& issued, Cycle now);
@@ -177,7 +177,7 @@ class WarpScheduler {
   Cycle present_ = 0;
   uint64_t filled_ = 0;
   std::array<uint16_t, kWheelCycles> due_schedulers_{};
-  std::vector<WarpMask> due_warps_;  ///< By cycle, then by scheduler.
+  std::vector<uint64_t> due_warps_;  ///< For each 64 warp slots, by cycle.
 
   unsigned count_;
   unsigned first_ = 0;  ///< The scheduler that chooses first.
