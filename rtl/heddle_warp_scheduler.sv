@@ -12,6 +12,8 @@ module heddle_warp_scheduler #(
   parameter  int unsigned GroupSize       = 2,
   parameter  int unsigned QueuePlaces     = 4,
   parameter  int unsigned MultiplyPasses  = 2,
+  parameter  int unsigned WideHold        = 2,  // A multiply that holds its pipe this long or longer is wide,
+  parameter  int unsigned WideIssueCycles = 3,  // and keeps its scheduler for these cycles, at most 8.
   // Pipes of a kind are dealt out to the schedulers evenly, and those left over are shared.
   parameter  int unsigned SpPipes         = 3,
   parameter  int unsigned IntPipes        = 0,
@@ -109,7 +111,7 @@ module heddle_warp_scheduler #(
 
   logic [IssueWidth-1:0] turn_issues[Schedulers];  // By turn.
   logic [SlotBits-1:0] turn_slot[Schedulers];
-  logic [3:0] turn_keeps[Schedulers];  // Cycles for which an instruction with no resource keeps the scheduler.
+  logic [3:0] turn_keeps[Schedulers];  // Cycles for which the issued instructions keep the scheduler.
   logic [IssueWidth*WriteBits-1:0] turn_writes[Schedulers];
   logic [Schedulers*IssueWidth*PipeBits-1:0] turn_pipes;
   logic [Schedulers*IssueWidth*HoldBits-1:0] turn_holds;
@@ -232,9 +234,14 @@ module heddle_warp_scheduler #(
       logic [ResourceBits-1:0] resource;
       logic [2**ResourceBits-1:0] available;
       logic [Pipes-1:0] free, taken;
-      logic issues;
+      logic [HoldBits-1:0] hold;
+      logic [3:0] keep;
+      logic issues, wide;
 
       assign resource = offered[k*OperationBits+:ResourceBits];
+      assign hold = offered[k*OperationBits+ResourceBits+:HoldBits];
+      assign wide = resource == heddle_scheduler_pkg::ResourceMultiplier && hold >= HoldBits'(WideHold);
+      assign keep = resource == heddle_scheduler_pkg::ResourceNone ? hold[3:0] : wide ? 4'(WideIssueCycles) : '0;
       if (k == 0) begin : gen_first
         assign free   = free_before;
         assign issues = eligible != '0;
@@ -257,10 +264,9 @@ module heddle_warp_scheduler #(
 
       assign turn_issues[t][k] = issues;
       assign turn_writes[t][k*WriteBits+:WriteBits] = offered[(k+1)*OperationBits-1-:WriteBits];
-      assign keeps[k*4+:4] =
-          issues && resource == heddle_scheduler_pkg::ResourceNone ? offered[k*OperationBits+ResourceBits+:4] : '0;
+      assign keeps[k*4+:4] = issues ? keep : '0;
       assign turn_takes[Taker] = taken != '0;
-      assign turn_holds[Taker*HoldBits+:HoldBits] = offered[k*OperationBits+ResourceBits+:HoldBits];
+      assign turn_holds[Taker*HoldBits+:HoldBits] = hold;
       assign turn_multiplies[Taker] = resource == heddle_scheduler_pkg::ResourceMultiplier;
       assign turn_queues[Taker] = issues && resource == heddle_scheduler_pkg::ResourceMemory;
     end

@@ -31,6 +31,8 @@ std::vector<Parameters> scheduler_variants(const Config& config) {
                                                          "Fp64Pipes", "TensorPipes", "UniformPipes"};
   const model::PipeLayout layout = model::lay_out_pipes(config);
   for (unsigned kind = 0; kind < model::kPipeKinds; ++kind) parameters.emplace_back(names[kind], layout[kind].pipes);
+  parameters.emplace_back("WideHold", model::wide_multiply_hold(config));
+  parameters.emplace_back("WideIssueCycles", config.wide_issue_cycles);
   parameters.emplace_back("PooledSlowPipes", config.pooled_slow_pipes);
   return {parameters};
 }

@@ -27,6 +27,8 @@ WarpScheduler::WarpScheduler(const Config& config)
       count_(config.schedulers),
       issue_interval_(config.issue_interval),
       multiply_passes_(config.multiply_passes),
+      wide_hold_(wide_multiply_hold(config)),
+      wide_issue_cycles_(config.wide_issue_cycles),
       issues_(config.max_threads / 32 + count_),
       warps_(config.max_threads / 32),
       schedulers_(count_),
@@ -216,6 +218,9 @@ inline void WarpScheduler::note_stalls(Issue& issue, const WarpState& state, con
 
 inline uint16_t WarpScheduler::take_resource(Scheduler& scheduler, unsigned number, const InstructionTiming& timing,
                                              Cycle now) {
+  if (timing.resource == Resource::kMultiplier && timing.hold >= wide_hold_) {
+    scheduler.next_issue = std::max(scheduler.next_issue, now + wide_issue_cycles_);
+  }
   const unsigned kind = index_of(pipe_kind(timing.resource));
   if ((private_kinds_ >> kind & 1U) != 0) {
     // The scheduler's view of such a pipe is all that there is to know of it.

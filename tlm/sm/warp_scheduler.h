@@ -59,13 +59,18 @@ struct Issue {
   Cycle throttled = 0;  ///< Cycles since then in which its resource was taken.
 };
 
+/// The hold from which a multiply is wide: it passes through its SP pipe more than once.
+inline unsigned wide_multiply_hold(const Config& config) {
+  return 2 * lay_out_pipes(config)[index_of(Resource::kSp)].interval();
+}
+
 /// Timing contract. What issues in a cycle depends only on what was said in earlier cycles. A scheduler issues at most
 /// once in sm.issue_interval cycles, taking by its policy one of the warps whose offer stands, whose instruction reads
 /// and writes no pending entry, and whose resource is free. The offer's second instruction goes too if it then meets
 /// the same conditions. An instruction takes the lowest free pipe of its scheduler's own, else of the shared ones, for
 /// `hold` cycles; a multiply keeps that pipe's multiplier sm.multiply_passes times as long. One that needs no resource
-/// keeps its scheduler for `hold` cycles, which are at most 8. Schedulers choose one after another, starting after the
-/// last that took a shared pipe in an earlier cycle.
+/// keeps its scheduler for `hold` cycles, which are at most 8, and a wide multiply for sm.wide_issue_cycles. Schedulers
+/// choose one after another, starting after the last that took a shared pipe in an earlier cycle.
 class WarpScheduler {
  public:
   explicit WarpScheduler(const Config& config);
@@ -183,6 +188,8 @@ class WarpScheduler {
   unsigned first_ = 0;  ///< The scheduler that chooses first.
   unsigned issue_interval_;
   unsigned multiply_passes_;
+  unsigned wide_hold_;
+  unsigned wide_issue_cycles_;
   unsigned private_kinds_ = 0;  ///< A bit for each kind of which every scheduler has just one pipe, its own.
   Issue* next_issue_ = nullptr;
   std::vector<Issue> issues_;

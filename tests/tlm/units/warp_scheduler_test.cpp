@@ -135,6 +135,17 @@ TEST(WarpScheduler, AWarpWhosePipeIsBusyDoesNotBlockTheOthers) {
   EXPECT_THAT(bench.run_through(6, 2), ElementsAre("1:0", "2:1", "4:1", "5:0", "6:1"));
 }
 
+TEST(WarpScheduler, OnlyAWideMultiplyKeepsItsScheduler) {
+  const auto order = [](uint16_t hold) {
+    SchedulerBench bench("h100", {"sm.scheduler_policy=loose_round_robin"});
+    bench.start(0, bench.instruction(Resource::kMultiplier, hold, 1, 1));
+    bench.start(4, bench.instruction(Resource::kUniform, 1, 1, 1));
+    return bench.run_through(9);
+  };
+  EXPECT_THAT(order(1), ElementsAre("1:0", "2:4"));
+  EXPECT_THAT(order(2), ElementsAre("1:0", "4:4"));
+}
+
 TEST(WarpScheduler, ABranchKeepsItsSchedulerForItsHold) {
   SchedulerBench bench("h100", {"sm.schedulers=1", "sm.scheduler_policy=loose_round_robin"});
   bench.start(0, bench.instruction(Resource::kNone, 2));
