@@ -40,7 +40,6 @@ void WarpControl::start_block(const BlockStart& start) {
     warps_[warp] = {.state = &block.state.warp(index),
                     .code = code,
                     .instruction = code,
-
                     .run = &run,
                     .stalled_since = now_,
                     .held_until = first_issue,

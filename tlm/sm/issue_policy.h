@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -18,6 +19,15 @@ struct IssueHistory {
   unsigned last = 0;                 ///< The warp that issued last; at first, the highest.
   std::array<WarpMask, 64> older{};  ///< For each warp, those that were admitted before it.
   std::array<WarpMask, 64> block{};  ///< For each warp, those that were admitted in the same cycle, and itself.
+
+  /// Of one or more candidates, the one that was admitted first.
+  [[nodiscard]] unsigned oldest_of(WarpMask candidates) const {
+    while (true) {
+      const auto warp = static_cast<unsigned>(std::countr_zero(candidates));
+      candidates &= older[warp];
+      if (candidates == 0) return warp;
+    }
+  }
 };
 
 /// Each scheduler has an instance of its own.

@@ -10,11 +10,7 @@ class GreedyThenOldest final : public IssuePolicy {
  public:
   [[nodiscard]] unsigned pick(WarpMask candidates, const IssueHistory& history) const override {
     if ((candidates & bit(history.last)) != 0) return history.last;
-    while (true) {
-      const unsigned warp = lowest(candidates);
-      candidates &= history.older[warp];
-      if (candidates == 0) return warp;
-    }
+    return history.oldest_of(candidates);
   }
 };
 

@@ -10,9 +10,7 @@ class OldestBlockFirst final : public IssuePolicy {
  public:
   [[nodiscard]] unsigned pick(WarpMask candidates, const IssueHistory& history) const override {
     if ((candidates & bit(history.last)) != 0) return history.last;
-    unsigned oldest = lowest(candidates);
-    while (const WarpMask older = candidates & history.older[oldest]) oldest = lowest(older);
-    return next_in_turn(candidates & history.block[oldest], history.last);
+    return next_in_turn(candidates & history.block[history.oldest_of(candidates)], history.last);
   }
 };
 
