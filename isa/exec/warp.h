@@ -59,14 +59,8 @@ class alignas(64) Warp {
       settle();
   }
 
-  /// Starts to bring the registers of an instruction into the host's cache. It changes nothing.
+  /// Starts to bring a register into the host's cache. It changes nothing.
   /// Always inlined, as GCC drops a call to a function that only prefetches.
-  [[gnu::always_inline]] void prefetch(const Op& op) const {
-    for (unsigned index = 0; index < 3; ++index) prefetch(source(op, index));
-    prefetch(reinterpret_cast<const Row*>(banks_[0]) + op.destination);
-  }
-
-  /// The same for one register.
   [[gnu::always_inline]] void prefetch_register(unsigned row) const {
     prefetch(reinterpret_cast<const Row*>(banks_[0]) + row);
   }

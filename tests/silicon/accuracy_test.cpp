@@ -31,24 +31,28 @@ Outcome run_as_recorded(const std::string& name) {
                      {"--config", "h100", "--cold-caches", "--compiler", "nvcc"});
 }
 
+void expect_within_5_percent(const std::string& name, const char* key, std::initializer_list<size_t> launches) {
+  const nlohmann::json recorded = recording_of(name).at("kernels");
+  const Outcome outcome = run_as_recorded(name);
+  for (const size_t i : launches) EXPECT_LE(percent_error(outcome.kernel(i), recorded.at(i), key), 5) << "launch " << i;
+}
+
 TEST(AgainstSiliconOneByOne, MergedStoresAndContendedSectorsTakeWhatTheyDoThere) {
   HEDDLE_SKIP_WITHOUT_NVCC();
-  const nlohmann::json launches = recording_of("micro_contention").at("kernels");
-  const Outcome outcome = run_as_recorded("micro_contention");
   // Pairs of stores, a flag, and the atomics. docs/accuracy.md says why the others are far off.
-  for (const size_t i : {0, 4, 6, 7, 8, 9, 10, 11}) {
-    EXPECT_LE(percent_error(outcome.kernel(i), launches.at(i), "cycles"), 5) << "launch " << i;
-  }
+  expect_within_5_percent("micro_contention", "cycles", {0, 4, 6, 7, 8, 9, 10, 11});
 }
 
 TEST(AgainstSiliconOneByOne, ConstantsBarriersAndSpecialRegistersShareWhatTheyDoThere) {
   HEDDLE_SKIP_WITHOUT_NVCC();
-  const nlohmann::json launches = recording_of("micro_queue").at("kernels");
-  const Outcome outcome = run_as_recorded("micro_queue");
   // Constant loads alone and beside shared ones, barriers beside loads, and special registers.
-  for (const size_t i : {2, 4, 5, 6, 11, 12, 15, 17}) {
-    EXPECT_LE(percent_error(outcome.kernel(i), launches.at(i), "cycles"), 5) << "launch " << i;
-  }
+  expect_within_5_percent("micro_queue", "cycles", {2, 4, 5, 6, 11, 12, 15, 17});
+}
+
+TEST(AgainstSiliconOneByOne, StoresMergeWhenTheyDoThere) {
+  HEDDLE_SKIP_WITHOUT_NVCC();
+  // Bursts that fit the buffer and one that does not; pairs of 1, 8 and 16 lines on both sides of its time.
+  expect_within_5_percent("micro_write_buffer", "l2_write_requests", {0, 1, 2, 6, 7, 8, 9, 10, 12, 14, 16, 19, 21, 22});
 }
 
 TEST_P(AgainstSilicon, CyclesAndCountersAreClose) {
@@ -79,9 +83,9 @@ TEST_P(AgainstSilicon, CyclesAndCountersAreClose) {
 INSTANTIATE_TEST_SUITE_P(H100, AgainstSilicon,
                          testing::Values(Bound{"micro_shared", 5}, Bound{"micro_memory_latency", 5},
                                          Bound{"micro_pipelines", 5}, Bound{"micro_issue", 5},
-                                         Bound{"micro_turnaround", 5}, Bound{"app_histogram", 7},
-                                         Bound{"app_bitonic_sort", 7}, Bound{"app_pathfinder", 7},
-                                         Bound{"app_stencil", 7}),
+                                         Bound{"micro_turnaround", 5}, Bound{"micro_read_out", 7},
+                                         Bound{"app_histogram", 7}, Bound{"app_bitonic_sort", 7},
+                                         Bound{"app_pathfinder", 7}, Bound{"app_stencil", 7}),
                          [](const auto& test) { return std::string(test.param.program); });
 
 }  // namespace

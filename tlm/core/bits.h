@@ -5,6 +5,8 @@
 #include <concepts>
 #include <cstdint>
 
+#include "tlm/core/branchless.h"
+
 namespace heddle::model {
 
 [[nodiscard]] constexpr uint64_t bit(unsigned index) { return uint64_t{1} << index; }
@@ -22,9 +24,9 @@ template <std::unsigned_integral Mask>
 }
 
 /// The first member of a non-empty set above `previous`, wrapping round.
-[[nodiscard]] constexpr unsigned next_in_turn(uint64_t mask, unsigned previous) {
+[[nodiscard]] inline unsigned next_in_turn(uint64_t mask, unsigned previous) {
   const uint64_t above = mask & (~uint64_t{1} << previous);
-  return lowest(above != 0 ? above : mask);
+  return lowest(either(above != 0, above, mask));
 }
 
 /// `for (unsigned lane : Members(mask))` visits the set bits from the lowest.

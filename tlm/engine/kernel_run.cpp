@@ -119,7 +119,7 @@ void KernelRun::trace_issue(Cycle now, unsigned slot, uint64_t block, unsigned w
   const unsigned kind = index_of(pipe_kind(instruction.resource));
   const bool in_pipe = kind < kPipeKinds;
   issues.push_back({.issue_cycle = now,
-                    .done_cycle = now + (in_pipe ? pipes_[kind].latency + instruction.extra_latency : instruction.rest),
+                    .done_cycle = now + (in_pipe ? instruction.latency : instruction.rest),
                     .block = block,
                     .instruction = instruction.pc,
                     .slot = static_cast<uint16_t>(slot),

@@ -10,8 +10,7 @@ CrossbarPort::CrossbarPort(unsigned inputs, unsigned depth)
 unsigned CrossbarPort::occupied_after(unsigned input) const {
   const unsigned word = input / 64;
   const uint64_t above = occupied_[word] & ~uint64_t{1} << input % 64;
-  const uint64_t later_words = occupied_words_ & ~uint64_t{1} << word;
-  const unsigned next_word = lowest(either(later_words != 0, later_words, occupied_words_));
+  const unsigned next_word = next_in_turn(occupied_words_, word);
   return static_cast<unsigned>(
       either(above != 0, word * 64 + lowest(above), next_word * 64 + lowest(occupied_[next_word])));
 }

@@ -16,12 +16,8 @@ class ArithmeticUnit : public sc_core::sc_module {
   InSocket<Operation> operations{"operations"};
   OutSocket<WriteBack> write_backs{"write_backs"};
 
-  ArithmeticUnit(const sc_core::sc_module_name& name, const Config& config, Route /*route*/)
+  ArithmeticUnit(const sc_core::sc_module_name& name, const Config& /*config*/, Route /*route*/)
       : sc_core::sc_module(name) {
-    const PipeLayout layout = lay_out_pipes(config);
-    for (unsigned resource = 0; resource <= index_of(Resource::kMultiplier); ++resource) {
-      latencies_[resource] = static_cast<uint16_t>(layout[index_of(pipe_kind(Resource(resource)))].latency);
-    }
     operations.deliver_to<&ArithmeticUnit::run>(this);
   }
 
@@ -34,13 +30,9 @@ class ArithmeticUnit : public sc_core::sc_module {
   }
 
  protected:
-  [[nodiscard]] Cycle result_cycle(const Operation& operation) const {
-    const InstructionTiming& instruction = *operation.instruction;
-    return operation.now + latencies_[index_of(instruction.resource)] + instruction.extra_latency;
+  [[nodiscard]] static Cycle result_cycle(const Operation& operation) {
+    return operation.now + operation.instruction->latency;
   }
-
- private:
-  std::array<uint16_t, kResources> latencies_{};
 };
 
 }  // namespace heddle::model

@@ -95,7 +95,7 @@ void L1Cache::receive_credit(LinkCredit& credit) {
 }
 
 void L1Cache::find_next_send() {
-  const Cycle write = std::max(writes_.next_due(), credits_ > 0 ? 0 : returned_credits_.next());
+  const Cycle write = std::max({writes_.next_due(), link_free_at_, credits_ > 0 ? 0 : returned_credits_.next()});
   next_send_ = std::min(write, refused_ ? returned_credits_.next() : kNever);
 }
 
@@ -142,6 +142,7 @@ void L1Cache::receive_request(LineRequest& request) {
   }
   if (op.kind == Packet::Kind::kWrite) {
     store(request, packet);
+    if (request.from->last) writes_.start_waiting(request.now);
   } else {
     send(packet, request.now);
   }
@@ -208,28 +209,21 @@ void L1Cache::store(const LineRequest& request, Packet& packet) {
 }
 
 void L1Cache::buffer(Packet& packet, unsigned bytes, Cycle now) {
-  if (WriteBuffer::Entry* const earlier = writes_.join(packet.line)) {
-    Packet& replaced = *std::exchange(earlier->packet, &packet);
+  if (const std::optional<WriteBuffer::Entry> earlier = writes_.take(packet.line)) {
+    Packet& replaced = *earlier->packet;
     const bool repeats = packet.op->one_address && replaced.op->one_address && packet.sectors == replaced.sectors;
     packet.sectors |= replaced.sectors;
-    if (!repeats) earlier->bytes = std::min(earlier->bytes + bytes, kLineBytes);
+    bytes = std::min(earlier->bytes + (repeats ? 0 : bytes), kLineBytes);
     done.send({now, replaced.op, now + 1});
     packets_.give_back(replaced);
-    return;
+  } else if (writes_.full()) {
+    send_write(writes_.pop(), now);
   }
-  if (writes_.full()) send_write(writes_.pop(), now);
-  writes_.push(packet, bytes, now);
+  writes_.push({&packet, bytes});
 }
 
 void L1Cache::drain_writes(Cycle now) {
-  while (writes_.next_due() <= now && has_credit(now)) {
-    const WriteBuffer::Entry write = writes_.pop();
-    if (write.joined) {
-      writes_.push(*write.packet, write.bytes, now);
-    } else {
-      send_write(write, now);
-    }
-  }
+  if (writes_.next_due() <= now && link_free_at_ <= now && has_credit(now)) send_write(writes_.pop(), now);
 }
 
 void L1Cache::send_write(const WriteBuffer::Entry& write, Cycle now) {
@@ -269,6 +263,8 @@ void L1Cache::send(Packet& packet, Cycle now) {
   packet.flits = flits_for(packet.request_bytes(), config_.request_width) + (masked ? 1 : 0);
   packet.arrival = now + config_.link_latency;
   credits_ -= packet.flits;
+  link_free_at_ = std::max(link_free_at_, now) + packet.flits;
+  if (packet.kind == Packet::Kind::kWrite) ++packet.counters->l2_write_requests;
   if (packet.returns_data) ++reads_in_flight_;
   to_crossbar.send(packet);
 }

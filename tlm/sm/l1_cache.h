@@ -35,8 +35,8 @@ struct L1Ready {
 /// Timing contract. It takes a transaction unless the link has no credit or sm.l1.outstanding_misses reads are in
 /// flight. A hit is done at sm.l1.latency, less the time in the load/store queue; anything else kFillCycles after the
 /// response. Loads of sectors that are on their way wait for those, and send nothing, unless the line has been evicted
-/// since. A plain store of less than a line goes through the write buffer, and is done when it is acknowledged or a
-/// later one joins it.
+/// since. A plain store of less than a line goes through the write buffer, which it leaves only for an idle link
+/// or to make room. It is done when it is acknowledged or a later one joins it.
 class L1Cache : public sc_core::sc_module {
  public:
   InSocket<LineRequest> requests{"requests"};
@@ -92,6 +92,7 @@ class L1Cache : public sc_core::sc_module {
   int credits_ = 0;  ///< A long packet may overdraw them.
   unsigned reads_in_flight_ = 0;
   unsigned lookups_ = 0;      ///< Since the last prefetch.
+  Cycle link_free_at_ = 0;    ///< When all that has been sent will have left, at a flit a cycle.
   Cycle next_send_ = kNever;  ///< When a refused request or a buffered store may be able to go.
   DelayLine<Packet*> responses_;
   DelayLine<unsigned> returned_credits_;

@@ -26,7 +26,7 @@ LoadStoreUnit::LoadStoreUnit(const sc_core::sc_module_name& name, const Config& 
       shared_delay_(SharedMemoryUnit::latency(config) - pass_cycles_),
       caches_loads_(config.l1_bytes != 0 && config.l1_contents == "all"),
       caches_read_only_(config.l1_bytes != 0 && config.l1_contents != "local"),
-      l1_reads_(kLineBytes / config.l1_read_rate),
+      l1_reads_(config),
       l1_banks_(paired_multicast, kLineBytes / 4),
       order_(config.max_threads / 32),
       constants_(config) {
@@ -157,8 +157,7 @@ void LoadStoreUnit::read_out(MemoryOp& op) {
     // Its passes come after the fill. Here it leaves shared memory only the time that they take at best.
     head_ends_at_ = std::max(head_ends_at_, head_start_ + std::min<unsigned>(op.data_passes, op.bytes() / 4));
   } else if (op.data_passes != 0) {
-    l1_reads_.occupy(head_start_, op.data_passes);
-    head_ends_at_ = std::max(head_ends_at_, l1_reads_.free_at());
+    head_ends_at_ = std::max(head_ends_at_, l1_reads_.read_hit(head_start_, op.data_passes));
   }
   op.done_at = std::max(op.done_at, head_ends_at_ - least_cycles_ + l1_hit_latency(config_));
 }
@@ -202,8 +201,7 @@ void LoadStoreUnit::end_part(MemoryOp& op, Cycle now, Cycle at) {
   op.done_at += Cycle{op.conflicts} * replay_latency_;
   if (op.missed) {
     // Data that has had to be fetched is read out of the banks only now.
-    l1_reads_.occupy(now, op.data_passes);
-    op.done_at = std::max(op.done_at, l1_reads_.free_at() + 1);
+    op.done_at = std::max(op.done_at, l1_reads_.read_missed(now, op.data_passes) + 1);
   }
   if (op.run->traces(sm_)) [[unlikely]] {
     op.run->trace_end(op.due - kQueueCycles, op.warp, op.instruction->pc, op.done_at);

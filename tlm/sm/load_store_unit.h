@@ -2,7 +2,6 @@
 #pragma once
 
 #include "configs/config.h"
-#include "tlm/core/pacer.h"
 #include "tlm/core/pool.h"
 #include "tlm/core/ring.h"
 #include "tlm/core/socket.h"
@@ -10,6 +9,7 @@
 #include "tlm/sm/coalescer_unit.h"
 #include "tlm/sm/constant_cache.h"
 #include "tlm/sm/l1_cache.h"
+#include "tlm/sm/l1_read_port.h"
 #include "tlm/sm/operation.h"
 #include "tlm/sm/shared_memory_unit.h"
 #include "tlm/sm/strong_accesses.h"
@@ -157,7 +157,7 @@ class LoadStoreUnit : public sc_core::sc_module {
   bool head_started_ = false;
   CoalescerOutput transaction_;  ///< Valid while L1 has not taken it.
 
-  Pacer l1_reads_;  ///< In passes over its data banks.
+  L1ReadPort l1_reads_;
   PassCounter l1_banks_;
   AccessOrder order_;
   StrongAccesses strong_;

@@ -1,24 +1,23 @@
 // Holds L1's latest stores for a moment, so that those to one line leave as one packet.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "configs/config.h"
 #include "tlm/interconnect/packet.h"
 
 namespace heddle::model {
 
-/// Timing contract. Lines leave in the order in which they came: when a new line needs the place, or after
-/// sm.l1.write_buffer_cycles. One that a store has joined in that time goes to the back instead, and waits again.
+/// Timing contract. Lines leave in the order of their latest stores: when a new line needs the place, or from
+/// sm.l1.write_buffer_cycles after the data of that store's instruction is in L1. The data follows the last look-up, a
+/// line a cycle.
 class WriteBuffer {
  public:
   struct Entry {
     Packet* packet = nullptr;
-    Cycle due = 0;
     uint32_t bytes = 0;  ///< Of all its stores.
-    bool joined = false;
   };
 
   explicit WriteBuffer(const Config& config)
@@ -27,33 +26,43 @@ class WriteBuffer {
   [[nodiscard]] bool exists() const { return capacity_ != 0; }
   [[nodiscard]] bool empty() const { return head_ == tail_; }
   [[nodiscard]] bool full() const { return tail_ - head_ == capacity_; }
-  [[nodiscard]] Cycle next_due() const { return empty() ? kNever : entries_[head_ % kMostLines].due; }
+  [[nodiscard]] Cycle next_due() const { return empty() ? kNever : places_[head_ % kMostLines].due; }
 
-  /// The entry that a store to this line joins, or null.
-  [[nodiscard]] Entry* join(uint64_t line) {
+  /// Takes out the earlier stores to a line, for a new one to join.
+  [[nodiscard]] std::optional<Entry> take(uint64_t line) {
     for (unsigned at = head_; at != tail_; ++at) {
-      if (lines_[at % kMostLines] != line) continue;
-      entries_[at % kMostLines].joined = true;
-      return &entries_[at % kMostLines];
+      if (places_[at % kMostLines].line != line) continue;
+      const Entry found = places_[at % kMostLines].entry;
+      for (; at != head_; --at) places_[at % kMostLines] = places_[(at - 1) % kMostLines];
+      ++head_;
+      return found;
     }
-    return nullptr;
+    return std::nullopt;
   }
-  void push(Packet& packet, uint32_t bytes, Cycle now) {
-    lines_[tail_ % kMostLines] = packet.line;
-    entries_[tail_++ % kMostLines] = {&packet, now + hold_, bytes};
+  void push(Entry entry) { places_[tail_++ % kMostLines] = {entry.packet->line, kNever, entry}; }
+  /// The present instruction has no more lines.
+  void start_waiting(Cycle now) {
+    unsigned first = tail_;
+    while (first != head_ && places_[(first - 1) % kMostLines].due == kNever) --first;
+    for (unsigned at = first; at != tail_; ++at) places_[at % kMostLines].due = now + (tail_ - first - 1) + hold_;
   }
-  Entry pop() { return entries_[head_++ % kMostLines]; }
+  Entry pop() { return places_[head_++ % kMostLines].entry; }
   void clear() { head_ = tail_; }
 
  private:
   static constexpr unsigned kMostLines = 32;
 
+  struct Place {
+    uint64_t line = 0;
+    Cycle due = 0;
+    Entry entry;
+  };
+
   unsigned head_ = 0;
   unsigned tail_ = 0;
   unsigned capacity_;
   unsigned hold_;
-  std::array<uint64_t, kMostLines> lines_{};
-  std::array<Entry, kMostLines> entries_{};
+  std::array<Place, kMostLines> places_{};
 };
 
 }  // namespace heddle::model

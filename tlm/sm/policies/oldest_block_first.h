@@ -12,9 +12,8 @@ class OldestBlockFirst final : public IssuePolicy {
   [[nodiscard]] unsigned pick(WarpMask candidates, const IssueHistory& history) const override {
     // Without a jump, as the host could not predict one.
     const WarpMask block = candidates & history.block[history.oldest_of(candidates)];
-    const WarpMask above = block & ~WarpMask{1} << history.last;
     const WarpMask stays = candidates & bit(history.last);
-    return lowest(either(stays != 0, stays, either(above != 0, above, block)));
+    return next_in_turn(either(stays != 0, stays, block), history.last);
   }
 };
 

@@ -1,0 +1,59 @@
+#include <gtest/gtest.h>
+
+#include "tlm/sm/l1_read_port.h"
+#include "tlm/sm/write_buffer.h"
+
+namespace heddle::model {
+namespace {
+
+Config l1_config() {
+  Config config{};
+  config.l1_read_rate = kLineBytes;
+  config.write_buffer_lines = 3;
+  config.write_buffer_cycles = 10;
+  return config;
+}
+
+TEST(L1ReadPort, AHitWaitsOnlyForTheMissedLoadUnderWay) {
+  L1ReadPort port(l1_config());
+  EXPECT_EQ(port.read_missed(100, 32), 132);
+  EXPECT_EQ(port.read_missed(100, 32), 164);
+  EXPECT_EQ(port.read_missed(100, 32), 196);
+  EXPECT_EQ(port.read_hit(110, 4), 136);
+  EXPECT_EQ(port.read_hit(136, 1), 169);
+  EXPECT_EQ(port.read_missed(170, 2), 203) << "every pass takes its cycle";
+  EXPECT_EQ(port.read_hit(300, 2), 302);
+}
+
+TEST(WriteBuffer, LinesWaitFromTheEndOfTheirInstruction) {
+  WriteBuffer buffer(l1_config());
+  Packet first{.line = 1};
+  Packet second{.line = 2};
+  buffer.push({&first, 4});
+  buffer.push({&second, 4});
+  EXPECT_EQ(buffer.next_due(), kNever);
+  buffer.start_waiting(100);
+  EXPECT_EQ(buffer.next_due(), 111);
+}
+
+TEST(WriteBuffer, AJoinedLineGoesToTheBackAndWaitsAgain) {
+  WriteBuffer buffer(l1_config());
+  std::array<Packet, 4> packets{{{.line = 1}, {.line = 2}, {.line = 3}, {.line = 2}}};
+  for (unsigned i = 0; i < 3; ++i) {
+    buffer.push({&packets.at(i), 4 + i});
+    buffer.start_waiting(100 + i);
+  }
+  EXPECT_TRUE(buffer.full());
+  EXPECT_FALSE(buffer.take(7));
+  EXPECT_EQ(buffer.take(2).value_or(WriteBuffer::Entry{}).bytes, 5);
+  buffer.push({&packets[3], 9});
+  buffer.start_waiting(105);
+  for (const auto& [index, due] : {std::pair{0, 110}, {2, 112}, {3, 115}}) {
+    EXPECT_EQ(buffer.next_due(), due);
+    EXPECT_EQ(buffer.pop().packet, &packets.at(index));
+  }
+  EXPECT_TRUE(buffer.empty());
+}
+
+}  // namespace
+}  // namespace heddle::model
