@@ -46,6 +46,7 @@ void optimize(ir::Function& function, const Target& target, const Program& progr
   ir::unroll_loops(function);
   clean_up();
   ir::aggregate_atomics(function, target);
+  ir::loop_shared_sums(function, target);
   ir::combine_instructions(function);
   ir::split_wide_arithmetic(function);
   ir::expand_sequences(function, target);

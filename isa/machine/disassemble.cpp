@@ -55,7 +55,8 @@ std::string_view mode_names(Opcode opcode) {
 
 std::string mnemonic(const Instruction& in) {
   constexpr std::string_view kFlagNames =
-      "ftz sat relu satfinite approx full hi wide wrap shiftamt NaN xorsign.abs integral trans strong cg nc acquire";
+      "ftz sat relu satfinite approx full hi wide wrap shiftamt NaN xorsign.abs integral trans strong cg nc acquire "
+      "spin";
   std::string text(name_of(in.opcode));
   const auto append = [&](std::string_view suffix) {
     if (!suffix.empty()) text.append(".").append(suffix);

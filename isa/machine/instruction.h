@@ -88,6 +88,7 @@ enum Flag : uint32_t {
   kBypassL1 = 1U << 15,  ///< .cg and .cv.
   kReadOnly = 1U << 16,  ///< .nc.
   kAcquire = 1U << 17,
+  kOnePerBank = 1U << 18,  ///< A shared compare-and-swap in which a lane fails if a lower one is on its bank.
 };
 
 struct Operand {

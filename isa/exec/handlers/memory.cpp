@@ -340,6 +340,25 @@ void add_words(Warp& warp, const Op& op, const MemoryAccess& access) {
   }
 }
 
+/// Lanes that lose their bank leave the access, and find something other than what they expected.
+void issue_one_per_bank(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
+  constexpr uint32_t kPassBytes = 128;
+  start_access(access, op.bytes);
+  std::array<uint32_t, 2> taken{};  // Each half of a warp has a pass of its own for 8 bytes.
+  for (const unsigned lane : EachLane(lanes)) {
+    const uint64_t address = lane_address(warp, op, lane);
+    const uint32_t bank = 1U << address % kPassBytes / op.bytes;
+    uint32_t& banks = taken.at(lane * op.bytes / kPassBytes);
+    if ((banks & bank) == 0) {
+      locate_lane(warp, op, lane, Space::kShared, address, op.bytes, access);
+    } else {
+      for (unsigned word = 0; word < op.words; ++word)
+        warp.destination(op)[word][lane] = ~warp.source(op, 1)[word][lane];
+    }
+    banks |= bank;
+  }
+}
+
 /// Op::variant is the number of matrices.
 template <class Host>
 void issue_matrix_rows(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
@@ -472,7 +491,7 @@ Handler decode_memory(const Decoder& decoder) {
       op.perform = perform_copy;
       break;
     default:
-      op.issue = decode_addresses(decoder);
+      op.issue = instruction.has(kOnePerBank) && op.bytes <= 8 ? issue_one_per_bank : decode_addresses(decoder);
       op.perform = decode_plain_access(decoder);
       break;
   }

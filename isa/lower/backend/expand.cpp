@@ -265,6 +265,16 @@ bool is_quick_conversion(const Inst& inst, const Target& target) {
          target.compute_capability >= 86;
 }
 
+/// A barrier's result is fetched as a special register is.
+void fetch_result(Function& function, Code& code, Code::iterator barrier) {
+  const Operand result = barrier->dst[0];
+  const bool is_predicate = function.is_predicate(result[0]);
+  barrier->dst[0] = function.new_value(is_predicate ? Bank::kPredicate : Bank::kVector);
+  Builder(function, code, std::next(barrier), barrier->origin)
+      .emit({kMov, is_predicate ? Type::kPred : Type::kB32}, result, {barrier->dst[0]})
+      .pipeline = Pipeline::kSpecialRegister;
+}
+
 }  // namespace
 
 void expand_sequences(Function& function, const Target& target) {
@@ -272,6 +282,7 @@ void expand_sequences(Function& function, const Target& target) {
     for (auto next = block.code.begin(); next != block.code.end();) {
       const auto inst = next++;
       if (is_quick_conversion(*inst, target)) inst->pipeline = Pipeline::kInteger;
+      if (inst->opcode == kBarrier && inst->dst[0].present()) fetch_result(function, block.code, inst);
       const std::string_view recipe = recipe_for(*inst, target);
       if (!recipe.empty()) Expander(function, block.code, inst, target).expand(recipe);
     }

@@ -133,8 +133,8 @@ class Converter {
     }
     const bool can_be_guarded = std::all_of(block.code.begin(), std::prev(block.code.end()), [&](const Inst& inst) {
       const Pipeline pipeline = pipeline_of(inst);
-      return !inst.guard.present() && !is_collective(inst) && pipeline != Pipeline::kBranch &&
-             inst.dst[0][0] != guard && inst.dst[1][0] != guard;
+      return !inst.guard.present() && !is_collective(inst) && inst.opcode != Opcode::kAtomic &&
+             pipeline != Pipeline::kBranch && inst.dst[0][0] != guard && inst.dst[1][0] != guard;
     });
     return can_be_guarded ? block.successors[0] : kNone;
   }

@@ -1,4 +1,5 @@
-// The passes that work on SSA form, one to a file. Each keeps the results of the code, bit for bit.
+// The passes that work on SSA form, one to a file. Each keeps the results of the code, bit for bit, but for the order
+// of atomics.
 #pragma once
 
 #include "isa/lower/ir/ir.h"
@@ -26,7 +27,9 @@ void merge_accesses(Function& function);
 void unroll_loops(Function& function);
 /// Forms the instructions that do the work of two: operand modifiers, multiply-add, three-input add and logic.
 void combine_instructions(Function& function);
-/// Has one lane do an atomic add to an address that is the same for the whole warp.
+/// Has one lane do an integer atomic on an address that is the same for the whole warp.
 void aggregate_atomics(Function& function, const Target& target);
+/// Makes a loop of each floating-point or 64-bit atomic sum in shared memory.
+void loop_shared_sums(Function& function, const Target& target);
 
 }  // namespace heddle::isa::ir

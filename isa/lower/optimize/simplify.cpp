@@ -68,6 +68,26 @@ class Simplifier {
     if (negation != nullptr && negation->type == Type::kPred) predicate = negation->src[0].negated(!predicate.negate);
   }
 
+  /// (a + c) + b becomes (a + b) + c where a + b is at hand, as it is in the later rounds of an unrolled loop.
+  void reuse_sum(Inst& inst, BlockId block) const {
+    if (inst.opcode != Opcode::kAdd || (inst.type != Type::kU32 && inst.type != Type::kU64) ||
+        !is_plain_arithmetic(inst) || inst.src[1].bits()) {
+      return;
+    }
+    for (size_t side = 0; side < 2; ++side) {
+      const auto displaced = as_displaced(inst.src[side], definitions_);
+      if (!displaced) continue;
+      Inst plain = inst;
+      plain.src[side] = displaced->base;
+      order_sources(plain);
+      const auto earlier = known_.find(&plain);
+      if (earlier == known_.end() || !dominators_.dominates(earlier->second, block)) continue;
+      become(inst, Opcode::kAdd, inst.type,
+             {earlier->first->dst[0], Operand::literal(displaced->displacement, inst.dst[0].size)});
+      return;
+    }
+  }
+
   /// Returns true if the instruction is no longer needed.
   bool replace(Inst& inst, BlockId block) {
     substitution_.apply(inst);
@@ -83,6 +103,7 @@ class Simplifier {
       return true;
     }
     if (!is_repeatable(inst)) return false;
+    reuse_sum(inst, block);
     const auto [earlier, is_new] = known_.emplace(&inst, block);
     if (is_new) return false;
     if (!dominators_.dominates(earlier->second, block)) {

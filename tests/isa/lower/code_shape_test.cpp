@@ -88,6 +88,18 @@ TEST(CodeShape, ShortDivergentBlocksAreGuardedAndLongOnesBracketed) {
   EXPECT_EQ(count_of(lower_if(10, 52), "timing.branch"), 0U);
 }
 
+TEST(CodeShape, AnIndexIsAddedOnceToPointersThatDifferByAConstant) {
+  const std::string body =
+      "mul.wide.u32 d0, n, 4; add.u64 d1, slot, d0; ld.global.u32 r0, [d1];"
+      "add.u64 d2, slot, 16; add.u64 d2, d2, d0; ld.global.u32 r1, [d2]; sub.u32 r0, r1, r0; st.global.u32 [slot], r0;";
+  const Program program = lower_body(body);
+  const std::vector<uint32_t> loads = find_all(program, "ld.global");
+  ASSERT_EQ(loads.size(), 2U);
+  EXPECT_EQ(program.code[loads[0]].offset + program.code[loads[1]].offset, 16);
+  const Buffer squares = buffer_of(64, [](uint32_t index) { return index * index; });
+  EXPECT_EQ(run_text(kernel_with(body), {.buffer = squares, .threads = 1, .count = 3})[0], 7 * 7 - 3 * 3);
+}
+
 TEST(CodeShape, DivisionTakesTheInstructionsOfTheRealSequence) {
   const auto length_with = [](const std::string& instruction) {
     return lower_body("ld.global.v2.u64 {d0, d1}, [slot]; mov.b64 {r0, r1}, d1;" + instruction +

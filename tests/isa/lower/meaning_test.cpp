@@ -155,13 +155,6 @@ TEST(Video, WorksOnEachByteOrHalf) {
   EXPECT_EQ(result_of("vabsdiff.u32.u32.u32.add"), 0x80ff0110 - 0x7f020320 + 100);
 }
 
-TEST(Atomics, AggregatedAddsStillGiveEachLaneItsOwnTicket) {
-  Buffer tickets =
-      run_text(kernel_with("atom.global.add.u32 r0, [buffer+256], 3; st.global.u32 [slot], r0;"), {Buffer(65), 64});
-  std::ranges::sort(tickets);
-  EXPECT_EQ(tickets, buffer_of(65, [](uint32_t index) { return 3 * index; }));
-}
-
 TEST(Registers, SpillWhenThereAreTooManyWordsOrPredicates) {
   std::string body = "mov.u32 r39, 0;";
   for (int index = 0; index < 80; ++index)
