@@ -31,28 +31,46 @@ Outcome run_as_recorded(const std::string& name) {
                      {"--config", "h100", "--cold-caches", "--compiler", "nvcc"});
 }
 
-void expect_within_5_percent(const std::string& name, const char* key, std::initializer_list<size_t> launches) {
+void expect_within(double percent, const std::string& name, const char* key, std::initializer_list<size_t> launches) {
   const nlohmann::json recorded = recording_of(name).at("kernels");
   const Outcome outcome = run_as_recorded(name);
-  for (const size_t i : launches) EXPECT_LE(percent_error(outcome.kernel(i), recorded.at(i), key), 5) << "launch " << i;
+  for (const size_t i : launches)
+    EXPECT_LE(percent_error(outcome.kernel(i), recorded.at(i), key), percent) << "launch " << i;
 }
 
 TEST(AgainstSiliconOneByOne, MergedStoresAndContendedSectorsTakeWhatTheyDoThere) {
   HEDDLE_SKIP_WITHOUT_NVCC();
   // Pairs of stores, a flag, and the atomics. docs/accuracy.md says why the others are far off.
-  expect_within_5_percent("micro_contention", "cycles", {0, 4, 6, 7, 8, 9, 10, 11});
+  expect_within(5, "micro_contention", "cycles", {0, 4, 6, 7, 8, 9, 10, 11});
 }
 
 TEST(AgainstSiliconOneByOne, ConstantsBarriersAndSpecialRegistersShareWhatTheyDoThere) {
   HEDDLE_SKIP_WITHOUT_NVCC();
   // Constant loads alone and beside shared ones, barriers beside loads, and special registers.
-  expect_within_5_percent("micro_queue", "cycles", {2, 4, 5, 6, 11, 12, 15, 17});
+  expect_within(5, "micro_queue", "cycles", {2, 4, 5, 6, 11, 12, 15, 17});
 }
 
 TEST(AgainstSiliconOneByOne, StoresMergeWhenTheyDoThere) {
   HEDDLE_SKIP_WITHOUT_NVCC();
   // Bursts that fit the buffer and one that does not; pairs of 1, 8 and 16 lines on both sides of its time.
-  expect_within_5_percent("micro_write_buffer", "l2_write_requests", {0, 1, 2, 6, 7, 8, 9, 10, 12, 14, 16, 19, 21, 22});
+  expect_within(5, "micro_write_buffer", "l2_write_requests", {0, 1, 2, 6, 7, 8, 9, 10, 12, 14, 16, 19, 21, 22});
+}
+
+TEST(AgainstSiliconOneByOne, ConstantsMissAsTheyDoThere) {
+  HEDDLE_SKIP_WITHOUT_NVCC();
+  // First reads by all SMs, at each spacing and in a loop; then loads that miss the first level on many lines.
+  expect_within(5, "micro_constant", "cycles", {17, 18, 19, 20, 21, 24, 28, 33, 34, 36});
+}
+
+TEST(AgainstSiliconOneByOne, SharedSumsLoopAsOftenAsTheyDoThere) {
+  HEDDLE_SKIP_WITHOUT_NVCC();
+  // All in which each warp has words of its own.
+  expect_within(1, "micro_shared_sums", "shared_load_requests", {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13});
+}
+
+TEST(AgainstSiliconOneByOne, AMatchAndAggregatedAtomicsTakeWhatTheyDoThere) {
+  HEDDLE_SKIP_WITHOUT_NVCC();
+  expect_within(5, "micro_idioms", "cycles", {15, 29, 33});
 }
 
 TEST_P(AgainstSilicon, CyclesAndCountersAreClose) {

@@ -86,6 +86,7 @@ KernelRun::KernelRun(Launch& launched, const Config& config)
       activity(timing.code.size()),
       shares(config.sms),
       blocks(launched.grid->shape().grid.volume()),
+      constant_latency(launched.flush_caches || config.l2_bytes == 0 ? config.dram_latency : config.l2_latency),
       traced_sm_(launched.trace ? launched.trace->sm : config.sms),
       pipes_(lay_out_pipes(config)) {
   for (InstructionTiming& instruction : timing.code) instruction.activity = &activity[instruction.pc];

@@ -9,6 +9,7 @@
 #include "configs/config.h"
 #include "tlm/engine/launch.h"
 #include "tlm/sm/bank_rule.h"
+#include "tlm/sm/constant_fills.h"
 #include "tlm/sm/kernel_timing.h"
 
 namespace heddle::model {
@@ -27,6 +28,7 @@ struct KernelRun {
     Cycle warm_at = 0;                ///< When the SM has the kernel's first instructions.
     Cycle active_since = 0;
     Cycle active_cycles = 0;
+    ConstantFills constants;
   };
 
   KernelRun(Launch& launched, const Config& config);
@@ -50,6 +52,7 @@ struct KernelRun {
   uint64_t placed_blocks = 0;
   uint64_t reported_blocks = 0;
   Cycle dispatch_from = 0;
+  unsigned constant_latency;  ///< Of ConstantFills: from DRAM after a flush, else from L2.
 
  private:
   unsigned traced_sm_;

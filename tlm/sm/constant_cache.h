@@ -6,43 +6,62 @@
 
 #include "configs/config.h"
 #include "isa/exec/memory_access.h"
+#include "tlm/engine/kernel_run.h"
 #include "tlm/memory/tag_array.h"
-#include "tlm/stats/records.h"
 
 namespace heddle::model {
 
-/// Timing contract. It broadcasts one address at a time. A load with any miss takes sm.constant_cache.miss_latency. On
-/// its own path, a scheduler's loads go in order, each address taking sm.schedulers times sm.constant_cache.interval.
+[[nodiscard]] inline isa::LaneMask lanes_holding(uint32_t value, const isa::Row& row) {
+  uint32_t differences = 0;
+  for (const uint32_t held : row) differences |= held ^ value;
+  if (differences == 0) [[likely]]
+    return isa::kAllLanes;
+  isa::LaneMask lanes = 0;
+  for (unsigned lane = 0; lane < isa::kWarpSize; ++lane) lanes |= isa::LaneMask{row[lane] == value} << lane;
+  return lanes;
+}
+
+/// Timing contract. It broadcasts one address at a time, and a load goes on to its next only when a miss has been
+/// served. That takes sm.constant_cache.miss_latency instead of the latency, after any wait for ConstantFills. On its
+/// own path, a scheduler's loads go in order, each address taking sm.schedulers times sm.constant_cache.interval.
 class ConstantCache {
  public:
   struct Lookup {
     unsigned addresses = 0;
-    bool missed = false;
+    Cycle waited = 0;  ///< For its misses.
   };
 
   explicit ConstantCache(const Config& config)
       : schedulers_(config.schedulers),
         address_cycles_(config.constant_interval * config.schedulers),
         latency_(config.constant_latency),
-        miss_latency_(config.constant_miss_latency),
+        miss_cycles_(subtract_to(0, config.constant_miss_latency, config.constant_latency)),
         tags_(config.constant_cache_bytes / kConstantLineBytes, kWays) {}
 
-  Lookup load(const isa::MemoryAccess& access, bool parameters, Counters& counters) {
+  Lookup load(const isa::MemoryAccess& access, bool parameters, KernelRun& run, unsigned sm, Cycle now) {
+    ConstantFills& fills = run.shares[sm].constants;
     Lookup lookup;
     for (isa::LaneMask waiting = access.constant; waiting != 0; ++lookup.addresses) {
       const uint32_t address = access.offset[lowest(waiting)];
-      waiting &= ~lanes_at(address, access.offset);
-      lookup.missed |= misses(address, parameters, counters);
+      waiting &= ~lanes_holding(address, access.offset);
+      const bool missed = misses(address, parameters, run.counters);
+      Cycle at = now + lookup.waited;
+      // Parameters arrive with the launch.
+      if (!parameters)
+        at = missed ? fills.fetch(address, at, run.constant_latency) : std::max(at, fills.arrival(address));
+      lookup.waited = at - now + (missed ? miss_cycles_ : 0);
     }
     return lookup;
   }
-  Lookup load_parameter(uint32_t offset, Counters& counters) { return {1, misses(offset, true, counters)}; }
+  Lookup load_parameter(uint32_t offset, Counters& counters) {
+    return {1, misses(offset, true, counters) ? miss_cycles_ : 0};
+  }
 
   /// Returns when the result of a load on its own path can be used.
   Cycle serve(Lookup lookup, unsigned warp, Cycle now) {
     Cycle& free_at = free_at_[warp % schedulers_];
     free_at = std::max(free_at, now) + Cycle{std::max(lookup.addresses, 1U)} * address_cycles_;
-    return free_at - address_cycles_ + (lookup.missed ? miss_latency_ : latency_);
+    return free_at - address_cycles_ + latency_ + lookup.waited;
   }
 
   void invalidate() { tags_.clear(); }
@@ -58,22 +77,12 @@ class ConstantCache {
     return !hit;
   }
 
-  static isa::LaneMask lanes_at(uint32_t address, const isa::Row& offsets) {
-    uint32_t differences = 0;
-    for (const uint32_t offset : offsets) differences |= offset ^ address;
-    if (differences == 0) [[likely]]
-      return isa::kAllLanes;
-    isa::LaneMask lanes = 0;
-    for (unsigned lane = 0; lane < isa::kWarpSize; ++lane) lanes |= isa::LaneMask{offsets[lane] == address} << lane;
-    return lanes;
-  }
-
   static constexpr unsigned kConstantLineBytes = 64;
   static constexpr unsigned kWays = 4;
   unsigned schedulers_;
   unsigned address_cycles_;
   unsigned latency_;
-  unsigned miss_latency_;
+  unsigned miss_cycles_;
   TagArray tags_;
   std::array<Cycle, 16> free_at_{};  ///< By scheduler.
 };

@@ -54,6 +54,15 @@ bool only_increments(const isa::Instruction& instruction, const isa::Program& pr
   return constant.kind == isa::Constant::Kind::kLiteral && constant.value == 1;
 }
 
+std::optional<uint32_t> constant_operand_of(const isa::Instruction& instruction, const isa::Program& program) {
+  for (const isa::Operand& source : instruction.src) {
+    if (source.kind != isa::Operand::Kind::kConstant) continue;
+    const isa::Constant& constant = program.constants[source.index];
+    if (constant.kind == isa::Constant::Kind::kConstantBank) return constant.value;
+  }
+  return std::nullopt;
+}
+
 struct Path {
   Resource resource;
   Route route;
@@ -89,6 +98,8 @@ Path path_of(const isa::Instruction& instruction, const Config& config) {
     case Pipeline::kTensor:
       return {Resource::kTensor, Route::kTensor};
     case Pipeline::kShuffle:
+      if (config.constant_own_path && instruction.opcode == Opcode::kMatchAny)
+        return {Resource::kNone, Route::kMemory, Stall::kShortScoreboard};
       return {Resource::kMemory, Route::kShuffle, Stall::kShortScoreboard, config.shuffle_latency + lsu_cycles - 1,
               lsu_cycles};
     case Pipeline::kMemory: {
@@ -116,6 +127,7 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
   for (size_t i = 0; i < instruction.src.size(); ++i) timing.reads[i + 1] = entries_of(instruction.src[i], program);
   for (size_t i = 0; i < instruction.dst.size(); ++i) timing.writes[i] = entries_of(instruction.dst[i], program);
   timing.list_entries();
+  timing.constant_operand = constant_operand_of(instruction, program);
   timing.counts_lanes = only_increments(instruction, program);
   timing.takes_turns = instruction.opcode == Opcode::kAtomic && !timing.counts_lanes;
   timing.acquires = instruction.has(isa::kAcquire);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -79,7 +80,8 @@ struct alignas(64) InstructionTiming {
   std::array<EntryRun, 2> writes{};
   std::array<EntryRun, 5> reads{};  ///< The guard and the sources.
 
-  uint32_t parameter_offset = 0;  ///< With Ahead::kParameter.
+  uint32_t parameter_offset = 0;             ///< With Ahead::kParameter.
+  std::optional<uint32_t> constant_operand;  ///< The address of a source in constant memory.
   /// The registers that it uses, and the run of instructions that will execute ahead right after it.
   std::span<const uint16_t> next_rows;
 

@@ -25,6 +25,15 @@ bool have_one_address(const isa::MemoryAccess& access) {
   return true;
 }
 
+/// Of the first word of an instruction's first source.
+unsigned count_distinct_values(const isa::Warp& warp, const isa::Op& op) {
+  const isa::Row& values = *warp.source(op, 0);
+  unsigned count = 0;
+  for (isa::LaneMask waiting = warp.active_lanes(); waiting != 0; ++count)
+    waiting &= ~lanes_holding(values[lowest(waiting)], values);
+  return count;
+}
+
 }  // namespace
 
 [[gnu::flatten]] void LoadStoreUnit::receive(Operation& operation) {
@@ -37,7 +46,7 @@ bool have_one_address(const isa::MemoryAccess& access) {
     }
     return;
   }
-  if (instruction.resource != Resource::kMemory) return load_constant(operation);
+  if (instruction.resource != Resource::kMemory) return take_constant_path(operation);
   MemoryOp& op = ops_.take();
   op = {.instruction = &instruction,
         .state = operation.state,
@@ -56,14 +65,20 @@ bool have_one_address(const isa::MemoryAccess& access) {
   order_.enqueue(op.warp);
 }
 
-// By the constant cache's own path.
-[[gnu::noinline]] void LoadStoreUnit::load_constant(const Operation& operation) {
+// A match goes this way too, and takes as long for each distinct value as a load does for each address.
+[[gnu::noinline]] void LoadStoreUnit::take_constant_path(const Operation& operation) {
   const InstructionTiming& instruction = *operation.instruction;
-  operation.state->issue(*instruction.op, access_);
-  operation.state->perform(*instruction.op, access_);
-  const bool parameters = instruction.instruction->space == isa::Space::kParameter;
-  const Cycle at =
-      constants_.serve(constants_.load(access_, parameters, operation.run->counters), operation.warp, operation.now);
+  ConstantCache::Lookup lookup;
+  if (instruction.instruction->opcode == isa::Opcode::kMatchAny) {
+    lookup.addresses = count_distinct_values(*operation.state, *instruction.op);
+    operation.state->execute(*instruction.op);
+  } else {
+    operation.state->issue(*instruction.op, access_);
+    operation.state->perform(*instruction.op, access_);
+    const bool parameters = instruction.instruction->space == isa::Space::kParameter;
+    lookup = constants_.load(access_, parameters, *operation.run, sm_, operation.now);
+  }
+  const Cycle at = constants_.serve(lookup, operation.warp, operation.now);
   if (operation.run->traces(sm_)) operation.run->trace_end(operation.now, operation.warp, instruction.pc, at);
   write_backs.send({operation.now, at, &instruction, operation.warp});
 }
@@ -87,9 +102,9 @@ inline void LoadStoreUnit::issue_access(MemoryOp& op, Cycle now) {
   move_data(op);
   if (access_.constant != 0) {
     const ConstantCache::Lookup lookup =
-        constants_.load(access_, instruction.space == isa::Space::kParameter, op.run->counters);
+        constants_.load(access_, instruction.space == isa::Space::kParameter, *op.run, sm_, now);
     op.side_cycles = static_cast<uint8_t>(lookup.addresses * config_.constant_interval);
-    op.constant_missed = lookup.missed;
+    op.done_at = now + op.side_cycles - 1 + config_.constant_latency + lookup.waited;
   }
   if (access_.global != 0) issue_global(op, now);
   if (access_.local != 0) issue_local(op, now);

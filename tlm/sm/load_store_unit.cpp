@@ -110,8 +110,7 @@ inline void LoadStoreUnit::start_shared_part(MemoryOp& op, Cycle now) {
 // Of a shuffle or the like, a constant load, or an instruction that no lane runs.
 [[gnu::noinline]] void LoadStoreUnit::run_side_part(MemoryOp& op, Cycle now) {
   Counters& counters = op.run->counters;
-  unsigned latency = op.constant_missed ? config_.constant_miss_latency : config_.constant_latency;
-  if (op.side_cycles == 0) latency = 0;
+  const unsigned latency = op.side_cycles != 0 ? config_.constant_latency : 0;
   const unsigned cycles = std::max<unsigned>(std::exchange(op.side_cycles, 0), 1);
   const bool fixed = op.instruction->route == Route::kShuffle;
   op.done_at = std::max(op.done_at,

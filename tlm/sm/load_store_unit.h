@@ -85,7 +85,7 @@ class LoadStoreUnit : public sc_core::sc_module {
  private:
   // At an instruction's issue: load_store_issue.cpp.
   void receive(Operation& operation);
-  void load_constant(const Operation& operation);
+  void take_constant_path(const Operation& operation);
   void issue_access(MemoryOp& op, Cycle now);
   void issue_beyond_shared(MemoryOp& op, Cycle now);
   void issue_global(MemoryOp& op, Cycle now);

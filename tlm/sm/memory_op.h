@@ -32,10 +32,9 @@ struct alignas(64) MemoryOp {
   uint8_t log_bytes : 3 = 0;       ///< Per lane.
   uint8_t address_groups : 2 = 0;  ///< Accesses in the coalescer: its global lanes, and its local lanes.
   bool shared : 1 = false;
-  bool off_chip : 1 = false;     ///< Had global or local lanes.
-  bool missed : 1 = false;       ///< Waited in L1 for a fill.
-  bool one_address : 1 = false;  ///< All the lanes of a global store write the same place.
-  bool constant_missed : 1 = false;
+  bool off_chip : 1 = false;        ///< Had global or local lanes.
+  bool missed : 1 = false;          ///< Waited in L1 for a fill.
+  bool one_address : 1 = false;     ///< All the lanes of a global store write the same place.
   bool behind_barrier : 1 = false;  ///< It pays for one's way through the unit.
 
   [[nodiscard]] unsigned bytes() const { return 1U << log_bytes; }

@@ -24,7 +24,8 @@ Ahead ahead_of(const isa::Instruction& instruction, Route route) {
     }
     default:
       if (route == Route::kBranch) return Ahead::kBranch;
-      if (instruction.opcode >= Opcode::kLoad && !is_collective(instruction.opcode)) return Ahead::kAtIssue;
+      if (route == Route::kMemory || (instruction.opcode >= Opcode::kLoad && !is_collective(instruction.opcode)))
+        return Ahead::kAtIssue;
       return route == Route::kShuffle ? Ahead::kShuffle : Ahead::kFixed;
   }
 }

@@ -245,12 +245,26 @@ inline Offer WarpControl::make_offer(WarpSlot& slot, unsigned warp, Hold hold, C
     const Cycle streamed = share.fetched_at + Cycle{std::min(end - share.fetched, kLead)} * config_.fetch_interval;
     share.fetched_at = std::max(streamed + lead, slot.held_until) - lead;
     share.fetched = end;
+    fetch_constant_operands(slot, end);
   }
   if (share.fetched_at > slot.held_until) {
     slot.held_until = share.fetched_at;
     slot.hold_reason = Stall::kNoInstruction;
   } else {
     slot.fetched = share.fetched;
+  }
+}
+
+// An instruction with an operand in constant memory cannot issue without it, any more than without its own code.
+void WarpControl::fetch_constant_operands(const WarpSlot& slot, uint32_t end) const {
+  KernelRun& run = *slot.run;
+  KernelRun::Share& share = run.shares[sm_];
+  for (uint32_t pc = slot.instruction->pc; pc < end && pc < run.timing.code.size(); ++pc) {
+    const std::optional<uint32_t> address = slot.code[pc].constant_operand;
+    if (!address) continue;
+    const Cycle wanted = std::max(share.fetched_at, slot.held_until);
+    const Cycle arrives = share.constants.fetch(*address, wanted, run.constant_latency);
+    if (arrives > wanted) share.fetched_at = arrives;
   }
 }
 

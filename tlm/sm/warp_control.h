@@ -108,6 +108,8 @@ class WarpControl : public sc_core::sc_module {
   /// Makes `slot.instruction` the warp's next.
   [[nodiscard]] Offer make_offer(WarpSlot& slot, unsigned warp, Hold hold, Cycle now);
   void fetch(WarpSlot& slot);
+  /// Of the warp's next instructions, up to the pc `end`.
+  void fetch_constant_operands(const WarpSlot& slot, uint32_t end) const;
   void stop(unsigned warp);
   void receive_resume(Resume& resume);
   void receive_release(BarrierResponse& response);

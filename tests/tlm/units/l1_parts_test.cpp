@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "tlm/sm/constant_fills.h"
 #include "tlm/sm/l1_read_port.h"
 #include "tlm/sm/write_buffer.h"
 
@@ -12,6 +13,14 @@ Config l1_config() {
   config.write_buffer_lines = 3;
   config.write_buffer_cycles = 10;
   return config;
+}
+
+TEST(ConstantFills, ABlockIsFetchedOnceAndFourMissesWaitAtATime) {
+  ConstantFills fills;
+  for (const uint32_t line : {0, 64, 128, 192}) EXPECT_EQ(fills.fetch(line, 10, 500), 510);
+  EXPECT_EQ(fills.fetch(256, 20, 500), 1010);
+  EXPECT_EQ(fills.arrival(300), 1010);
+  EXPECT_EQ(fills.fetch(64, 600, 500), 600);
 }
 
 TEST(L1ReadPort, AHitWaitsOnlyForTheMissedLoadUnderWay) {
