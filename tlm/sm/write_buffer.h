@@ -30,24 +30,36 @@ class WriteBuffer {
 
   /// Takes out the earlier stores to a line, for a new one to join.
   [[nodiscard]] std::optional<Entry> take(uint64_t line) {
+    if (held_[bucket_of(line)] == 0) return std::nullopt;
     for (unsigned at = head_; at != tail_; ++at) {
       if (places_[at % kMostLines].line != line) continue;
       const Entry found = places_[at % kMostLines].entry;
       for (; at != head_; --at) places_[at % kMostLines] = places_[(at - 1) % kMostLines];
       ++head_;
+      --held_[bucket_of(line)];
       return found;
     }
     return std::nullopt;
   }
-  void push(Entry entry) { places_[tail_++ % kMostLines] = {entry.packet->line, kNever, entry}; }
+  void push(Entry entry) {
+    ++held_[bucket_of(entry.packet->line)];
+    places_[tail_++ % kMostLines] = {entry.packet->line, kNever, entry};
+  }
   /// The present instruction has no more lines.
   void start_waiting(Cycle now) {
     unsigned first = tail_;
     while (first != head_ && places_[(first - 1) % kMostLines].due == kNever) --first;
     for (unsigned at = first; at != tail_; ++at) places_[at % kMostLines].due = now + (tail_ - first - 1) + hold_;
   }
-  Entry pop() { return places_[head_++ % kMostLines].entry; }
-  void clear() { head_ = tail_; }
+  Entry pop() {
+    const Place& oldest = places_[head_++ % kMostLines];
+    --held_[bucket_of(oldest.line)];
+    return oldest.entry;
+  }
+  void clear() {
+    head_ = tail_;
+    held_ = {};
+  }
 
  private:
   static constexpr unsigned kMostLines = 32;
@@ -58,10 +70,13 @@ class WriteBuffer {
     Entry entry;
   };
 
+  static uint8_t bucket_of(uint64_t line) { return static_cast<uint8_t>(line * 0x9e3779b97f4a7c15 >> 56); }
+
   unsigned head_ = 0;
   unsigned tail_ = 0;
   unsigned capacity_;
   unsigned hold_;
+  std::array<uint8_t, 256> held_{};  ///< Lines by bucket, so that most stores need no search.
   std::array<Place, kMostLines> places_{};
 };
 
