@@ -117,6 +117,10 @@ int run_command(const Words& words) {
   }
   print_outcome(run, quiet);
   warps.warn(run);
+  if (!twins.waves.empty() && run.results.processes > 1) {
+    fmt::print(stderr, "heddle: warning: {} processes each wrote {} anew; run one alone for its waves\n",
+               run.results.processes, twins.waves);
+  }
   fmt::print(stderr, "{}", comparison);
   return run.exit_status;
 }

@@ -69,13 +69,24 @@ std::string prepended(const char* variable, const std::string& entry) {
   return fmt::format("{}={}{}{}", variable, entry, has_rest ? ":" : "", has_rest ? rest : "");
 }
 
+/// The dynamic loader splits its lists at these characters, and has no way to escape them.
+std::string loader_list(const char* variable, const std::string& entry, const char* separators) {
+  if (const size_t at = entry.find_first_of(separators); at != std::string::npos) {
+    throw std::runtime_error(
+        fmt::format("{} cannot go in {}, which splits it at the '{}'\n"
+                    "help: install Heddle in a folder whose path has none",
+                    entry, variable, entry[at]));
+  }
+  return prepended(variable, entry);
+}
+
 }  // namespace
 
 Executable prepare(const std::string& program, const CompileOptions& options) {
   // The model's state is on the program's heap, and far outgrows what the host's TLB reaches with small pages.
   Executable executable{
       locate(program),
-      {prepended("LD_LIBRARY_PATH", library_folder()), prepended("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")}};
+      {loader_list("LD_LIBRARY_PATH", library_folder(), ":;"), prepended("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")}};
   if (executable.path.extension() == ".cu") {
     executable.path = compile(executable.path, options);
   } else if (access(executable.path.c_str(), X_OK) != 0) {
@@ -87,7 +98,7 @@ Executable prepare(const std::string& program, const CompileOptions& options) {
   check_libraries(program, *linkage);
   for (const std::string& library : linkage->libraries) {
     if (linkage->has_rpath && library.starts_with("libcudart.so")) {
-      executable.environment.push_back(prepended("LD_PRELOAD", library_folder() / library));
+      executable.environment.push_back(loader_list("LD_PRELOAD", library_folder() / library, ": "));
     }
   }
   return executable;

@@ -43,7 +43,8 @@ HEDDLE_DEVICE unsigned __match_any_sync(unsigned mask, T value) {
 
 template <class T>
 HEDDLE_DEVICE unsigned __match_all_sync(unsigned mask, T value, int* all_same) {
-  *all_same = __match_any_sync(mask, value) == mask;
+  // Lanes of `mask` that have exited take no part.
+  *all_same = __match_any_sync(mask, value) == __ballot_sync(mask, 1);
   return *all_same ? mask : 0;
 }
 

@@ -63,6 +63,18 @@ TEST(BadInput, UnwritableOutputIsReportedBeforeTheProgramRuns) {
       "named for two outputs");
 }
 
+TEST(BadInput, HeddleInAFolderThatTheLoaderCannotName) {
+  Scratch scratch;
+  const std::filesystem::path prefix = scratch.path("a:b");
+  const std::filesystem::path built = std::filesystem::path(heddle_path()).parent_path().parent_path();
+  std::filesystem::create_directories(prefix / "bin");
+  std::filesystem::copy(heddle_path(), prefix / "bin");
+  std::filesystem::copy(built / "lib", prefix / "lib", std::filesystem::copy_options::recursive);
+  std::filesystem::create_directory_symlink(built / "share", prefix / "share");
+  expect_refusal(run_command({prefix / "bin/heddle", "run", write_script(scratch, "program", "echo ran")}),
+                 "cannot go in LD_LIBRARY_PATH");
+}
+
 TEST(BadInput, ProgramThatLoadsTheDriver) {
   const Outcome outcome = run_lifecycle("driver");
   expect_refusal(outcome, "libcuda.so.1");

@@ -65,6 +65,11 @@ __global__ void check(int one, float4* quad) {
     EXPECT(active.size() == 11 && active.thread_rank() == lane / 3 && third == 6 && (next == lane + 3 || lane == 30));
   }
   assert(one == 1);
+
+  if (lane >= 20) return;
+  int all_same = 0;
+  EXPECT(__match_all_sync(all, one, &all_same) != 0 && all_same);
+  EXPECT(__match_all_sync(all, lane / 16, &all_same) == 0 && !all_same);
 }
 
 int main(int argc, char**) {
