@@ -131,6 +131,8 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
   timing.counts_lanes = only_increments(instruction, program);
   timing.takes_turns = instruction.opcode == Opcode::kAtomic && !timing.counts_lanes;
   timing.acquires = instruction.has(isa::kAcquire);
+  timing.off_chip_interval = static_cast<uint8_t>(
+      std::max(config.lsu_global_interval, instruction.opcode == Opcode::kTexture ? config.lsu_texture_interval : 1));
 
   const Path path = path_of(instruction, config);
   timing.resource = path.resource;

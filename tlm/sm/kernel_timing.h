@@ -75,6 +75,7 @@ struct alignas(64) InstructionTiming {
   uint8_t same_banks_as = 0;
   Stall rest_stall = Stall::kWait;  ///< What its `rest` is called.
   uint16_t latency = 0;             ///< From its start to the use of its result, if that is fixed.
+  uint8_t off_chip_interval = 1;    ///< From its start to that of the next global or local instruction.
 
   const isa::Instruction* instruction = nullptr;
   std::array<EntryRun, 2> writes{};

@@ -79,7 +79,7 @@ inline bool LoadStoreUnit::start_head(MemoryOp& op, Cycle now) {
       free_from(next_off_chip_);
       return false;
     }
-    next_off_chip_ = now + config_.lsu_global_interval;
+    next_off_chip_ = now + op.instruction->off_chip_interval;
     tag_lookups_ = {};
     head_start_ = now;
   }

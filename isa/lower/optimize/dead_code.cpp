@@ -61,6 +61,11 @@ void narrow(Inst& inst, const std::vector<bool>& wanted) {
   }
 }
 
+/// Or their registers would be used again, by instructions that must then wait for the fetch.
+void drop_last_channels(Operand& texel, const std::vector<bool>& wanted) {
+  while (texel.present() && !wanted[texel[texel.size - 1].id]) texel = texel.slice(0, texel.size - 1);
+}
+
 void sweep(Function& function, bool narrowing) {
   const std::vector<bool> wanted = find_wanted(function, narrowing);
   for (Block& block : function.blocks) {
@@ -71,6 +76,7 @@ void sweep(Function& function, bool narrowing) {
       for (Operand& result : inst.dst) {
         if (std::ranges::none_of(result, [&](Word word) { return wanted[word.id]; })) result = {};
       }
+      if (inst.opcode == Opcode::kTexture) drop_last_channels(inst.dst[0], wanted);
       return !is_kept && !inst.dst[0].present() && !inst.dst[1].present();
     });
   }

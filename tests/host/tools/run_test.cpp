@@ -92,6 +92,14 @@ TEST(Run, FollowsAWrapperThatStartsSeveralPrograms) {
   EXPECT_THAT(outcome.err, HasSubstr("2 processes"));
 }
 
+TEST(Run, WarnsThatSeveralProgramsShareOneFileOfWaves) {
+  Scratch scratch;
+  const std::string program = executable_of(data_path("lifecycle.cu"), scratch, "plain");
+  const Words waves{"--config", "g80", "--cosim", "block_dispatcher", "--waves", scratch.path("w.fst")};
+  EXPECT_THAT(run_program(write_script(scratch, "wrapper", "\"$1\"; \"$1\""), waves, {program}).err,
+              HasSubstr("2 processes each wrote"));
+}
+
 TEST(Run, WarnsOfAProgramThatNeverUsesTheRuntime) {
   EXPECT_THAT(run_program("true").err, HasSubstr("made no call to Heddle's CUDA runtime"));
 }

@@ -100,6 +100,11 @@ TEST(CodeShape, AnIndexIsAddedOnceToPointersThatDifferByAConstant) {
   EXPECT_EQ(run_text(kernel_with(body), {.buffer = squares, .threads = 1, .count = 3})[0], 7 * 7 - 3 * 3);
 }
 
+TEST(CodeShape, ATextureFetchLeavesOutTheLastChannelsIfNothingReadsThem) {
+  const Program fetch = lower_body("tex.1d.v4.f32.s32 {f0, f1, f2, f3}, [buffer, {t}]; st.global.f32 [slot], f1;");
+  EXPECT_EQ(fetch.code[find_all(fetch, "tex").at(0)].dst[0].words, 2);
+}
+
 TEST(CodeShape, DivisionTakesTheInstructionsOfTheRealSequence) {
   const auto length_with = [](const std::string& instruction) {
     return lower_body("ld.global.v2.u64 {d0, d1}, [slot]; mov.b64 {r0, r1}, d1;" + instruction +
