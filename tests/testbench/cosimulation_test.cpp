@@ -95,6 +95,28 @@ INSTANTIATE_TEST_SUITE_P(Twins, ThreeModes,
                          testing::Values(Words{"--config", "g80"}, Words{"--config", "gtx460", "--set", "gpu.sms=2"}),
                          [](const auto& options) { return options.param[1]; });
 
+// Joining the older lines leaves an overdue one first in the write buffer. A twin notices if time then runs backwards.
+TEST(Cosimulation, StoresThatOvertakeEachOtherKeepTheTwinsInStep) {
+  const Outcome run = run_source(R"(
+    __global__ void overtake(int* wide, int* narrow, float x) {
+      for (int round = 0; round < 40; ++round) {
+        if (threadIdx.x < 24) wide[32 * threadIdx.x] = round, *narrow = round, wide[32 * threadIdx.x + 8] = round;
+        for (int i = 0; i < 64; ++i) x = x * x + round;
+      }
+      narrow[threadIdx.x] = x;
+    }
+    int main() {
+      int* words;
+      cudaMalloc(&words, 8192);
+      overtake<<<1, 128>>>(words, words + 1024, 0);
+      return cudaDeviceSynchronize();
+    })",
+                                 {"--config", "gtx460", "--set", "gpu.sms=2", "--set", "sm.l1.write_buffer_lines=28",
+                                  "--set", "sm.l1.write_buffer_cycles=10", "--cosim", "sp_pipeline"});
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_GT(run.stats.at("cosim").at("sp_pipeline").at("transactions"), 0);
+}
+
 TEST(Cosimulation, AnInstanceLimitsTheTwinToOneSm) {
   const auto transactions = [](const std::string& units) {
     return on_g80({"--cosim", units}).stats.at("cosim").at("barrier_unit").at("transactions").get<int>();

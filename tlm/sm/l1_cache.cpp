@@ -73,6 +73,7 @@ void L1Cache::receive_credit(LinkCredit& credit) {
 }
 
 [[gnu::noinline, gnu::flatten]] void L1Cache::tick(Cycle now) {
+  present_cycle_ = now;
   while (responses_.ready(now)) {
     Packet& packet = *responses_.pop();
     if (packet.returns_data) --reads_in_flight_;
@@ -95,7 +96,9 @@ void L1Cache::receive_credit(LinkCredit& credit) {
 }
 
 void L1Cache::find_next_send() {
-  const Cycle write = std::max({writes_.next_due(), link_free_at_, credits_ > 0 ? 0 : returned_credits_.next()});
+  // A line may be overdue by the time that those before it have been taken out to be joined.
+  const Cycle write =
+      std::max({present_cycle_ + 1, writes_.next_due(), link_free_at_, credits_ > 0 ? 0 : returned_credits_.next()});
   next_send_ = std::min(write, refused_ ? returned_credits_.next() : kNever);
 }
 
@@ -120,6 +123,7 @@ bool L1Cache::has_credit(Cycle now) {
 bool L1Cache::has_room(Cycle now) { return has_credit(now) && reads_in_flight_ < config_.l1_misses; }
 
 void L1Cache::receive_request(LineRequest& request) {
+  present_cycle_ = request.now;
   request.taken = has_room(request.now);
   refused_ = !request.taken;
   if (request.taken) request.from->cached ? load(request) : pass_on(request);

@@ -92,6 +92,7 @@ class L1Cache : public sc_core::sc_module {
   int credits_ = 0;  ///< A long packet may overdraw them.
   unsigned reads_in_flight_ = 0;
   unsigned lookups_ = 0;      ///< Since the last prefetch.
+  Cycle present_cycle_ = 0;   ///< The last in which it acted.
   Cycle link_free_at_ = 0;    ///< When all that has been sent will have left, at a flit a cycle.
   Cycle next_send_ = kNever;  ///< When a refused request or a buffered store may be able to go.
   DelayLine<Packet*> responses_;
