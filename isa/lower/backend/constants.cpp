@@ -28,10 +28,7 @@ bool has_own_field(const Inst& inst, size_t index) {
   if (inst.opcode == kShiftAdd) return index == 2;
   if (inst.opcode == kMad) return index == 1 && inst.pipeline == Pipeline::kInteger;
   if (inst.opcode == kBfe || inst.opcode == kBfi) return true;
-  // Shared memory has an instruction that only counts.
-  const bool counts =
-      inst.opcode == kAtomic && inst.space == Space::kShared && inst.is(AtomicOp::kAdd) && !inst.dst[0].present();
-  if (counts && inst.src[index] == Word::literal(1)) return true;
+  if (index == 1 && only_counts(inst)) return true;
   if (is_memory(inst.opcode)) return index == 0 ? inst.src[0].size == 1 : inst.opcode == kCopyAsync && index == 2;
   return inst.opcode > kTexture &&
          (index > 0 || inst.opcode == kBarrier || inst.opcode == kWarpSync || inst.opcode == kSleep);

@@ -113,7 +113,7 @@ BlockId split_edge(Function& function, BlockId from, size_t successor_index) {
   block.successors = {to};
   block.predecessors = {from};
   function.blocks[from].successors[successor_index] = middle;
-  for (Phi& phi : function.blocks[to].phis) std::ranges::find(phi.inputs, from, &Phi::Input::from)->from = middle;
+  function.blocks[to].redirect_phis(from, middle);
   return middle;
 }
 

@@ -64,6 +64,11 @@ bool has_effect(const Inst& inst) {
          inst.opcode != Opcode::kMma && inst.opcode != Opcode::kLoadMatrix && inst.opcode != Opcode::kMoveMatrix;
 }
 
+bool only_counts(const Inst& inst) {
+  return inst.opcode == Opcode::kAtomic && inst.space == Space::kShared && inst.is(AtomicOp::kAdd) &&
+         !inst.dst[0].present() && inst.src[1] == Word::literal(1);
+}
+
 bool is_collective(const Inst& inst) {
   return (inst.opcode >= Opcode::kShuffle && inst.opcode <= Opcode::kMma) || inst.opcode == Opcode::kBarrier ||
          inst.opcode == Opcode::kLoadMatrix || inst.opcode == Opcode::kStoreMatrix;
@@ -71,6 +76,10 @@ bool is_collective(const Inst& inst) {
 
 Word& Phi::input_from(BlockId block) { return std::ranges::find(inputs, block, &Input::from)->word; }
 Word Phi::input_from(BlockId block) const { return std::ranges::find(inputs, block, &Input::from)->word; }
+
+void Block::redirect_phis(BlockId from, BlockId to) {
+  for (Phi& phi : phis) std::ranges::find(phi.inputs, from, &Phi::Input::from)->from = to;
+}
 
 Word Function::new_value(Bank bank) {
   values.push_back(bank);

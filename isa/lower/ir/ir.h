@@ -162,6 +162,8 @@ void for_each_definition(I& inst, Visitor&& visit) {
 [[nodiscard]] bool has_effect(const Inst& inst);
 /// It neither saturates nor reads or writes a carry.
 [[nodiscard]] bool is_plain_arithmetic(const Inst& inst);
+/// An atomic that adds 1 and returns nothing, for which shared memory has an instruction of its own.
+[[nodiscard]] bool only_counts(const Inst& inst);
 /// Lanes or warps meet in it.
 [[nodiscard]] bool is_collective(const Inst& inst);
 
@@ -192,6 +194,8 @@ struct Block {
 
   Inst& terminator() { return code.back(); }
   [[nodiscard]] const Inst& terminator() const { return code.back(); }
+  /// Its phis take from `to` what they took from `from`.
+  void redirect_phis(BlockId from, BlockId to);
   [[nodiscard]] bool is_conditional() const { return terminator().guard.present(); }
 };
 

@@ -39,9 +39,7 @@ void make_loop(Function& function, BlockId index, Code::iterator atomic) {
   Block& after = function.blocks[rest];
   after.code.splice(after.code.end(), block.code, std::next(atomic), block.code.end());
   after.successors = std::exchange(block.successors, {loop});
-  for (const BlockId next : after.successors) {
-    for (Phi& phi : function.blocks[next].phis) std::ranges::find(phi.inputs, index, &Phi::Input::from)->from = rest;
-  }
+  for (const BlockId next : after.successors) function.blocks[next].redirect_phis(index, rest);
   fill_loop(function, function.blocks[loop].code, *atomic);
   function.blocks[loop].successors = {loop, rest};
   Builder(function, block.code, atomic).emit({Opcode::kBranch}, {}, {});

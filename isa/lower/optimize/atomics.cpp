@@ -101,8 +101,7 @@ void aggregate(Function& function, Code& code, Code::iterator atomic, bool same_
   const bool adds = atomic->is(AtomicOp::kAdd);
   const bool returns = atomic->dst[0].present();
   const bool narrow = atomic->src[1].size == 1;
-  // Shared memory counts the lanes that add 1 by itself.
-  if (adds && !returns && atomic->space == Space::kShared && atomic->src[1] == Word::literal(1)) return;
+  if (only_counts(*atomic)) return;
   if (adds && same_amount && (narrow || !returns)) return Aggregator(function, code, atomic).add_equal_amounts();
   if (!narrow) return;
   if (adds && returns) return Aggregator(function, code, atomic).add_running_sums();

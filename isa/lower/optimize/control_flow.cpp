@@ -61,11 +61,7 @@ void join_straight_runs(Function& function) {
       block.successors = std::move(next.successors);
       block.no_unroll |= next.no_unroll;
       next = {};
-      for (const BlockId successor : block.successors) {
-        for (Phi& phi : function.blocks[successor].phis) {
-          std::ranges::find(phi.inputs, absorbed, &Phi::Input::from)->from = index;
-        }
-      }
+      for (const BlockId successor : block.successors) function.blocks[successor].redirect_phis(absorbed, index);
     }
   }
   substitution.apply(function);

@@ -141,8 +141,7 @@ class Unroller {
       append_original(start);
     }
     finish({counted_.exit});
-    for (Phi& phi : function_.blocks[counted_.exit].phis)
-      std::ranges::find(phi.inputs, counted_.latch, &Phi::Input::from)->from = block_;
+    function_.blocks[counted_.exit].redirect_phis(counted_.latch, block_);
     for (const ValueId value : counted_.escaping) {
       after[value] = state_[static_cast<size_t>(std::ranges::find(sources_, Word::value(value)) - sources_.begin())];
     }

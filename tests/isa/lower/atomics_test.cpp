@@ -57,6 +57,13 @@ TEST_P(OnOneAddress, AWideCountCarries) {
 INSTANTIATE_TEST_SUITE_P(Atomics, OnOneAddress, testing::Values("global", "shared"),
                          [](const auto& test) { return test.param; });
 
+TEST(Atomics, AggregatedAddsStillGiveEachLaneItsOwnTicket) {
+  Buffer tickets =
+      run_text(kernel_with("atom.global.add.u32 r0, [buffer+256], 3; st.global.u32 [slot], r0;"), {Buffer(65), 64});
+  std::ranges::sort(tickets);
+  EXPECT_EQ(tickets, buffer_of(65, [](uint32_t index) { return 3 * index; }));
+}
+
 TEST(Atomics, OneLaneGoesForAWarpThatNamesOneAddress) {
   EXPECT_EQ(count_of(lower_body("red.shared.max.u32 [8], t;"), "redux.max"), 1U);
   EXPECT_EQ(count_of(lower_body("red.global.max.u32 [slot], t;"), "redux"), 0U);
