@@ -159,8 +159,7 @@ size_t parameter_index(std::string_view key) {
   std::erase(keys, nearest);
   // Two units may have a key of one name, as with `banks`.
   const std::string second = nearest_name(key, keys);
-  const auto last_word = [](std::string_view name) { return name.substr(name.rfind('.') + 1); };
-  if (last_word(second) == last_word(nearest)) guesses += fmt::format(" Or did you mean '{}'?", second);
+  if (last_component(second) == last_component(nearest)) guesses += fmt::format(" Or did you mean '{}'?", second);
   throw ConfigError(
       fmt::format("unknown key '{:.80}'; {}{}", key, guesses, foreign ? " (A plugin's key needs its --plugin.)" : ""));
 }

@@ -24,7 +24,6 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 std::string_view first_component(std::string_view name) { return name.substr(0, name.find('.')); }
-std::string_view last_component(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
 /// A name in the wrong section (`sm.banks`) is nearer to its key than spelling alone would say.
 std::pair<size_t, size_t> remoteness(std::string_view name, std::string_view candidate) {

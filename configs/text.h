@@ -13,6 +13,9 @@ namespace heddle {
 /// The trimmed pieces between separators; none if `text` is blank.
 [[nodiscard]] std::vector<std::string> split(std::string_view text, char separator);
 
+/// What follows the last dot.
+[[nodiscard]] inline std::string_view last_component(std::string_view name) { return name.substr(name.rfind('.') + 1); }
+
 /// The candidate that `name` most resembles. There must be at least one.
 [[nodiscard]] std::string nearest_name(std::string_view name, const std::vector<std::string>& candidates);
 

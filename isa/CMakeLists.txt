@@ -1,6 +1,9 @@
 heddle_library(heddle_machine ROOM isa FOLDERS machine USES fmt::fmt)
 heddle_library(heddle_lower ROOM isa FOLDERS ptx lower USES heddle_machine)
 heddle_library(heddle_exec ROOM isa FOLDERS exec USES heddle_machine)
+# Plugins link these from here, in the build tree as when installed.
+set_target_properties(heddle_machine heddle_exec PROPERTIES
+                      ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle/static)
 # The handlers are loops over 32 lanes, left to the compiler to vectorise. They never look at errno or exception flags.
 target_compile_options(heddle_exec PRIVATE -fno-math-errno -fno-trapping-math $<$<CONFIG:Release>:-O3>)
 

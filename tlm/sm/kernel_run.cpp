@@ -80,6 +80,35 @@ std::vector<PipeRecord> sum_by_pipe(const KernelTiming& timing, const std::vecto
 
 }  // namespace
 
+void WorstConflict::note(const ConflictSample& access, uint32_t pc, const isa::Warp& warp) {
+  if (access.conflicts < record_.conflicts) return;
+  const auto [x, y, z] = warp.block().position();
+  const Place place{pc, z, y, x, warp.index()};
+  if (!yields_to(access.conflicts, place)) return;
+  place_ = place;
+  record_.wavefronts = access.wavefronts;
+  record_.conflicts = access.conflicts;
+  record_.lanes = access.lanes;
+  record_.bytes = access.bytes;
+  for (unsigned lane = 0; lane < isa::kWarpSize; ++lane) {
+    record_.addresses[lane] = (access.lanes >> lane & 1U) != 0 ? access.addresses[lane] : 0;
+  }
+}
+
+void WorstConflict::merge(const WorstConflict& other) {
+  if (yields_to(other.record_.conflicts, other.place_)) *this = other;
+}
+
+ConflictRecord WorstConflict::record(const isa::Program& program) const {
+  ConflictRecord located = record_;
+  if (located.conflicts == 0) return located;
+  const CodeRecord origin = origin_of(program, place_[0]);
+  located.file = origin.file;
+  located.line = origin.line;
+  located.ptx_line = origin.ptx_line;
+  return located;
+}
+
 KernelRun::KernelRun(Launch& launched, const Config& config)
     : launch(launched),
       timing(launched.grid->executable(), config),
@@ -92,24 +121,6 @@ KernelRun::KernelRun(Launch& launched, const Config& config)
   launch.record.l1_bytes = l1_bytes_beside(config, launch.record.shared_carveout_bytes);
   for (InstructionTiming& instruction : timing.code) instruction.activity = &activity[instruction.pc];
   if (launch.detailed) launch.record.blocks.resize(std::min(blocks, kMaxBlockRecords));
-}
-
-void KernelRun::note_conflict(const ConflictSample& access, uint32_t pc, const isa::Warp& warp) {
-  ConflictRecord& worst = launch.record.worst_conflict;
-  const unsigned conflicts = access.conflicts;
-  if (conflicts < worst.conflicts || (conflicts == worst.conflicts && pc > conflict_pc_)) return;
-  const auto [x, y, z] = warp.block().position();
-  const std::array<uint32_t, 4> which{z, y, x, warp.index()};
-  if (conflicts == worst.conflicts && pc == conflict_pc_ && which >= conflict_warp_) return;
-  conflict_pc_ = pc;
-  conflict_warp_ = which;
-  worst.wavefronts = access.wavefronts;
-  worst.conflicts = conflicts;
-  worst.lanes = access.lanes;
-  worst.bytes = access.bytes;
-  for (unsigned lane = 0; lane < isa::kWarpSize; ++lane) {
-    worst.addresses[lane] = (access.lanes >> lane & 1U) != 0 ? access.addresses[lane] : 0;
-  }
 }
 
 void KernelRun::trace_issue(Cycle now, unsigned slot, uint64_t block, unsigned warp,
@@ -149,8 +160,10 @@ void KernelRun::close(Cycle end, const Config& config) {
 
   record.blocks_by_sm.clear();
   uint32_t fetched = 0;
+  WorstConflict worst;
   for (const Share& share : shares) {
     counters += share.counters;
+    worst.merge(share.worst_conflict);
     fetched = std::max(fetched, share.fetched);
     record.blocks_by_sm.push_back(share.started_blocks);
     record.active_cycles = std::max(record.active_cycles, share.active_cycles);
@@ -178,12 +191,7 @@ void KernelRun::close(Cycle end, const Config& config) {
   counters.stalls = total.stalls;
   record.lines = sum_by_line(program, activity);
   record.pipes = sum_by_pipe(timing, activity, pipes_);
-
-  if (record.worst_conflict.conflicts == 0) return;
-  const CodeRecord origin = origin_of(program, conflict_pc_);
-  record.worst_conflict.file = origin.file;
-  record.worst_conflict.line = origin.line;
-  record.worst_conflict.ptx_line = origin.ptx_line;
+  record.worst_conflict = worst.record(program);
 }
 
 }  // namespace heddle::model

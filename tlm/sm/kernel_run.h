@@ -21,6 +21,25 @@ struct ConflictSample {
   unsigned conflicts;
 };
 
+/// Of the shared accesses that it has been shown, the one with most conflicts. Among equals the lowest pc, block and
+/// warp win.
+class WorstConflict {
+ public:
+  void note(const ConflictSample& access, uint32_t pc, const isa::Warp& warp);
+  void merge(const WorstConflict& other);
+  [[nodiscard]] ConflictRecord record(const isa::Program& program) const;
+
+ private:
+  using Place = std::array<uint32_t, 5>;  ///< The pc, the block's z, y and x, and the warp.
+
+  [[nodiscard]] bool yields_to(unsigned conflicts, const Place& place) const {
+    return conflicts > record_.conflicts || (conflicts == record_.conflicts && place < place_);
+  }
+
+  Place place_{};
+  ConflictRecord record_;
+};
+
 struct KernelRun {
   /// The launch's part in one SM, which alone touches it.
   struct Share {
@@ -37,12 +56,11 @@ struct KernelRun {
     Cycle active_since = 0;
     Cycle active_cycles = 0;
     ConstantFills constants;
+    WorstConflict worst_conflict;
   };
 
   KernelRun(Launch& launched, const Config& config);
 
-  /// Keeps the access if it is the worst so far. Among equals the lowest pc, block and warp win.
-  void note_conflict(const ConflictSample& access, uint32_t pc, const isa::Warp& warp);
   [[nodiscard]] bool traces(unsigned sm) const { return sm == traced_sm_; }
   void trace_issue(Cycle now, unsigned slot, uint64_t block, unsigned warp, const InstructionTiming& instruction,
                    unsigned pipe);
@@ -65,8 +83,6 @@ struct KernelRun {
  private:
   unsigned traced_sm_;
   PipeLayout pipes_;
-  uint32_t conflict_pc_ = 0;
-  std::array<uint32_t, 4> conflict_warp_{};  ///< Its block's z, y and x, and its number there.
 };
 
 struct BlockStart {

@@ -130,6 +130,12 @@ struct Resume {
   unsigned warp = 0;
 };
 
+/// One of a warp's loads has missed in a TLB, and leaves the SM no earlier than `until`.
+struct Translation {
+  Cycle until = 0;
+  unsigned warp = 0;
+};
+
 /// A launch with no block left in the SM has no access in flight either.
 struct Settled {
   Cycle now = 0;

@@ -181,18 +181,11 @@ Compiled compile_library(const fs::path& source) {
   const std::optional<fs::path> system = find_on_path("c++");
   const std::optional<fs::path> compiler = system ? system : find_clang();
   if (!compiler) throw std::runtime_error("there is no C++ compiler on the PATH to compile " + source.string());
-  const Words command = {*compiler,
-                         "-std=c++20",
-                         "-O2",
-                         "-shared",
-                         "-fPIC",
-                         "-DSC_CPLUSPLUS=201703L",
-                         "-DSC_INCLUDE_DYNAMIC_PROCESSES",
-                         "-I",
-                         header_folder(),
-                         source,
-                         "-Wl,--as-needed",
-                         "-lsystemc"};
+  const Words command = {*compiler, "-std=c++20", "-O2", "-shared", "-fPIC", "-DSC_CPLUSPLUS=201703L",
+                         "-DSC_INCLUDE_DYNAMIC_PROCESSES", "-I", header_folder(), source,
+                         // A unit that runs instructions calls the executor, which has no state of its own.
+                         library_folder() / "static/libheddle_exec.a", library_folder() / "static/libheddle_machine.a",
+                         "-Wl,--as-needed", "-lfmt", "-lsystemc"};
   return compile_cached(source, command, [&](Build& build) {
     const std::string identity = identify(build, compiler->filename(), *compiler);
     conclude(build, build.run(command + Words{"-o", build.folder() / "program"}), identity, source);

@@ -94,6 +94,8 @@ std::string_view describe_stall(Stall stall) {
       return "the queue to global memory";
     case Stall::kDispatch:
       return "register-bank conflicts";
+    case Stall::kTranslation:
+      return "TLB misses";
     case Stall::kNotSelected:
       return "instruction issue";
     default:

@@ -77,8 +77,8 @@ TEST(L1Cache, APacketWaitsForTheFirstTlbThatHasItsPage) {
   L1Rig rig({"sm.translation_latency=400", "sm.tlb.entries=1", "sm.tlb.page_bytes=4096", "sm.tlb.level2_latency=10"});
   rig.load(1000, 0);
   rig.load(2000, 1);
-  rig.load(3000, 32);
-  rig.load(4000, 2);
+  EXPECT_EQ(rig.load(3000, 32).translation_cycles, 400);
+  EXPECT_EQ(rig.load(4000, 2).translation_cycles, 10);
   EXPECT_THAT(each(rig.packets, &Packet::arrival), ElementsAre(1426, 2026, 3426, 4036));
   EXPECT_EQ(rig.counters.tlb_misses, 3);
   EXPECT_EQ(rig.counters.tlb_walks, 2);

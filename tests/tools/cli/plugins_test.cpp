@@ -169,6 +169,30 @@ TEST(Plugin, ATlmTargetTimesDeviceMemory) {
   EXPECT_NEAR(nanoseconds("1100") - nanoseconds("100"), 1000, 5);
 }
 
+TEST(Plugin, ReplacesUnitsOfAnSm) {
+  // One warp, in which each of these units has its turn once.
+  const auto cycles = [](const std::string& setting) {
+    return figure_of(with_plugin(data_path("units.cpp"), {setting}, "vector_add", {"32", "32"}));
+  };
+  EXPECT_EQ(cycles("units.fetch=3000") - cycles("units.fetch=2000"), 1000);
+  EXPECT_EQ(cycles("units.adder=3000") - cycles("units.adder=2000"), 1000);
+  EXPECT_EQ(cycles("units.l1_load=3000") - cycles("units.l1_load=2000"), 1000);
+}
+
+TEST(Tlb, ItsMissesAreAStallReason) {
+  const auto run = [](const std::string& latency) {
+    return with_plugin("", {"sm.translation_latency=" + latency}, "vector_add", {"32", "32"});
+  };
+  const auto cycles = [](const Outcome& outcome, const std::string& reason) {
+    return figure_of(outcome, "stall_" + reason) * figure_of(outcome, "issue_cycles");
+  };
+  const Outcome quick = run("0");
+  const Outcome slow = run("1000");
+  EXPECT_EQ(cycles(quick, "tlb_miss"), 0);
+  EXPECT_NEAR(cycles(slow, "tlb_miss"), 1000, 50);
+  EXPECT_NEAR(cycles(slow, "long_scoreboard"), cycles(quick, "long_scoreboard"), 50);
+}
+
 TEST(Plugin, AProgramRunsInsideItsPlatform) {
   const auto copy_nanoseconds = [](const std::string& latency) {
     const Outcome run = with_plugin(study("own_soc"), {"own_soc.bridge_ns=" + latency}, "vector_add", {"1000"});

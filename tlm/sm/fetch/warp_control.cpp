@@ -17,9 +17,11 @@ WarpControl::WarpControl(const sc_core::sc_module_name& name, const Site& site, 
       instruments_(site.instruments),
       buffers_(config_),
       warps_(config_.max_threads / 32),
+      translated_at_(warps_.size()),
       blocks_(config_.max_blocks) {
   issues.deliver_to<&WarpControl::receive_issues>(this);
   resumes.deliver_to<&WarpControl::receive_resume>(this);
+  translations.deliver_to<&WarpControl::receive_translation>(this);
   settled.deliver_to<&WarpControl::receive_settled>(this);
   from_barriers.deliver_to<&WarpControl::receive_release>(this);
   reset();
@@ -56,7 +58,27 @@ inline void WarpControl::account_for_stalls(WarpSlot& slot, const Issue& issue, 
   const Cycle paused = earlier(issue.paused, passed_over);
   stalls_of(activity, Stall::kDispatch) += paused;
   stalls_of(activity, Stall::kNotSelected) += passed_over - paused;
+  if (slot.translating) [[unlikely]] {
+    account_for_translation(slot, issue, now);
+  }
   slot.stalled_since = now + 1;
+}
+
+[[gnu::noinline]] void WarpControl::account_for_translation(WarpSlot& slot, const Issue& issue, Cycle now) {
+  const Cycle translated_at = translated_at_[issue.warp];
+  const auto rename = [&](Stall reason, Cycle from, Cycle to) {
+    const Cycle cycles = reason == Stall::kLongScoreboard ? std::clamp(translated_at, from, to) - from : 0;
+    stalls_of(*slot.instruction->activity, Stall::kLongScoreboard) -= cycles;
+    stalls_of(*slot.instruction->activity, Stall::kTranslation) += cycles;
+  };
+  rename(slot.hold_reason, slot.stalled_since, slot.held_until);
+  rename(issue.operand_stall, slot.held_until, issue.ready_at);
+  slot.translating = translated_at > now;
+}
+
+void WarpControl::receive_translation(Translation& translation) {
+  warps_[translation.warp].translating = true;
+  translated_at_[translation.warp] = std::max(translated_at_[translation.warp], translation.until);
 }
 
 inline bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& hold) {

@@ -33,6 +33,7 @@ class WarpControl final : public Unit, public Residents {
   OutSocket<MemoryWait> memory_waits{"memory_waits"};
   OutSocket<SharedRelease> shared_releases{"shared_releases"};
   InSocket<Resume> resumes{"resumes"};
+  InSocket<Translation> translations{"translations"};
   InSocket<Settled> settled{"settled"};
   OutSocket<BarrierRequest> to_barriers{"to_barriers"};
   InSocket<BarrierResponse> from_barriers{"from_barriers"};
@@ -75,6 +76,7 @@ class WarpControl final : public Unit, public Residents {
     bool watched = false;        ///< By a timeline or a Watcher.
     uint32_t first_at_hand = 0;  ///< The instructions that need no Fetch.
     uint32_t at_hand = 0;
+    bool translating = false;  ///< Its entry of `translated_at_` may still matter.
   };
 
   struct BlockSlot {
@@ -89,6 +91,7 @@ class WarpControl final : public Unit, public Residents {
   // From instruction to instruction: warp_control.cpp.
   void receive_issues(IssueCycle& cycle);
   void account_for_stalls(WarpSlot& slot, const Issue& issue, Cycle now);
+  void account_for_translation(WarpSlot& slot, const Issue& issue, Cycle now);
   void carry_out(unsigned warp, unsigned count, std::array<uint16_t, 2> pipes);
   /// Returns false if the warp waits for the memory pipeline.
   bool dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& hold);
@@ -101,6 +104,7 @@ class WarpControl final : public Unit, public Residents {
   void fetch(WarpSlot& slot);
   void stop(unsigned warp);
   void receive_resume(Resume& resume);
+  void receive_translation(Translation& translation);
   void receive_release(BarrierResponse& response);
 
   // From a block's start to its end: block_lifetime.cpp.
@@ -116,6 +120,7 @@ class WarpControl final : public Unit, public Residents {
   InstructionBuffers buffers_;
   KernelRun* issuing_ = nullptr;
   HotVector<WarpSlot> warps_;
+  std::vector<Cycle> translated_at_;  ///< By warp.
   std::vector<BlockSlot> blocks_;
   uint64_t free_blocks_ = 0;
   std::vector<uint64_t> free_warps_;

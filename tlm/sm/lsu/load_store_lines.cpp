@@ -92,6 +92,9 @@ bool LoadStoreQueue::send_line(LineRequest& request) {
   op.unfinished += request.parts;
   op.missed |= request.waits;
   op.done_at = std::max(op.done_at, request.done_at);
+  if (request.translation_cycles != 0 && request.returns_data) [[unlikely]] {
+    translations.send({request.now + request.translation_cycles, op.warp});
+  }
   if (instruments_->watching()) [[unlikely]] {
     instruments_->show({request.now, MemoryLevel::kL1, sm_, request.line, request.sectors, request.kind, request.hit});
   }

@@ -18,6 +18,7 @@ class LoadStoreUnit : public TickedUnit {
   InSocket<Operation> operations{"operations"};
   InSocket<MemoryWait> waits{"waits"};
   OutSocket<Resume> resumes{"resumes"};
+  OutSocket<Translation> translations{"translations"};
   OutSocket<Settled> settled{"settled"};
   OutSocket<WriteBack> write_backs{"write_backs"};
   OutSocket<QueueCredit> credits{"credits"};

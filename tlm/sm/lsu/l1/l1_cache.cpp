@@ -118,7 +118,7 @@ bool L1Cache::has_room(Cycle now) { return has_credit(now) && reads_in_flight_ <
     packet.operations = request.operations;
     packet.words = words_in_each(request.operations, request.bytes);
   }
-  send(std::move(packet), request.now);
+  request.translation_cycles = send(std::move(packet), request.now);
 }
 
 void L1Cache::load(LineRequest& request) {
@@ -150,7 +150,7 @@ void L1Cache::load(LineRequest& request) {
   Packet packet = packet_for(request, joins ? nullptr : request.op, kept != nullptr);
   packet.sectors = fetched;
   packet.returns_data = true;
-  send(std::move(packet), request.now);
+  request.translation_cycles = send(std::move(packet), request.now);
 }
 
 void L1Cache::store(LineRequest& request) {
@@ -236,15 +236,15 @@ Packet L1Cache::packet_for(LineRequest& request, MemoryOp* op, bool fills) {
           .returns_data = request.returns_data};
 }
 
-void L1Cache::send(Packet packet, Cycle now) {
+unsigned L1Cache::send(Packet packet, Cycle now) {
   // A write that covers its sectors only in part has a flit of byte enables.
   const bool masked = packet.kind == AccessKind::kWrite && packet.words < kSectorWords;
   const auto flits = [&](unsigned width) { return flits_for(packet.request_bytes(), width) + (masked ? 1 : 0); };
   const unsigned link_flits = flits(config_.l1_link_width);
   Counters& counters = *outstanding_[packet.tag].counters;
   // Warps are far apart in local memory only here: on a GPU, a few pages hold all of an SM's.
-  const Cycle leaves =
-      std::max(link_free_at_, now + tlb_.translate(std::min(packet.line, line_of(kLocalBase)), counters));
+  const unsigned translation_cycles = tlb_.translate(std::min(packet.line, line_of(kLocalBase)), counters);
+  const Cycle leaves = std::max(link_free_at_, now + translation_cycles);
   packet.flits = flits(config_.request_width);
   packet.arrival = leaves + l1_lookup_cycles(config_);
   link_free_at_ = leaves + link_flits;
@@ -253,6 +253,7 @@ void L1Cache::send(Packet packet, Cycle now) {
   if (packet.kind == AccessKind::kWrite) ++counters.l2_write_requests;
   if (packet.returns_data) ++reads_in_flight_;
   to_crossbar.send(packet);
+  return translation_cycles;
 }
 
 }  // namespace heddle::model

@@ -54,7 +54,8 @@ class L1Cache : public L1Unit {
   Tag* tag_for(LineRequest& request);
   /// Its `op`, if any, will hear of the response.
   Packet packet_for(LineRequest& request, MemoryOp* op, bool fills = false);
-  void send(Packet packet, Cycle now);
+  /// Returns the cycles that its translation takes.
+  unsigned send(Packet packet, Cycle now);
 
   const Config& config_;
   uint16_t sm_;

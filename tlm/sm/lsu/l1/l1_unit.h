@@ -39,6 +39,7 @@ struct LineRequest {
   uint8_t parts = 0;   ///< How many LineDone will follow.
   bool waits = false;  ///< A cached load, for a fill.
   Cycle done_at = 0;   ///< Of what needs no LineDone.
+  unsigned translation_cycles = 0;
 };
 
 struct LineDone {

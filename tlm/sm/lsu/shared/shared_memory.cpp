@@ -22,6 +22,7 @@ struct Skewed final : BankMap {
 
 SharedMemory::SharedMemory(const sc_core::sc_module_name& name, const Site& site)
     : SharedMemoryUnit(name),
+      sm_(site.number),
       banks_(site.config.banks),
       pass_cycles_(site.config.shared_pass_cycles),
       latency_(latency(site.config)),
@@ -77,8 +78,8 @@ Passes SharedMemory::count_passes(const SharedIssue& issue) {
     const BankAccess lanes{addresses, access.shared, access.bytes, op.instruction->takes_turns};
     const Passes passes = (launch.eight_byte_banks ? eight_byte_ : usual_).count(lanes, pattern);
     if (passes.conflicts() != 0)
-      op.run->note_conflict({addresses, access.shared, access.bytes, passes.total, passes.conflicts()},
-                            op.instruction->pc, *op.state);
+      op.run->shares[sm_].worst_conflict.note(
+          {addresses, access.shared, access.bytes, passes.total, passes.conflicts()}, op.instruction->pc, *op.state);
     return passes;
   };
   const Passes passes = bank_of_.empty() ? count(access.offset, access.pattern)

@@ -32,6 +32,7 @@ class SharedMemory : public SharedMemoryUnit {
   void learn_rows(uint32_t bytes);
   [[nodiscard]] isa::Row place_words(const isa::MemoryAccess& access) const;
 
+  unsigned sm_;
   unsigned banks_;
   unsigned pass_cycles_;
   unsigned latency_;
