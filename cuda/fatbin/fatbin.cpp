@@ -11,6 +11,9 @@
 namespace heddle::fatbin {
 namespace {
 
+using isa::sass::read;
+using isa::sass::slice;
+
 constexpr uint32_t kWrapperMagic = 0x466243B1;
 constexpr std::string_view kFatbinMagic = "\x50\xED\x55\xBA";
 constexpr uint64_t kFatbinHeaderBytes = 16;
@@ -133,7 +136,8 @@ DeviceCode read_fatbin(std::string_view fatbin, unsigned compute_capability) {
   const Entry* chosen = best_of(entries, compute_capability, [&](const Entry& entry) {
     return entry.kind == kCubinKind && entry.runs_on(compute_capability);
   });
-  Cubin cubin = chosen != nullptr ? read_cubin(unpack(*chosen)) : Cubin{};
+  if (chosen != nullptr) code.cubin = unpack(*chosen);
+  isa::sass::Cubin cubin = chosen != nullptr ? read_cubin(code.cubin) : isa::sass::Cubin{};
   const Entry* source = best_of(entries, compute_capability, [&](const Entry& entry) {
     return chosen != nullptr && entry.kind == kPtxKind && entry.is_specific() == chosen->is_specific() &&
            entry.architecture == (cubin.ptx_architecture != 0 ? cubin.ptx_architecture : chosen->architecture);

@@ -1,4 +1,4 @@
-// Finds the PTX that a compiler embedded in a program.
+// Finds the PTX and the machine code that a compiler embedded in a program.
 #pragma once
 
 #include <cstdint>
@@ -7,10 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "cuda/fatbin/bytes.h"
 #include "cuda/fatbin/cubin.h"
+#include "isa/sass/bytes.h"
 
 namespace heddle::fatbin {
+
+using Error = isa::sass::Malformed;
 
 /// Far above any real PTX file or cubin; it keeps a damaged header from asking for all of the host's memory.
 inline constexpr uint64_t kMaxEntryBytes = uint64_t{1} << 30;
@@ -27,7 +29,8 @@ struct Ptx {
 struct DeviceCode {
   std::vector<Ptx> ptx;  ///< One for each translation unit that has any.
   /// By mangled name, from the cubin that the GPU would run, if that was built from this PTX.
-  std::map<std::string, Resources, std::less<>> functions;
+  std::map<std::string, isa::sass::Attributes, std::less<>> functions;
+  std::string cubin;                ///< That the GPU would run, if any.
   unsigned cubin_architecture = 0;  ///< Of the newest cubin, or 0.
 };
 

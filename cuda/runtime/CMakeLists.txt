@@ -1,7 +1,7 @@
 # The replacement libcudart: one body, linked once for each major version of CUDA.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp)
 add_library(heddle_runtime OBJECT ${sources})
-target_link_libraries(heddle_runtime PUBLIC heddle_driver heddle_fatbin heddle_plugin heddle_session heddle_twins
+target_link_libraries(heddle_runtime PUBLIC heddle_driver heddle_fatbin heddle_plugin heddle_program heddle_session heddle_twins
                       heddle_cuda_headers)
 heddle_expose_room(heddle_runtime cuda)
 heddle_compile_quickly(heddle_runtime)

@@ -122,7 +122,8 @@ Driver::~Driver() = default;
 
 void Driver::load_ptx(std::string text, std::string name) {
   translating_errors([&] {
-    state_->modules.emplace_front(state_->loader, std::vector<isa::PtxSource>{{std::move(name), std::move(text)}});
+    state_->modules.emplace_front(
+        state_->loader, driver::Ptx{isa::Module(std::vector<isa::PtxSource>{{std::move(name), std::move(text)}})});
   });
 }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "isa/exec/float_environment.h"
+#include "isa/exec/grid.h"
 
 namespace heddle::driver {
 namespace {
@@ -57,8 +58,27 @@ std::string Kernel::explain(const firmware::Refusal& refusal) const {
   return message;
 }
 
-Module::Module(firmware::Loader& loader, std::vector<isa::PtxSource> sources, AssembledKernels assembled)
-    : loader_(loader), code_(std::move(sources)), assembled_(std::move(assembled)) {}
+Module::Module(firmware::Loader& loader, Ptx ptx, std::string why_not_sass)
+    : loader_(loader), ptx_(std::move(ptx)), why_not_sass_(std::move(why_not_sass)) {}
+
+Module::Module(firmware::Loader& loader, isa::sass::Module sass, std::function<Ptx(const std::string&)> fallback)
+    : loader_(loader), sass_(std::move(sass)), fallback_(std::move(fallback)) {
+  if (sass_->has_function_pointers()) give_up_sass_unless_all_runs();
+}
+
+// The two kinds of code give a function different addresses.
+void Module::give_up_sass_unless_all_runs() {
+  const isa::Placement anywhere{std::vector<uint64_t>(sass_->variables().size())};
+  for (const std::string& name : sass_->kernel_names()) {
+    try {
+      static_cast<void>(translate(name, anywhere));
+    } catch (const isa::Error& error) {
+      why_not_sass_ = fmt::format("{} (in {}, which shares function pointers)", error.what(), isa::display_name(name));
+      ptx_ = fallback_(why_not_sass_);
+      return sass_.reset();
+    }
+  }
+}
 
 Kernel& Module::kernel(std::string_view name) {
   const auto found = kernels_.find(name);
@@ -67,80 +87,76 @@ Kernel& Module::kernel(std::string_view name) {
 
 const Symbol* Module::symbol(std::string_view name) {
   place_variables();
-  const auto found = symbols_.find(name);
-  return found != symbols_.end() ? &found->second : nullptr;
+  return variables_.find(name);
 }
 
 void Module::forget_device() {
-  placed_ = false;
-  placement_ = {};
-  symbols_.clear();
+  variables_.forget_device();
+  fallback_variables_.forget_device();
   kernels_.clear();
   // The program may touch a managed variable without a call that would place it again.
-  if (!managed_.empty()) place_variables();
+  if (variables_.has_managed()) place_variables();
 }
 
-void Module::place_variables() {
-  if (placed_) return;
-  const std::vector<isa::Variable>& variables = code_.variables();
-  // What an earlier attempt placed before it ran out of memory stays where it is.
-  if (code_.constant_bytes() != 0 && placement_.constant_address == 0) {
-    placement_.constant_address = allocate(code_.constant_bytes());
-  }
-  while (placement_.addresses.size() < variables.size()) {
-    placement_.addresses.push_back(place(placement_.addresses.size()));
-  }
-  for (size_t i = 0; i < variables.size(); ++i) {
-    const uint64_t address = placement_.addresses[i];
-    const std::vector<std::byte> value = code_.initial_value(i, placement_);
-    if (!value.empty() && loader_.write(address, value.data(), value.size()) != Status::kOk) {
-      throw isa::Error(fmt::format("the initial value of {} does not fit in it", variables[i].name));
-    }
-    symbols_.emplace(variables[i].name, Symbol{address, variables[i].bytes});
-  }
-  placed_ = true;
+const isa::Placement& Module::place_variables() {
+  return sass_ ? variables_.place(*sass_) : variables_.place(ptx_->code);
 }
 
-uint64_t Module::place(size_t index) {
-  const isa::Variable& variable = code_.variables()[index];
-  if (variable.space == isa::Space::kConstant) return placement_.constant_address + variable.constant_offset;
-  const uint64_t bytes = std::max<uint64_t>(variable.bytes, 1);
-  if (!variable.managed) return allocate(bytes);
-  const auto [pages, fresh] = managed_.try_emplace(index, bytes);
-  if (!fresh) std::memset(pages->second.data(), 0, bytes);
-  if (loader_.map(pages->second.address(), bytes, firmware::MemoryKind::kManaged) != Status::kOk) {
-    throw std::bad_alloc();
+isa::Program Module::translate(std::string_view name, const isa::Placement& placement) const {
+  isa::Program program;
+  try {
+    program = sass_->translate(name, placement);
+  } catch (const isa::sass::Unsupported& error) {
+    throw isa::Error(fmt::format("Heddle does not know {}", error.what()));
   }
-  return pages->second.address();
-}
-
-uint64_t Module::allocate(uint64_t bytes) {
-  uint64_t address = 0;
-  if (loader_.allocate(bytes, address) != Status::kOk) throw std::bad_alloc();
-  return address;
+  if (const uint32_t most = loader_.capabilities().max_registers_per_thread; program.registers_per_thread > most)
+    throw isa::Error(
+        fmt::format("its SASS has {} registers a thread, and this GPU allows {}", program.registers_per_thread, most));
+  static_cast<void>(isa::Executable(program));  // Every form needs a handler.
+  return program;
 }
 
 Kernel Module::load(std::string_view name) {
+  const isa::Placement& placement = place_variables();
+  if (!sass_) return lower(name, why_not_sass_);
+  isa::Program program;
+  try {
+    program = translate(name, placement);
+  } catch (const isa::Error& error) {
+    if (!ptx_) ptx_ = fallback_(fmt::format("kernel {}: {}", isa::display_name(std::string(name)), error.what()));
+    return lower(name, error.what());
+  }
+  Kernel kernel = load(program, program.registers_per_thread);
+  kernel.constant_bytes -= sass_->bank_offset(3, "").value_or(kernel.constant_bytes);
+  return kernel;
+}
+
+Kernel Module::lower(std::string_view name, const std::string& why_not_sass) {
   const isa::DefaultFloatEnvironment rounding;  // Lowering folds constants.
-  place_variables();
+  const isa::Placement& placement = sass_ ? fallback_variables_.place(ptx_->code, &variables_) : place_variables();
   const firmware::Capabilities& gpu = loader_.capabilities();
   std::optional<isa::AssembledKernel> assembled;
-  const auto given = assembled_.find(name);
-  if (given != assembled_.end() && given->second.registers <= gpu.max_registers_per_thread) assembled = given->second;
-  isa::LoweredKernel lowered = code_.lower(name, placement_,
-                                           {.compute_capability = gpu.compute_capability,
-                                            .max_registers_per_thread = gpu.max_registers_per_thread,
-                                            .uniform_datapath = gpu.uniform_datapath != 0,
-                                            .registers_per_sm = gpu.registers_per_sm},
-                                           assembled);
-  const isa::Program& program = lowered.program;
-  const std::vector<std::byte> image =
-      make_image(program, assembled ? assembled->registers : program.registers_per_thread);
+  const auto given = ptx_->assembled.find(name);
+  if (given != ptx_->assembled.end() && given->second.registers <= gpu.max_registers_per_thread)
+    assembled = given->second;
+  isa::LoweredKernel lowered = ptx_->code.lower(name, placement,
+                                                {.compute_capability = gpu.compute_capability,
+                                                 .max_registers_per_thread = gpu.max_registers_per_thread,
+                                                 .uniform_datapath = gpu.uniform_datapath != 0,
+                                                 .registers_per_sm = gpu.registers_per_sm},
+                                                assembled);
+  lowered.program.why_not_sass = why_not_sass;
+  Kernel kernel = load(lowered.program, assembled ? assembled->registers : lowered.program.registers_per_thread);
+  kernel.warnings = std::move(lowered.warnings);
+  return kernel;
+}
 
+Kernel Module::load(const isa::Program& program, uint32_t registers_per_thread) {
+  const std::vector<std::byte> image = make_image(program, registers_per_thread);
   Kernel kernel{.loaded = {},
                 .name = isa::display_name(program.name),
                 .parameters = program.parameters,
-                .warnings = std::move(lowered.warnings),
+                .warnings = {},
                 .local_bytes = program.local_bytes,
                 .constant_bytes = program.constant_bytes,
                 .uses_heap = std::ranges::any_of(program.code, uses_heap)};

@@ -1,17 +1,19 @@
-// PTX on a device: its variables placed and its kernels lowered and loaded, all through the firmware loader.
+// Device code on a device: its variables placed and its kernels translated and loaded, all through the firmware loader.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "firmware/loader/loader.h"
-#include "host/driver/host_pages.h"
+#include "host/driver/variables.h"
 #include "isa/lower/module.h"
+#include "isa/sass/module.h"
 
 namespace heddle::driver {
 
@@ -34,22 +36,23 @@ struct Kernel {
   [[nodiscard]] std::string explain(const firmware::Refusal& refusal) const;
 };
 
-struct Symbol {
-  uint64_t address = 0;
-  uint64_t bytes = 0;
+struct Ptx {
+  isa::Module code;
+  /// By mangled name. These register counts stand in for those of Heddle's own allocator.
+  std::map<std::string, isa::AssembledKernel, std::less<>> assembled{};
 };
 
 /// Work is put off until it is needed: variables until the first symbol or kernel, and each kernel until its first use.
-/// Calls throw isa::Error for bad or unsupported PTX, and std::bad_alloc if the device has no room.
+/// Calls throw isa::Error for bad or unsupported code, and std::bad_alloc if the device has no room.
 class Module {
  public:
-  /// By mangled name.
-  using AssembledKernels = std::map<std::string, isa::AssembledKernel, std::less<>>;
+  Module(firmware::Loader& loader, Ptx ptx, std::string why_not_sass = "");
+  /// A kernel whose SASS cannot run takes its PTX from `fallback`, which is told why, and may throw instead.
+  Module(firmware::Loader& loader, isa::sass::Module sass, std::function<Ptx(const std::string&)> fallback);
 
-  /// The register counts in `assembled` stand in for those of Heddle's own allocator.
-  Module(firmware::Loader& loader, std::vector<isa::PtxSource> sources, AssembledKernels assembled = {});
-
-  [[nodiscard]] std::vector<std::string> kernel_names() const { return code_.kernel_names(); }
+  [[nodiscard]] std::vector<std::string> kernel_names() const {
+    return sass_ ? sass_->kernel_names() : ptx_->code.kernel_names();
+  }
   /// By its name in the PTX.
   [[nodiscard]] Kernel& kernel(std::string_view name);
   /// Null if there is no such variable.
@@ -59,19 +62,21 @@ class Module {
   void forget_device();
 
  private:
-  void place_variables();
-  [[nodiscard]] uint64_t place(size_t index);
-  [[nodiscard]] uint64_t allocate(uint64_t bytes);
+  void give_up_sass_unless_all_runs();
+  const isa::Placement& place_variables();
+  /// Throws isa::Error with the reason.
+  [[nodiscard]] isa::Program translate(std::string_view name, const isa::Placement& placement) const;
+  [[nodiscard]] Kernel lower(std::string_view name, const std::string& why_not_sass);
   [[nodiscard]] Kernel load(std::string_view name);
+  [[nodiscard]] Kernel load(const isa::Program& program, uint32_t registers_per_thread);
 
   firmware::Loader& loader_;
-  isa::Module code_;
-  AssembledKernels assembled_;
-  std::map<size_t, HostPages> managed_;  // By the variable's index.
-
-  bool placed_ = false;
-  isa::Placement placement_;
-  std::map<std::string, Symbol, std::less<>> symbols_;
+  std::optional<isa::sass::Module> sass_;
+  std::optional<Ptx> ptx_;
+  std::function<Ptx(const std::string&)> fallback_;
+  std::string why_not_sass_;
+  PlacedVariables variables_{loader_};
+  PlacedVariables fallback_variables_{loader_};
   std::map<std::string, Kernel, std::less<>> kernels_;
 };
 

@@ -99,6 +99,14 @@ std::byte* GlobalMemory::cell_at(uint64_t physical) const {
   throw Fault(FaultKind::kIllegalAddress, "memory was freed while a kernel was accessing it");
 }
 
+uint64_t GlobalMemory::complete_address(uint32_t low_word, uint64_t bytes) const {
+  for (const auto& allocation : live_) {
+    const Region& region = allocation->region;
+    if (static_cast<uint32_t>(region.address) == low_word && region.bytes == bytes) return region.address;
+  }
+  return low_word;
+}
+
 std::string GlobalMemory::explain(uint64_t address, uint64_t bytes) const {
   if (const Region* region = find(address, 1)) {
     const uint64_t offset = address - region->address;

@@ -42,6 +42,8 @@ class GlobalMemory {
     if (recent == nullptr || !recent->holds(address, bytes)) recent = find(address, bytes);
     return recent;
   }
+  /// The address of a region of this size that ends in these 32 bits, or just those if there is none.
+  [[nodiscard]] uint64_t complete_address(uint32_t low_word, uint64_t bytes) const;
   /// Explains a bad address by the nearest live or freed allocation.
   [[nodiscard]] std::string explain(uint64_t address, uint64_t bytes) const;
 

@@ -39,7 +39,7 @@ Executable::Executable(Program program, HostCode host_code)
   ops_.reserve(program_.code.size() + 1);
   for (uint32_t pc = 0; pc < program_.code.size(); ++pc) {
     const Op& op = ops_.emplace_back(decode(program_, pc, host_code));
-    rows_per_warp_ = std::max(rows_per_warp_, op.destination + rows_written(op));
+    rows_per_warp_ = std::max(rows_per_warp_, program_.register_rows + spare_rows(op));
   }
   ops_.push_back(end_of_code());
   // An odd stride spreads the same register of successive warps over the host's cache sets.
@@ -110,6 +110,8 @@ uint32_t Grid::value_of(LaunchValue value) const {
       return static_cast<uint32_t>(shape_.workspace_address >> 32);
     case LaunchValue::kWorkspaceLow:
       return static_cast<uint32_t>(shape_.workspace_address);
+    case LaunchValue::kStackTop:
+      return local_bytes_ / 16 * 16;
   }
   return 0;
 }

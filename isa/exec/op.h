@@ -20,6 +20,8 @@ using PerformHandler = void (*)(Warp& warp, const Op& op, const MemoryAccess& ac
 
 /// After a grid's constants come this many rows of zeros, which stand for absent sources, then one row of ones.
 inline constexpr unsigned kZeroRows = 4;
+/// After a warp's registers come rows for results that nobody wants, then as many for a handler's scratch.
+inline constexpr unsigned kSpareRows = 4;
 /// Takes the predicate results that nobody wants.
 inline constexpr unsigned kDiscardedPredicate = kMaxPredicates;
 /// The bit of Op::sources that picks the grid's constant rows, rather than the warp's registers.
@@ -27,7 +29,10 @@ inline constexpr uint32_t kConstantSource = 1;
 
 struct alignas(64) Op {
   Handler execute = nullptr;
-  IssueHandler issue = nullptr;  ///< This and the next are the halves of a memory instruction.
+  union {
+    IssueHandler issue = nullptr;  ///< This and `perform` are the halves of a memory instruction.
+    Handler on_parts;              ///< What `execute` calls once it has taken the sources' parts.
+  };
   PerformHandler perform = nullptr;
   const Instruction* instruction = nullptr;
   std::array<uint32_t, 4> sources{};  ///< A row's byte offset with kConstantSource, or a predicate's index.
@@ -38,10 +43,11 @@ struct alignas(64) Op {
   bool guard_negated = false;
   uint8_t negated = 0;  ///< One bit a source, like the next.
   uint8_t absolute = 0;
-  uint8_t words = 0;    ///< Of dst[0].
-  uint8_t bytes = 0;    ///< That a lane accesses.
-  bool polls = false;   ///< A loop around it may be waiting for another thread.
-  uint8_t variant = 0;  ///< Whatever the handler would else have to fetch from the instruction.
+  uint8_t words = 0;         ///< Of dst[0].
+  uint8_t bytes = 0;         ///< That a lane accesses.
+  bool polls : 1 = false;    ///< A loop around it may be waiting for another thread.
+  bool indexed : 1 = false;  ///< Its addresses are worked out in the scratch rows first.
+  uint8_t variant = 0;       ///< Whatever the handler would else have to fetch from the instruction.
 };
 static_assert(sizeof(Op) == 64);
 

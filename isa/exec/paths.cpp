@@ -74,6 +74,41 @@ void Paths::block(Path& running, LaneMask lanes, uint32_t pc, Wait wait, LaneMas
   parked_.push_back({pc, lanes, frame_, needs, wait});
 }
 
+void Paths::converge(Path& running, LaneMask lanes, uint32_t pc, LaneMask mask) {
+  block(running, lanes, pc, Wait::kConvergence, mask);
+  spin_ = 0;
+  release_converged();
+}
+
+LaneMask Paths::converging(LaneMask mask) const {
+  LaneMask lanes = 0;
+  for (const Parked& path : parked_) {
+    if (path.wait == Wait::kConvergence && ((path.needs ^ mask) & live_) == 0) lanes |= path.lanes;
+  }
+  return lanes;
+}
+
+void Paths::release_converged() {
+  LaneMask complete = 0;
+  for (const Parked& path : parked_) {
+    if (path.wait == Wait::kConvergence && (path.needs & live_ & ~converging(path.needs)) == 0) complete |= path.lanes;
+  }
+  if (complete != 0) unblock(complete);
+}
+
+void Paths::stop_needing(LaneMask lanes, LaneMask others, const std::function<bool(uint32_t)>& is_barrier) {
+  for (Parked& path : parked_) {
+    if (path.wait == Wait::kConvergence && (path.lanes & others) != 0 && is_barrier(path.pc)) path.needs &= ~lanes;
+  }
+  release_converged();
+}
+
+LaneMask Paths::needed() const {
+  LaneMask lanes = 0;
+  for (const Parked& path : parked_) lanes |= path.wait != Wait::kConvergence ? path.needs : 0;
+  return lanes;
+}
+
 /// Sends on the lanes that have arrived at a frame, and frees it if no others are to come.
 void Paths::release(uint32_t frame) {
   Frame& entry = frames_[frame];
@@ -119,6 +154,7 @@ void Paths::exit(Path& running, LaneMask lanes) {
   for (Parked& path : parked_) {
     if (path.wait == Wait::kCollective && (path.needs & lanes) != 0) path.wait = Wait::kTurn;
   }
+  release_converged();
 }
 
 void Paths::unblock(LaneMask lanes) {
@@ -144,25 +180,25 @@ bool Paths::resume(Path& running) {
 }
 
 bool Paths::release_needed() {
-  LaneMask needed = 0;
-  for (const Parked& path : parked_) needed |= path.needs;
+  const LaneMask wanted = needed();
   // The innermost first: its lanes may yet meet those at the frames around it.
   uint32_t innermost = kNoFrame;
   for (uint32_t frame = 0; frame < frames_.size(); ++frame) {
-    if ((frames_[frame].arrived & needed) == 0) continue;
+    if ((frames_[frame].arrived & wanted) == 0) continue;
     if (innermost == kNoFrame || frames_[frame].depth > frames_[innermost].depth) innermost = frame;
   }
   if (innermost != kNoFrame) release(innermost);
   return innermost != kNoFrame;
 }
 
-void Paths::spin(Path& running, bool polled) {
+bool Paths::spin(Path& running, bool polled) {
   spin_ += 1 + (polled ? kOnePoll : 0);
-  if (spin_ % kOnePoll < kMostIterations && spin_ / kOnePoll < kMostPolls) return;
+  if (spin_ % kOnePoll < kMostIterations && spin_ / kOnePoll < kMostPolls) return false;
   spin_ = 0;
   // Lanes at a frame give up their reconvergence only after every ready path has had its turn.
   const auto ready = std::ranges::count(parked_, Wait::kTurn, &Parked::wait);
-  if (++yields_ > ready) {
+  const bool gives_up = ++yields_ > ready;
+  if (gives_up) {
     yields_ = 0;
     for (uint32_t frame = 0; frame < frames_.size(); ++frame) {
       if (frames_[frame].arrived != 0) release(frame);
@@ -170,6 +206,7 @@ void Paths::spin(Path& running, bool polled) {
   }
   parked_.insert(parked_.begin(), {running.pc, running.lanes, frame_});
   running.lanes = 0;
+  return gives_up;
 }
 
 }  // namespace heddle::isa

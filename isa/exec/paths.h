@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -20,7 +21,7 @@ struct Path {
 /// call's return address; frames form a tree, so each lane has a call stack of its own.
 class Paths {
  public:
-  enum class Wait : uint8_t { kTurn, kBarrier, kCollective };
+  enum class Wait : uint8_t { kTurn, kBarrier, kCollective, kConvergence };
   struct Parked {
     uint32_t pc = 0;  ///< A blocked path stays at the instruction that blocks it.
     LaneMask lanes = 0;
@@ -56,11 +57,19 @@ class Paths {
   // Each of these takes `lanes` off the running path.
   void fork(Path& running, LaneMask lanes, uint32_t pc);
   void block(Path& running, LaneMask lanes, uint32_t pc, Wait wait, LaneMask needs);
+  /// They wait until all the live lanes of `mask` wait with the same mask.
+  void converge(Path& running, LaneMask lanes, uint32_t pc, LaneMask mask);
   void reach_join(Path& running, LaneMask lanes);
   /// Returns from the innermost call, or exits if there is none.
   void leave_call(Path& running, LaneMask lanes);
   void exit(Path& running, LaneMask lanes);
 
+  /// The lanes that wait to converge with this mask.
+  [[nodiscard]] LaneMask converging(LaneMask mask) const;
+  /// Those of `others` that wait to converge at a pc which `is_barrier` accepts go on without `lanes`.
+  void stop_needing(LaneMask lanes, LaneMask others, const std::function<bool(uint32_t)>& is_barrier);
+  /// The lanes that collectives and barriers wait for.
+  [[nodiscard]] LaneMask needed() const;
   /// Lets blocked lanes go on, past the instruction that blocked them.
   void unblock(LaneMask lanes);
   /// Makes the latest ready path the running one, which must be empty. False if none is ready.
@@ -68,7 +77,8 @@ class Paths {
   /// Lets the lanes at one frame go on without the rest, as a blocked path needs them. False if there are none.
   [[nodiscard]] bool release_needed();
   /// Counts a loop iteration of a path that others wait for, and empties the path when it is their turn.
-  void spin(Path& running, bool polled);
+  /// Returns whether those that wait to reconverge are to give that up.
+  bool spin(Path& running, bool polled);
 
  private:
   static constexpr uint32_t kNoFrame = ~uint32_t{0};
@@ -76,6 +86,7 @@ class Paths {
   void open(Path& running, uint32_t pc, bool is_call);
   void make_ready(uint32_t pc, LaneMask lanes, uint32_t frame);
   void release(uint32_t frame);
+  void release_converged();
   void abandon(LaneMask lanes, uint32_t outermost_kept);
 
   LaneMask live_ = 0;

@@ -146,12 +146,12 @@ struct Argument {
 }
 
 /// sin(|x| + `quadrants` * pi / 2), negated if `sign` is set.
-[[nodiscard]] constexpr uint32_t sine_of_magnitude(uint32_t bits, uint32_t quadrants, uint32_t sign) {
+[[nodiscard]] constexpr uint32_t sine_of_magnitude(uint32_t bits, uint32_t quadrants, uint32_t sign, bool in_turns) {
   constexpr uint32_t kTwoOverPi = 0xa2f9'836e;  // With 32 fractional bits.
   const uint32_t significand = bits << 8 | kSign;
-  const auto product = static_cast<uint32_t>(uint64_t{significand} * kTwoOverPi >> 32);
+  const auto product = in_turns ? significand : static_cast<uint32_t>(uint64_t{significand} * kTwoOverPi >> 32);
   // The angle in quadrants, with 24 fractional bits and then rounded to 23. Whole turns fall off the top.
-  const int32_t shift = static_cast<int32_t>((bits & ~kSign) >> kFractionBits) - kBias - 7;
+  const int32_t shift = static_cast<int32_t>((bits & ~kSign) >> kFractionBits) - kBias - (in_turns ? 5 : 7);
   const auto distance = static_cast<uint32_t>(std::min(shift < 0 ? -shift : shift, 31));
   const uint32_t doubled = select(shift < 0, product >> distance, product << distance);
   const uint32_t angle = (select(shift < -31, 0, doubled + 1) >> 1) + (quadrants << kFractionBits);
@@ -164,7 +164,15 @@ struct Argument {
   return select((bits & ~kSign) >= kInfinity, kNan, ordinary);
 }
 
-[[nodiscard]] constexpr uint32_t sin(uint32_t bits, bool /*flush*/) { return sine_of_magnitude(bits, 0, bits & kSign); }
-[[nodiscard]] constexpr uint32_t cos(uint32_t bits, bool /*flush*/) { return sine_of_magnitude(bits, 1, 0); }
+[[nodiscard]] constexpr uint32_t sin(uint32_t bits, bool /*flush*/) {
+  return sine_of_magnitude(bits, 0, bits & kSign, false);
+}
+[[nodiscard]] constexpr uint32_t cos(uint32_t bits, bool /*flush*/) { return sine_of_magnitude(bits, 1, 0, false); }
+[[nodiscard]] constexpr uint32_t sin_of_turns(uint32_t bits, bool /*flush*/) {
+  return sine_of_magnitude(bits, 0, bits & kSign, true);
+}
+[[nodiscard]] constexpr uint32_t cos_of_turns(uint32_t bits, bool /*flush*/) {
+  return sine_of_magnitude(bits, 1, 0, true);
+}
 
 }  // namespace heddle::isa::sfu

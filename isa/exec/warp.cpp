@@ -62,15 +62,59 @@ void Warp::settle() {
       path_ = {paths_.parked().front().pc, 0, kNoJoin};
       return;
     }
-    if (!paths_.release_needed()) deadlock("its threads wait for each other");
+    if (!paths_.release_needed() && !give_up_convergence(paths_.needed()) && !give_up_convergence(kAllLanes))
+      deadlock("its threads wait for each other");
   }
 }
 
 void Warp::loop() {
   const bool polled = std::exchange(polled_, false);
-  if (!grid_->device().independent_threads) return;
+  if (!grid_->device().independent_threads || grid_->program().is_sass()) return;
   paths_.spin(path_, polled);
   if (path_.lanes == 0) settle();
+}
+
+void Warp::yield() {
+  if (path_.lanes == paths_.live()) return;
+  if (paths_.spin(path_, true)) give_up_convergence(kAllLanes);
+  if (path_.lanes == 0) settle();
+}
+
+void Warp::reach_convergence(const Op& op, LaneMask lanes) {
+  while (lanes != 0) {
+    // Within a recursion, lanes of different depths may be at one instruction.
+    const Row& masks = *source(op, 0);
+    const LaneMask mask = masks[std::countr_zero(lanes)];
+    if (lanes == path_.lanes && (mask & paths_.live()) == lanes) return;
+    const LaneMask group = lanes & (mask | (lanes & (0 - lanes)));
+    paths_.converge(path_, group, pc_of(op), mask);
+    lanes &= ~group;
+  }
+  settle();
+}
+
+void Warp::leave_convergence(const Op& op, LaneMask lanes) {
+  if (lanes == 0) return;
+  Row& masks = reinterpret_cast<Row*>(banks_[0])[op.instruction->src[0].index];
+  const LaneMask others = masks[std::countr_zero(lanes)] & ~lanes;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    if ((others >> lane & 1U) != 0) masks[lane] &= ~lanes;
+    if ((lanes >> lane & 1U) != 0) masks[lane] = 0;
+  }
+  paths_.stop_needing(lanes, others,
+                      [&](uint32_t pc) { return grid_->executable().op(pc).sources[0] == op.sources[0]; });
+}
+
+bool Warp::give_up_convergence(LaneMask lanes) {
+  for (size_t index = paths_.parked().size(); index-- > 0;) {
+    const Paths::Parked path = paths_.parked()[index];
+    if (path.wait != Paths::Wait::kConvergence || (path.lanes & lanes) == 0) continue;
+    const LaneMask waiting = paths_.converging(path.needs) | path.lanes;
+    paths_.unblock(waiting);
+    leave_convergence(grid_->executable().op(path.pc), waiting);
+    return true;
+  }
+  return false;
 }
 
 LaneMask Warp::converge(const Op& op, LaneMask lanes) {
@@ -89,8 +133,10 @@ LaneMask Warp::converge(const Op& op, LaneMask lanes) {
 
 void Warp::add_to_arrival(const Op& op, LaneMask lanes, bool first) {
   const unsigned lane = std::countr_zero(lanes);
-  const uint32_t barrier = (*source(op, 0))[lane];
-  const uint32_t threads = (*source(op, 1))[lane];
+  const uint32_t first_source = (*source(op, 0))[lane];
+  const bool packed = op.instruction->has(kPacked);
+  const uint32_t barrier = packed ? first_source % kBarriersPerBlock : first_source;
+  const uint32_t threads = packed ? first_source >> 16 : (*source(op, 1))[lane];
   if (barrier >= kBarriersPerBlock) {
     fail(FaultKind::kIllegalInstruction, op, lane,
          fmt::format("barrier {} does not exist; they are numbered 0 to {}", barrier, kBarriersPerBlock - 1));

@@ -53,6 +53,8 @@ class alignas(64) Warp {
   void issue(const Op& op, MemoryAccess& access) {
     const LaneMask lanes = guarded_lanes(op);
     ++path_.pc;
+    if (op.indexed) [[unlikely]]
+      index_addresses(op, lanes);
     op.issue(*this, op, lanes, access);
     if (path_.pc == path_.join) [[unlikely]]
       settle();
@@ -111,6 +113,12 @@ class alignas(64) Warp {
   }
   [[nodiscard]] const Row* registers() const { return reinterpret_cast<const Row*>(banks_[0]); }
   [[nodiscard]] Row* destination(const Op& op) { return reinterpret_cast<Row*>(banks_[0]) + op.destination; }
+  [[nodiscard]] Row* scratch() {
+    return reinterpret_cast<Row*>(banks_[0]) + grid_->program().register_rows + kSpareRows;
+  }
+  /// Fills the scratch rows that an indexed Op has as its sources.
+  void index_addresses(const Op& op, LaneMask lanes);
+  [[nodiscard]] LaneMask& predicate(unsigned index) { return predicates_[index]; }
   void set_predicate(const Op& op, unsigned index, LaneMask values, LaneMask lanes) {
     LaneMask& predicate = predicates_[op.predicate_destinations[index]];
     predicate ^= (predicate ^ values) & lanes;
@@ -131,6 +139,12 @@ class alignas(64) Warp {
   void settle();
   /// The current path, which is not the whole warp, has jumped backwards.
   void loop();
+  /// The same for SASS, whose compiler marks the loops that may wait for other lanes.
+  void yield();
+  /// Lets the lanes wait for the others of their convergence barrier, whose mask each lane has in source 0.
+  void reach_convergence(const Op& op, LaneMask lanes);
+  /// The others of that barrier will not wait for these lanes.
+  void leave_convergence(const Op& op, LaneMask lanes);
   void reach_barrier(const Op& op, LaneMask lanes);
   /// For an instruction that needs the whole warp: the lanes to run it for, which are none until the last one comes.
   [[nodiscard]] LaneMask converge(const Op& op, LaneMask lanes);
@@ -141,6 +155,8 @@ class alignas(64) Warp {
 
  private:
   void add_to_arrival(const Op& op, LaneMask lanes, bool first);
+  /// Sends on, without the rest of its barrier, the latest waiting path that has one of these lanes. False if none has.
+  bool give_up_convergence(LaneMask lanes);
   [[nodiscard]] bool all_paths_at_barrier();
   void write_barrier_result(const Op& op, LaneMask lanes, const BarrierRelease& release);
   [[noreturn]] void deadlock(std::string_view cause) const;

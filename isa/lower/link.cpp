@@ -150,9 +150,9 @@ const Symbol* LinkedModule::find_kernel(std::string_view name) const {
 std::optional<uint64_t> LinkedModule::address_of(const ptx::Declaration& variable, const Placement& placement) const {
   const auto found = variable_indices_.find(&variable);
   if (found == variable_indices_.end()) return std::nullopt;
-  if (variable.storage == ptx::Storage::kConstant) return variables_[found->second].constant_offset;
   if (found->second >= placement.addresses.size()) throw Error(fmt::format("'{}' has not been placed", variable.name));
-  return placement.addresses[found->second];
+  return placement.addresses[found->second] -
+         (variable.storage == ptx::Storage::kConstant ? placement.constant_address : 0);
 }
 
 std::vector<std::byte> LinkedModule::initial_value(size_t variable, const Placement& placement) const {

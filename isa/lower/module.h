@@ -11,6 +11,7 @@
 
 #include "isa/lower/assembler_options.h"
 #include "isa/machine/program.h"
+#include "isa/machine/variables.h"
 
 namespace heddle::isa {
 
@@ -33,22 +34,6 @@ struct PtxSource {
 struct AssembledKernel {
   uint32_t registers = 0;
   uint32_t stack_bytes = 0;  ///< Of local variables and spills.
-};
-
-/// A __device__, __managed__ or __constant__ variable.
-struct Variable {
-  std::string name;
-  Space space = Space::kGlobal;  ///< kGlobal or kConstant.
-  bool managed = false;
-  uint64_t bytes = 0;
-  uint64_t alignment = 1;
-  uint64_t constant_offset = 0;  ///< In constant memory, for kConstant.
-};
-
-/// Where the caller put a module's data.
-struct Placement {
-  std::vector<uint64_t> addresses;  ///< Global address of each of variables(), constant ones too.
-  uint64_t constant_address = 0;    ///< Of constant memory's first byte.
 };
 
 struct LoweredKernel {

@@ -25,7 +25,7 @@ std::string_view mode_names(Opcode opcode) {
   switch (opcode) {
     case Opcode::kSpecial:
       return "tid.x tid.y tid.z ctaid.x ctaid.y ctaid.z laneid warpid smid lanemask_eq lanemask_lt lanemask_le "
-             "lanemask_gt lanemask_ge clock globaltimer";
+             "lanemask_gt lanemask_ge clock globaltimer virtid";
     case Opcode::kSetp:
     case Opcode::kSet:
       return "eq ne lt le gt ge equ neu ltu leu gtu geu num nan";
@@ -56,7 +56,7 @@ std::string_view mode_names(Opcode opcode) {
 std::string mnemonic(const Instruction& in) {
   constexpr std::string_view kFlagNames =
       "ftz sat relu satfinite approx full hi wide wrap shiftamt NaN xorsign.abs integral trans strong cg nc acquire "
-      "spin";
+      "spin x indexed zfill success turns packed exclusive rel";
   std::string text(name_of(in.opcode));
   const auto append = [&](std::string_view suffix) {
     if (!suffix.empty()) text.append(".").append(suffix);
@@ -64,7 +64,7 @@ std::string mnemonic(const Instruction& in) {
   if (const auto names = mode_names(in.opcode); !names.empty()) append(nth(names, in.mode));
   if (in.opcode == Opcode::kLop3) append(fmt::format("{:#04x}", in.mode));
   if (in.opcode == Opcode::kTimingOnly) {
-    append(nth("float integer multiply half double special tensor uniform index branch barrier shuffle",
+    append(nth("float integer multiply half double special tensor uniform index branch barrier shuffle constant",
                static_cast<size_t>(in.pipeline)));
   } else if (in.pipeline == Pipeline::kUniform) {
     append("uniform");
@@ -89,7 +89,7 @@ std::string constant_text(const Program& program, const Operand& operand) {
       return fmt::format("const[{}]", first.value);
     case Constant::Kind::kLaunch:
       return fmt::format("%{}", nth("ntid.x ntid.y ntid.z nctaid.x nctaid.y nctaid.z dynamic_smem_size "
-                                    "total_smem_size nsmid nwarpid gridid envreg1 envreg2",
+                                    "total_smem_size nsmid nwarpid gridid envreg1 envreg2 stack",
                                     first.value));
     case Constant::Kind::kLiteral:
       break;
@@ -129,6 +129,7 @@ size_t opening_of(std::string_view text, size_t close, char open) {
 }  // namespace
 
 std::string disassemble(const Program& program, uint32_t pc) {
+  if (program.is_sass()) return program.listing.at(pc);
   const Instruction& in = program.code.at(pc);
   std::string text;
   if (in.guard.index != kTruePredicate || in.guard.negate) text = fmt::format("@{} ", operand_text(program, in.guard));
@@ -160,9 +161,11 @@ std::string disassemble(const Program& program, uint32_t pc) {
 
 std::string locate(const Program& program, uint32_t pc) {
   const Instruction& in = program.code.at(pc);
-  if (in.source_line == 0) return fmt::format("PTX line {}", in.ptx_line);
+  std::string place =
+      program.is_sass() ? fmt::format("SASS {:#06x}", pc * kSassBytes) : fmt::format("PTX line {}", in.ptx_line);
+  if (in.source_line == 0) return place;
   const std::string& path = program.source_files.at(in.source_file);
-  return fmt::format("{}:{} (PTX line {})", path.substr(path.find_last_of('/') + 1), in.source_line, in.ptx_line);
+  return fmt::format("{}:{} ({})", path.substr(path.find_last_of('/') + 1), in.source_line, place);
 }
 
 std::string display_name(const std::string& mangled) {

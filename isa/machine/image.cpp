@@ -23,11 +23,13 @@ template <class Visitor, class T>
 void visit_fields(Visitor& visit, T& r) {
   using Record = std::remove_const_t<T>;
   if constexpr (std::is_same_v<Record, Operand>) {
-    visit(r.index, r.kind, r.words, r.negate, r.absolute);
+    visit(r.index, r.kind, r.words, r.negate, r.absolute, r.part);
+  } else if constexpr (std::is_same_v<Record, Control>) {
+    visit(r.stall, r.yields, r.write_counter, r.read_counter, r.wait_mask, r.reuse);
   } else if constexpr (std::is_same_v<Record, Instruction>) {
     visit(r.opcode, r.pipeline, r.passes, r.type, r.source_type, r.second_source_type, r.rounding, r.space, r.scope,
-          r.combine, r.mode, r.flags, r.guard, r.dst, r.src, r.offset, r.target, r.join, r.ptx_line, r.source_file,
-          r.source_line);
+          r.combine, r.mode, r.index_shift, r.control, r.flags, r.guard, r.dst, r.src, r.offset, r.target, r.join,
+          r.ptx_line, r.source_file, r.source_line);
   } else if constexpr (std::is_same_v<Record, Constant>) {
     visit(r.kind, r.value);
   } else if constexpr (std::is_same_v<Record, Parameter>) {
@@ -38,7 +40,7 @@ void visit_fields(Visitor& visit, T& r) {
     visit(r.name, r.code, r.constants, r.jump_tables, r.functions, r.parameters, r.source_files, r.register_rows,
           r.predicates, r.registers_per_thread, r.parameter_bytes, r.static_shared_bytes, r.dynamic_shared_offset,
           r.local_bytes, r.unbounded_stack, r.barriers, r.max_threads, r.required_block, r.constant_bytes,
-          r.constant_address);
+          r.constant_address, r.shared_origin, r.listing, r.why_not_sass);
   }
 }
 
@@ -107,7 +109,7 @@ bool in_range(const Program& program, const Operand& operand) {
     case Operand::Kind::kRegister:
       return operand.words > 0 && end <= program.register_rows;
     case Operand::Kind::kPredicate:
-      return operand.index < program.predicates;
+      return std::max<size_t>(end, operand.index + 1) <= program.predicates;
     case Operand::Kind::kConstant:
       return operand.words > 0 && end <= program.constants.size();
   }
@@ -143,8 +145,16 @@ std::string_view flaw_of(const Program& program, const Instruction& in) {
     if (in.offset <= 0 || uint64_t{in.target} + static_cast<uint64_t>(in.offset) > program.jump_tables.size()) {
       return "a bad jump table";
     }
-  } else if (in.target >= program.code.size()) {
+  } else if (in.opcode != Opcode::kCopyAsync && in.target >= program.code.size()) {
     return "a target outside the code";
+  }
+  const auto is_predicate = [&](unsigned byte) { return (in.offset >> 8 * byte & 0x7fU) < program.predicates; };
+  if (in.opcode == Opcode::kAddCarries && !std::ranges::all_of(std::array{0U, 1U, 2U, 3U}, is_predicate))
+    return "a bad carry";
+  const unsigned awaited = in.opcode == Opcode::kAwaitCounter ? in.mode : 0;
+  if (std::max(in.control.write_counter, in.control.read_counter) > Control::kNoCounter ||
+      in.control.wait_mask >> Control::kCounters != 0 || awaited >= Control::kCounters) {
+    return "an unknown counter";
   }
   if (in.join != kNoJoin && in.join >= program.code.size()) return "a join outside the code";
   if (in.source_line != 0 && in.source_file >= program.source_files.size()) return "an unknown source file";
@@ -160,6 +170,7 @@ bool never_falls_through(const Instruction& in) {
 void validate(const Program& program) {
   require(program.register_rows <= kMaxRegisterRows, "too many registers");
   require(program.predicates >= 1 && program.predicates <= kMaxPredicates, "too many predicates");
+  require(!program.is_sass() || program.listing.size() == program.code.size(), "its listing is incomplete");
   for (size_t pc = 0; pc < program.code.size(); ++pc) {
     const std::string_view flaw = flaw_of(program, program.code[pc]);
     if (!flaw.empty()) require(false, fmt::format("instruction {} has {}", pc, flaw));
@@ -167,9 +178,8 @@ void validate(const Program& program) {
   require(!program.code.empty() && never_falls_through(program.code.back()), "the code runs past its end");
   for (const Constant& constant : program.constants) {
     require(constant.kind <= Constant::Kind::kLaunch, "a constant of unknown kind");
-    require(
-        constant.kind != Constant::Kind::kLaunch || constant.value <= static_cast<uint32_t>(LaunchValue::kWorkspaceLow),
-        "an unknown launch value");
+    require(constant.kind != Constant::Kind::kLaunch || constant.value <= static_cast<uint32_t>(LaunchValue::kStackTop),
+            "an unknown launch value");
     require(constant.kind != Constant::Kind::kConstantBank || constant.value < program.constant_bytes,
             "a constant outside constant memory");
   }

@@ -41,7 +41,8 @@ enum class Pipeline : uint8_t {
   kBranch,           ///< Also exits, calls, fences and whatever else needs no data path.
   kBarrier,
   kShuffle,
-  kMemory,  ///< Exactly the opcodes from kLoad to kTexture.
+  kConstant,  ///< A move whose source comes through the constant cache.
+  kMemory,    ///< Exactly the opcodes from kLoad to kTexture.
 };
 
 enum class Rounding : uint8_t { kNearestEven, kZero, kDown, kUp, kNearestAway };
@@ -57,6 +58,7 @@ enum class AtomicOp : uint8_t { kAdd, kMin, kMax, kAnd, kOr, kXor, kInc, kDec, k
 enum class ShuffleMode : uint8_t { kUp, kDown, kButterfly, kIndex };
 enum class VoteMode : uint8_t { kAll, kAny, kUniform, kBallot };
 enum class BarrierMode : uint8_t { kSync, kArrive, kCount, kAnd, kOr };
+enum class BranchTest : uint8_t { kBoth, kAny, kDiverged, kConverged };
 enum class MmaShape : uint8_t { kM8N8K4, kM8N8K16, kM16N8K4, kM16N8K8, kM16N8K16, kM16N8K32 };
 enum class TextureGeometry : uint8_t { k1d, k2d, k3d, kLayered1d, kLayered2d };
 /// Library calls that the device provides: vprintf(format, arguments), __assertfail(message, file, line, function),
@@ -65,6 +67,7 @@ enum class Service : uint8_t { kPrintf, kAssertFail, kMalloc, kFree };
 enum class SpecialRegister : uint8_t {
   kTidX, kTidY, kTidZ, kCtaidX, kCtaidY, kCtaidZ, kLaneId, kWarpId, kSmId,
   kLaneMaskEq, kLaneMaskLt, kLaneMaskLe, kLaneMaskGt, kLaneMaskGe, kClock, kGlobalTimer,
+  kVirtualId,  ///< The warp's slot, from bit 8 up.
 };
 // clang-format on
 
@@ -89,6 +92,29 @@ enum Flag : uint32_t {
   kReadOnly = 1U << 16,  ///< .nc.
   kAcquire = 1U << 17,
   kOnePerBank = 1U << 18,  ///< A shared compare-and-swap in which a lane fails if a lower one is on its bank.
+  // These are for SASS alone. opcodes.def says what they mean.
+  kExtended = 1U << 19,
+  kIndexed = 1U << 20,
+  kZeroFill = 1U << 21,
+  kSuccess = 1U << 22,
+  kTurns = 1U << 23,
+  kPacked = 1U << 24,
+  kExclusive = 1U << 25,
+  kRelative = 1U << 26,
+};
+
+/// What an instruction takes of a one-word source: one of the first seven, with any of the bits after them.
+enum Part : uint8_t {
+  kWhole,
+  kFromByte1,
+  kFromByte2,
+  kFromByte3,
+  kLowHalfTwice,
+  kHighHalfTwice,
+  kSwappedHalves,
+  kAbsoluteHalves = 1U << 3,
+  kNegatedLowHalf = 1U << 4,
+  kNegatedHighHalf = 1U << 5,
 };
 
 struct Operand {
@@ -96,11 +122,12 @@ struct Operand {
 
   uint16_t index = 0;  ///< Of the first register, the predicate, or the first row of Program::constants.
   Kind kind = Kind::kNone;
-  uint8_t words = 0;  ///< Consecutive 32-bit registers or rows, low word first.
+  uint8_t words = 0;  ///< Consecutive 32-bit registers or rows, low word first; or predicates.
   /// Allowed on any predicate source; on the sources of f32 and f64 kAdd, kMul, kFma, kMin, kMax, kSetp and the
   /// approximate functions; and (`negate` only) on those of integer kAdd, kAdd3 and kShiftAdd and on kMad's addend.
   bool negate = false;
   bool absolute = false;  ///< Applied before `negate`.
+  uint8_t part = kWhole;  ///< Only for conversions and 16-bit arithmetic.
 
   [[nodiscard]] constexpr bool present() const { return kind != Kind::kNone; }
 };
@@ -109,6 +136,19 @@ struct Operand {
 inline constexpr uint16_t kTruePredicate = 0;
 /// A branch's `join` when its paths meet only by returning or exiting.
 inline constexpr uint32_t kNoJoin = ~uint32_t{0};
+
+/// The fields by which NVIDIA's compiler tells the scheduler when a SASS instruction may issue.
+struct Control {
+  static constexpr unsigned kCounters = 6;
+  static constexpr uint8_t kNoCounter = 7;
+
+  uint8_t stall = 0;                   ///< Cycles until its warp's next instruction.
+  bool yields = false;                 ///< The next cycle is another warp's.
+  uint8_t write_counter = kNoCounter;  ///< Counts it until its result is written.
+  uint8_t read_counter = kNoCounter;   ///< Counts it until its sources are read.
+  uint8_t wait_mask = 0;               ///< The counters that must be zero first.
+  uint8_t reuse = 0;                   ///< The sources that stay in the reuse cache.
+};
 
 /// A destination may be absent (PTX's `_`), and may overlap any source. Any source may be a constant.
 /// `pipeline` and `passes` say only how long it takes; an opcode may appear on any pipeline but kMemory.
@@ -125,7 +165,9 @@ struct Instruction {
   Space space = Space::kGeneric;
   Scope scope = Scope::kDevice;
   Combine combine = Combine::kNone;
-  uint8_t mode = 0;  ///< See opcodes.def.
+  uint8_t mode = 0;         ///< See opcodes.def.
+  uint8_t index_shift = 0;  ///< With kIndexed.
+  Control control{};
   uint32_t flags = 0;
   Operand guard{kTruePredicate, Operand::Kind::kPredicate, 1};
   std::array<Operand, 2> dst{};

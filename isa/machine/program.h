@@ -1,4 +1,4 @@
-// A lowered kernel, with every function it can reach.
+// A kernel in machine code, with every function it can reach.
 #pragma once
 
 #include <array>
@@ -36,6 +36,7 @@ enum class LaunchValue : uint32_t {
   kNtidX, kNtidY, kNtidZ, kNctaidX, kNctaidY, kNctaidZ, kDynamicSharedBytes, kTotalSharedBytes,
   kSmCount, kWarpSlots, kGridId,
   kWorkspaceHigh, kWorkspaceLow,  ///< %envreg1 and %envreg2: where a cooperative grid synchronises.
+  kStackTop,
 };
 // clang-format on
 
@@ -49,6 +50,8 @@ struct FunctionEntry {
   uint64_t pc = 0;
 };
 
+inline constexpr uint32_t kSassBytes = 16;  ///< Of an instruction.
+
 /// Bounds on what the executor holds for a warp, and so on a scoreboard.
 inline constexpr unsigned kMaxRegisterRows = 448;
 inline constexpr unsigned kMaxPredicates = 64;
@@ -58,9 +61,11 @@ struct Program {
   std::vector<Instruction> code;  ///< Starts at 0.
   std::vector<Constant> constants;
   std::vector<uint32_t> jump_tables;
-  std::vector<FunctionEntry> functions;  ///< Those whose address is taken.
+  std::vector<FunctionEntry> functions;  ///< Those whose address is taken; of SASS, all, by address.
   std::vector<Parameter> parameters;
   std::vector<std::string> source_files;
+  std::vector<std::string> listing;  ///< The SASS that each instruction stands for; empty for lowered PTX.
+  std::string why_not_sass;          ///< If the kernel has SASS that could not be used.
 
   uint32_t register_rows = 0;         ///< Registers that the code names, uniform ones included.
   uint32_t predicates = 1;            ///< With kTruePredicate.
@@ -68,13 +73,16 @@ struct Program {
   uint32_t parameter_bytes = 0;
   uint32_t static_shared_bytes = 0;
   uint32_t dynamic_shared_offset = 0;  ///< Where dynamic shared memory starts; static starts at 0.
-  uint32_t local_bytes = 0;            ///< Per thread, for the frames whose depth is known. The stack grows upwards.
-  bool unbounded_stack = false;        ///< Recursion or indirect calls: the launch's stack size comes on top.
-  uint32_t barriers = 0;               ///< One more than the highest barrier it may use.
-  uint32_t max_threads = 0;            ///< From .maxntid, or 0.
+  uint32_t shared_origin = 0;          ///< Where in the shared window a generic pointer to that first byte points.
+  uint32_t local_bytes = 0;  ///< Per thread, for the frames whose depth is known. Only a SASS stack grows downwards.
+  bool unbounded_stack = false;              ///< Recursion or indirect calls: the launch's stack size comes on top.
+  uint32_t barriers = 0;                     ///< One more than the highest barrier it may use.
+  uint32_t max_threads = 0;                  ///< From .maxntid, or 0.
   std::array<uint32_t, 3> required_block{};  ///< From .reqntid, or zeros.
   uint32_t constant_bytes = 0;
   uint64_t constant_address = 0;  ///< Where constant memory lies in global memory.
+
+  [[nodiscard]] bool is_sass() const { return !listing.empty(); }
 };
 
 /// The body of a kernel image.
@@ -84,7 +92,7 @@ struct Program {
 
 /// One instruction as text, such as `@!p1 ld.shared.b32 r4, [r2+64]`.
 [[nodiscard]] std::string disassemble(const Program& program, uint32_t pc);
-/// Where an instruction came from: `matmul.cu:14 (PTX line 88)`, or `PTX line 88`.
+/// Where an instruction came from: `matmul.cu:14 (PTX line 88)`, `PTX line 88` or `SASS 0x01a0`.
 [[nodiscard]] std::string locate(const Program& program, uint32_t pc);
 /// A kernel's name as its author wrote it, without return type or parameters: `matmul_tiled<16>`.
 [[nodiscard]] std::string display_name(const std::string& mangled);

@@ -107,6 +107,7 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
 
   void offer(model::Offer& offer) {
     scheduler_.offer(offer);
+    if (offer.earliest == kNever) return;
     slots_[offer.warp] = {offer, true};
     held_.push({offer.earliest - 1, offer.warp});
   }

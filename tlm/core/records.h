@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,10 +52,11 @@ struct Activity {
 };
 
 struct CodeRecord {
-  std::string file;       ///< Empty if the PTX has no line table.
-  uint32_t line = 0;      ///< In `file`, or 0.
-  uint32_t ptx_line = 0;  ///< The first, where a record sums several instructions.
-  std::string text;       ///< Disassembly, for a single instruction.
+  std::string file;                 ///< Empty if the PTX has no line table.
+  uint32_t line = 0;                ///< In `file`, or 0.
+  uint32_t ptx_line = 0;            ///< The first, where a record sums several instructions.
+  std::optional<uint32_t> address;  ///< Likewise, and only in SASS, whose `ptx_line` is 0.
+  std::string text;                 ///< Disassembly, for a single instruction.
   Activity activity;
 };
 
@@ -65,6 +67,7 @@ struct ConflictRecord {
   std::string file;
   uint32_t line = 0;
   uint32_t ptx_line = 0;
+  std::optional<uint32_t> address;
   uint32_t lanes = 0;
   uint32_t bytes = 0;  ///< Per lane.
   std::array<uint32_t, 32> addresses{};
@@ -107,6 +110,8 @@ struct PipeRecord {
 struct KernelRecord {
   // From the command processor.
   std::string name;
+  bool is_sass = false;
+  std::string why_not_sass;  ///< If it has SASS that could not be used.
   std::array<uint32_t, 3> grid{};
   std::array<uint32_t, 3> block{};
   uint32_t stream = 0;

@@ -72,6 +72,8 @@ Launch KernelTable::prepare(const firmware::LaunchCommand& command, std::span<co
 
   KernelRecord& record = launch.record;
   record.name = kernel.name;
+  record.is_sass = kernel.executable->program().is_sass();
+  record.why_not_sass = kernel.executable->program().why_not_sass;
   record.grid = {command.grid[0], command.grid[1], command.grid[2]};
   record.block = {command.block[0], command.block[1], command.block[2]};
   record.stream = command.stream;

@@ -71,6 +71,7 @@ void Sm::build_memory_path(const UnitFactory& units) {
   control_.to_memory.bind(load_store_->operations);
   control_.memory_waits.bind(load_store_->waits);
   load_store_->resumes.bind(control_.resumes);
+  load_store_->releases.bind(control_.releases);
   load_store_->translations.bind(control_.translations);
   load_store_->settled.bind(control_.settled);
   load_store_->write_backs.bind(scheduler_->write_backs);

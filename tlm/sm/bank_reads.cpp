@@ -43,7 +43,8 @@ std::vector<std::array<BankReads, 2>> plan_bank_reads(const isa::Program& progra
   std::vector<std::array<BankReads, 2>> plans;
   plans.reserve(program.code.size());
   for (const isa::Instruction& instruction : program.code) {
-    const bool reuses = config.reuse_cache && instruction.opcode < isa::Opcode::kLoad;
+    const bool reuses =
+        config.reuse_cache && (instruction.opcode < isa::Opcode::kLoad || instruction.control.reuse != 0);
     ReadList all;
     ReadList not_kept;
     for (unsigned position = 0; position < kept.size(); ++position) {
@@ -52,7 +53,8 @@ std::vector<std::array<BankReads, 2>> plan_bank_reads(const isa::Program& progra
       kept[position].resize(config.register_banks, kEmpty);
       for (unsigned number = source.index; number < source.index + source.words; ++number) {
         all.add(number);
-        if (!reuses || std::exchange(kept[position][number % config.register_banks], number) != number)
+        const bool stays = !program.is_sass() || (instruction.control.reuse >> position & 1U) != 0;
+        if (!reuses || std::exchange(kept[position][number % config.register_banks], stays ? number : kEmpty) != number)
           not_kept.add(number);
       }
     }

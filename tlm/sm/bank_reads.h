@@ -23,8 +23,8 @@ struct BankReads {
   uint8_t registers = 0;
 };
 
-/// For each instruction: after one of another warp, and after its predecessor, when the reuse cache can serve it. A
-/// compiler marks what to keep there; here, whatever could be kept is.
+/// For each instruction: after one of another warp, and after its predecessor, when the reuse cache can serve it. SASS
+/// marks what to keep there; of lowered PTX, whatever could be kept is.
 [[nodiscard]] std::vector<std::array<BankReads, 2>> plan_bank_reads(const isa::Program& program, const Config& config);
 
 }  // namespace heddle::model

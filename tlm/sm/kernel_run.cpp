@@ -23,7 +23,7 @@ void add(Activity& sum, const Activity& part) {
 }
 
 void count_by_opcode(isa::Opcode opcode, const Activity& activity, Counters& counters) {
-  if (opcode == isa::Opcode::kBranch || opcode == isa::Opcode::kBranchTable) {
+  if (is_branch(opcode)) {
     counters.branches += activity.warp_instructions;
   } else if (opcode == isa::Opcode::kLoad || opcode == isa::Opcode::kLoadMatrix) {
     counters.shared_load_requests += activity.shared_requests;
@@ -41,6 +41,7 @@ CodeRecord origin_of(const isa::Program& program, uint32_t pc) {
   const isa::Instruction& instruction = program.code[pc];
   CodeRecord record;
   record.ptx_line = instruction.ptx_line;
+  if (program.is_sass()) record.address = pc * isa::kSassBytes;
   if (instruction.source_line != 0 && instruction.source_file < program.source_files.size()) {
     record.file = program.source_files[instruction.source_file];
     record.line = instruction.source_line;
@@ -54,7 +55,7 @@ std::vector<CodeRecord> sum_by_line(const isa::Program& program, const std::vect
     if (activity[pc].warp_instructions == 0) continue;
     const isa::Instruction& instruction = program.code[pc];
     const auto key = instruction.source_line != 0 ? std::tuple(false, instruction.source_file, instruction.source_line)
-                                                  : std::tuple(true, 0U, instruction.ptx_line);
+                                                  : std::tuple(true, 0U, program.is_sass() ? pc : instruction.ptx_line);
     const auto [entry, added] = by_line.try_emplace(key);
     if (added) entry->second = origin_of(program, pc);
     add(entry->second.activity, activity[pc]);
@@ -106,6 +107,7 @@ ConflictRecord WorstConflict::record(const isa::Program& program) const {
   located.file = origin.file;
   located.line = origin.line;
   located.ptx_line = origin.ptx_line;
+  located.address = origin.address;
   return located;
 }
 

@@ -6,6 +6,7 @@
 #include "configs/derived.h"
 #include "isa/exec/grid.h"
 #include "tlm/core/bits.h"
+#include "tlm/sm/control_fields.h"
 
 namespace heddle::model {
 namespace {
@@ -17,15 +18,9 @@ EntryRun entries_of(const isa::Operand& operand, const isa::Program& program) {
   if (operand.kind == isa::Operand::Kind::kRegister) {
     return {static_cast<uint16_t>(program.predicates + operand.index), operand.words};
   }
-  if (operand.kind == isa::Operand::Kind::kPredicate && operand.index != isa::kTruePredicate) return {operand.index, 1};
+  if (operand.kind == isa::Operand::Kind::kPredicate && operand.index != isa::kTruePredicate)
+    return {operand.index, std::max<uint16_t>(operand.words, 1)};
   return {};
-}
-
-bool overlap(std::span<const EntryRun> these, std::span<const EntryRun> those) {
-  return std::ranges::any_of(these, [&](EntryRun a) {
-    return std::ranges::any_of(
-        those, [&](EntryRun b) { return std::max(a.first, b.first) < std::min(a.first + a.count, b.first + b.count); });
-  });
 }
 
 /// A collective may stop to wait for other lanes, so what follows it is not known beforehand.
@@ -49,7 +44,7 @@ unsigned matrix_work(const isa::Instruction& instruction) {
 }
 
 bool redirects(Opcode opcode) {
-  return opcode == Opcode::kBranch || opcode == Opcode::kBranchTable || opcode == Opcode::kCall ||
+  return is_branch(opcode) || opcode == Opcode::kConverge || opcode == Opcode::kCall ||
          opcode == Opcode::kCallIndirect || opcode == Opcode::kReturn || opcode == Opcode::kExit;
 }
 
@@ -111,6 +106,9 @@ Path path_of(const isa::Instruction& instruction, const Config& config) {
         return {Resource::kNone, Route::kMemory, Stall::kShortScoreboard};
       return {Resource::kMemory, Route::kShuffle, Stall::kShortScoreboard, config.shuffle_latency + lsu_cycles - 1,
               lsu_cycles};
+    case Pipeline::kConstant:
+      if (config.constant_own_path) return {Resource::kNone, Route::kMemory, Stall::kShortScoreboard};
+      return {Resource::kMemory, Route::kShuffle, Stall::kShortScoreboard, config.constant_latency};
     case Pipeline::kMemory: {
       if (config.constant_own_path && instruction.opcode == Opcode::kLoad && !instruction.has(isa::kAcquire) &&
           (instruction.space == isa::Space::kConstant || instruction.space == isa::Space::kParameter)) {
@@ -137,10 +135,11 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
   for (size_t i = 0; i < instruction.src.size(); ++i) timing.reads[i + 1] = entries_of(instruction.src[i], program);
   for (size_t i = 0; i < instruction.dst.size(); ++i) timing.writes[i] = entries_of(instruction.dst[i], program);
   timing.list_entries();
+  timing.has_result = timing.written[0] != 0;
   timing.constant_operand = constant_operand_of(instruction, program);
   timing.counts_lanes = only_increments(instruction, program);
   timing.takes_turns = instruction.opcode == Opcode::kAtomic && !timing.counts_lanes;
-  timing.acquires = instruction.has(isa::kAcquire);
+  timing.acquires = instruction.has(isa::kAcquire) && instruction.opcode != Opcode::kFence;
   timing.off_chip_interval = static_cast<uint8_t>(
       std::max(config.lsu_global_interval, instruction.opcode == Opcode::kTexture ? config.lsu_texture_interval : 1));
 
@@ -221,6 +220,13 @@ bool may_pair(const InstructionTiming& first, const InstructionTiming& second) {
 
 }  // namespace
 
+bool overlap(std::span<const EntryRun> these, std::span<const EntryRun> those) {
+  return std::ranges::any_of(these, [&](EntryRun a) {
+    return std::ranges::any_of(
+        those, [&](EntryRun b) { return std::max(a.first, b.first) < std::min(a.first + a.count, b.first + b.count); });
+  });
+}
+
 void InstructionTiming::list_entries() {
   entries = {};
   written = {};
@@ -248,11 +254,12 @@ KernelTiming::KernelTiming(const isa::Executable& executable, const Config& conf
     timing.bank_reads = bank_reads[pc];
     timing.op = &executable.op(pc);
   }
-  space_memory_instructions(code, config);
+  if (!program.is_sass()) space_memory_instructions(code, config);
   for (size_t pc = 0; pc + 1 < code.size(); ++pc) {
     code[pc].extra_latency += static_cast<uint16_t>(forwarding_delay(std::span(code).subspan(pc), config));
     code[pc].pairs_with_next = config.issue_width > 1 && may_pair(code[pc], code[pc + 1]);
   }
+  if (program.is_sass()) follow_control_fields(code, config);
   for (InstructionTiming& timing : code) timing.latency = static_cast<uint16_t>(fixed_latency(timing, config, pipes));
 }
 

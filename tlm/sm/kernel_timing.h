@@ -26,6 +26,11 @@ struct EntryRun {
 enum class Route : uint8_t { kSp, kSfu, kFp64, kTensor, kMemory, kShuffle, kBranch, kControl };
 inline constexpr unsigned kArithmeticRoutes = 4;
 
+[[nodiscard]] constexpr bool is_branch(isa::Opcode opcode) {
+  return opcode == isa::Opcode::kBranch || opcode == isa::Opcode::kBranchTable || opcode == isa::Opcode::kBranchIf ||
+         opcode == isa::Opcode::kJump;
+}
+
 struct alignas(64) InstructionTiming {
   static constexpr unsigned kQuickEntries = 6;
 
@@ -53,6 +58,10 @@ struct alignas(64) InstructionTiming {
   uint16_t latency = 0;             ///< From its start to the use of its result, if that is fixed.
   uint16_t first_pipe = 0;          ///< Of its kind, counting all the SM's pipes in one series.
   uint8_t off_chip_interval = 1;    ///< From its start to that of the next global or local instruction.
+  bool has_result = false;
+  // Of SASS.
+  bool counted = false;                   ///< It raises a dependence counter.
+  uint8_t awaited = 0;                    ///< The counters that it waits for.
   std::array<BankReads, 2> bank_reads{};  ///< After another warp's instruction, and after its own warp's last.
   RegisterHint registers;
 
@@ -62,10 +71,11 @@ struct alignas(64) InstructionTiming {
 
   std::optional<uint32_t> constant_operand;  ///< The address of a source in constant memory.
 
-  [[nodiscard]] bool has_result() const { return written[0] != 0; }
   /// Fills in `entries` and `written` from `reads` and `writes`.
   void list_entries();
 };
+
+[[nodiscard]] bool overlap(std::span<const EntryRun> these, std::span<const EntryRun> those);
 
 struct KernelTiming {
   KernelTiming(const isa::Executable& executable, const Config& config);

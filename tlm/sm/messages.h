@@ -29,7 +29,7 @@ struct Admission {
 /// A warp's next instruction. A warp has one offer at a time, which stands until it issues.
 struct Offer {
   Cycle now = 0;
-  Cycle earliest = 0;                              ///< After `now`.
+  Cycle earliest = 0;  ///< After `now`. With kNever it waits for a dependence counter, and will be made again.
   const InstructionTiming* instruction = nullptr;  ///< Null once the warp has exited.
   unsigned warp = 0;
   bool pair = false;  ///< `instruction[1]` may issue with it.
@@ -128,6 +128,14 @@ struct Resume {
   Cycle now = 0;
   Cycle at = 0;
   unsigned warp = 0;
+};
+
+/// An instruction of SASS that the load/store unit took has read its sources, or its result can be used, from `at`.
+struct CounterRelease {
+  Cycle at = 0;
+  const InstructionTiming* instruction = nullptr;
+  unsigned warp = 0;
+  bool written = false;
 };
 
 /// One of a warp's loads has missed in a TLB, and leaves the SM no earlier than `until`.

@@ -38,12 +38,11 @@ void declare(CommandLine& line, session::RunOptions& options) {
   line.flag("cold-caches", options.cold_caches, "Run launches one at a time, and flush the caches before each.");
   line.option("max-cycles", "N", options.max_cycles, "Stop at this cycle, and list what each warp is doing.");
   const auto choose_code = [&](const std::string& code) {
-    if (code == "sass") line.reject("--code sass: Heddle cannot run machine code yet, only PTX");
-    if (code != "ptx") line.reject(fmt::format("--code must be sass or ptx, not '{}'", code));
-    options.code = session::Code::kPtx;
+    if (code != "sass" && code != "ptx") line.reject(fmt::format("--code must be sass or ptx, not '{}'", code));
+    options.code = code == "sass" ? session::Code::kSass : session::Code::kPtx;
   };
   line.option("code", "sass|ptx", choose_code,
-              "With ptx, run the program's PTX even where the GPU would run a cubin that has none.");
+              "Insist on NVIDIA's machine code, or on lowered PTX. The default takes the first where it can.");
 }
 
 void PluginOptions::declare(CommandLine& line) {

@@ -14,7 +14,7 @@ void add_lines(std::vector<model::CodeRecord>& totals, const std::vector<model::
   for (const model::CodeRecord& code : lines) {
     const auto total = std::ranges::find_if(totals, [&](const model::CodeRecord& known) {
       return known.line == code.line && known.file == code.file &&
-             (!code.file.empty() || known.ptx_line == code.ptx_line);
+             (!code.file.empty() || (known.ptx_line == code.ptx_line && known.address == code.address));
     });
     if (total == totals.end()) {
       totals.push_back(code);

@@ -32,6 +32,7 @@ SourceLines read_sources(const std::vector<model::KernelRecord>& kernels) {
 }
 
 std::string place_of(const model::CodeRecord& code) {
+  if (code.file.empty() && code.address) return fmt::format("SASS {:#06x}", *code.address);
   if (code.file.empty()) return fmt::format("PTX line {}", code.ptx_line);
   const std::string name = std::filesystem::path(code.file).filename();
   return code.line == 0 ? name + ", compiler's own code" : fmt::format("{}:{}", name, code.line);

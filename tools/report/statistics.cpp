@@ -62,6 +62,7 @@ Json describe_run(const RunRecord& run) {
 /// Leaves out what is zero or empty, as most of it is.
 Json describe(const model::CodeRecord& code) {
   Json json = {{"file", code.file}, {"line", code.line}, {"ptx_line", code.ptx_line}};
+  if (code.address) json["address"] = *code.address;
   if (!code.text.empty()) json["text"] = code.text;
   for (const auto& [name, member] : kActivityCounters) {
     if (code.activity.*member != 0) json[name] = code.activity.*member;
@@ -77,9 +78,11 @@ Json describe(const model::ConflictRecord& conflict) {
   for (size_t lane = 0; lane < conflict.addresses.size(); ++lane) {
     addresses.push_back((conflict.lanes >> lane & 1) != 0 ? Json(conflict.addresses[lane]) : Json());
   }
-  return {{"file", conflict.file},         {"line", conflict.line},
-          {"ptx_line", conflict.ptx_line}, {"wavefronts", conflict.wavefronts},
-          {"bytes", conflict.bytes},       {"addresses", addresses}};
+  Json json = {{"file", conflict.file},         {"line", conflict.line},
+               {"ptx_line", conflict.ptx_line}, {"wavefronts", conflict.wavefronts},
+               {"bytes", conflict.bytes},       {"addresses", addresses}};
+  if (conflict.address) json["address"] = *conflict.address;
+  return json;
 }
 
 void add_profile(Json& json, const model::KernelRecord& kernel) {
@@ -94,7 +97,7 @@ void add_profile(Json& json, const model::KernelRecord& kernel) {
 
 Json describe(const model::KernelRecord& kernel, const Config& config) {
   Json json = {{"name", kernel.name},
-               {"code", "ptx"},
+               {"code", kernel.is_sass ? "sass" : "ptx"},
                {"grid", kernel.grid},
                {"block", kernel.block},
                {"stream", kernel.stream},
@@ -112,6 +115,7 @@ Json describe(const model::KernelRecord& kernel, const Config& config) {
                {"blocks_by_sm", kernel.blocks_by_sm},
                {"bottleneck", bottleneck(kernel, config)}};
   const model::Counters& counters = kernel.counters;
+  if (!kernel.why_not_sass.empty()) json["why_not_sass"] = kernel.why_not_sass;
   for (const MetricSpec& metric : metric_specs()) json[metric.name] = rounded(metric.value(kernel, config));
   for (const CounterSpec& counter : counter_specs()) json[counter.name] = counters.*counter.member;
   for (const auto& [name, count] : kernel.added_counters) json[name] = count;

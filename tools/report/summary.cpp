@@ -132,11 +132,14 @@ std::string describe(const FoldedKernel& folded, const RunRecord& run) {
   const session::Request& request = run.request;
   const KernelRecord& kernel = folded.total;
   const Config& config = request.config;
+  const std::string code = row("code", kernel.is_sass                ? "SASS"
+                                       : kernel.why_not_sass.empty() ? ""
+                                                                     : "PTX, since " + kernel.why_not_sass);
   if (request.options.functional) {
-    return heading(folded) + row("executed", counted(kernel.counters.warp_instructions, "warp instruction")) +
+    return heading(folded) + code + row("executed", counted(kernel.counters.warp_instructions, "warp instruction")) +
            row("occupancy", occupancy_limit(kernel, config));
   }
-  return heading(folded) + row("time", time(folded, config)) +
+  return heading(folded) + code + row("time", time(folded, config)) +
          row("occupancy", fmt::format("{:.0f}% achieved, {}", achieved_occupancy_percent(kernel, config),
                                       occupancy_limit(kernel, config))) +
          row("stalls", stalls(kernel.counters)) + row("shared", shared_memory(kernel.counters)) +

@@ -29,8 +29,9 @@ struct Trace {
 
 /// Which of a program's code runs.
 enum class Code : uint8_t {
-  kAsTheDevice,  ///< What the simulated GPU would choose; an error if that is a cubin with no matching PTX.
-  kPtx,          ///< Its PTX, even then.
+  kAsTheDevice,  ///< The SASS that the simulated GPU would run where Heddle can, else the PTX that this comes from.
+  kPtx,          ///< Its PTX, even where that is not what the GPU would run.
+  kSass,
 };
 
 struct Plugin {

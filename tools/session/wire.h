@@ -4,6 +4,7 @@
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
 #include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/variant.hpp>
 #include <cereal/types/vector.hpp>
@@ -89,12 +90,12 @@ void serialize(Archive& archive, heddle::session::MemoryTrace& trace) {
 
 template <class Archive>
 void serialize(Archive& archive, heddle::model::CodeRecord& code) {
-  archive(code.file, code.line, code.ptx_line, code.text, code.activity);
+  archive(code.file, code.line, code.ptx_line, code.address, code.text, code.activity);
 }
 
 template <class Archive>
 void serialize(Archive& archive, heddle::model::ConflictRecord& conflict) {
-  archive(conflict.wavefronts, conflict.conflicts, conflict.file, conflict.line, conflict.ptx_line);
+  archive(conflict.wavefronts, conflict.conflicts, conflict.file, conflict.line, conflict.ptx_line, conflict.address);
   archive(conflict.lanes, conflict.bytes, conflict.addresses);
 }
 
@@ -111,7 +112,7 @@ void serialize(Archive& archive, heddle::model::IssueRecord& issue) {
 
 template <class Archive>
 void serialize(Archive& archive, heddle::model::KernelRecord& kernel) {
-  archive(kernel.name, kernel.grid, kernel.block, kernel.stream);
+  archive(kernel.name, kernel.is_sass, kernel.why_not_sass, kernel.grid, kernel.block, kernel.stream);
   archive(kernel.registers_per_thread, kernel.static_shared_bytes, kernel.dynamic_shared_bytes);
   archive(kernel.shared_carveout_bytes, kernel.l1_bytes, kernel.blocks_per_sm, kernel.limited_by);
   archive(kernel.start_cycle, kernel.end_cycle, kernel.active_cycles, kernel.blocks_by_sm, kernel.counters);

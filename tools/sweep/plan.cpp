@@ -14,6 +14,7 @@
 #include "tools/program/files.h"
 #include "tools/program/installation.h"
 #include "tools/program/process.h"
+#include "tools/program/sass_tools.h"
 #include "tools/sweep/attempts.h"
 #include "tools/sweep/self_contained.h"
 
@@ -41,7 +42,7 @@ std::string contents_digest(const fs::path& path) {
 /// What all points share: Heddle's build, the options and arguments, and the files that those name.
 std::string common_identity(const Sweep& sweep) {
   std::string identity = contents_digest(program::heddle_executable()) + contents_digest(program::library_folder()) +
-                         fs::current_path().string();
+                         program::identify_sass_tools() + fs::current_path().string();
   const auto after_equals = [](const std::string& word) { return word.substr(word.find('=') + 1); };
   for (const std::string& word : sweep.run_options) {
     identity += fmt::format("\n{}\n{}{}", word, contents_digest(word), contents_digest(after_equals(word)));

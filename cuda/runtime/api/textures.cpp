@@ -177,7 +177,11 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaReso
     if (view != nullptr) refuse("resource views");
     TextureDescriptor descriptor = describe(context, required(resource));
     set_sampling(descriptor, required(sampling), resource->resType == cudaResourceTypeLinear);
-    *texture = context.allocate(sizeof descriptor);
+    // SASS reads only the low word of an object, so no two may share that.
+    const auto clashes = [&](const auto& other) { return static_cast<uint32_t>(other.first ^ *texture) == 0; };
+    do {
+      *texture = context.allocate(sizeof descriptor);
+    } while (std::ranges::any_of(context.textures, clashes));
     context.machine.check(context.loader.write(*texture, &descriptor, sizeof descriptor));
     Texture& made = context.textures[*texture];
     made.resource.resType = resource->resType;  // Field by field: CUDA 12's structure is shorter.

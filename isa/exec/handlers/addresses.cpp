@@ -38,7 +38,7 @@ bool writes(const Op& op) {
   if (space == Space::kGlobal) fail(FaultKind::kIllegalAddress, "invalid", whereabouts);
   if (space == Space::kLocal) {
     if (atomic) fail(FaultKind::kIllegalAddress, "invalid", "atomics work only on global and shared memory");
-    if (grid.program().unbounded_stack && static_cast<int32_t>(address) >= 0) {
+    if (grid.program().unbounded_stack && (static_cast<int32_t>(address) < 0) == grid.program().is_sass()) {
       fail(FaultKind::kStackOverflow, "stack overflow in a",
            fmt::format("the thread has {} bytes of local memory; raise cudaLimitStackSize", grid.local_bytes()));
     }
@@ -79,6 +79,7 @@ void locate_lane(Warp& warp, const Op& op, unsigned lane, Space space, uint64_t 
   // As on hardware, constants and parameters can be read as global memory too.
   const Space named = space_of(address);
   const bool in_global_window = named == Space::kConstant || named == Space::kParameter;
+  if (space == Space::kGeneric && named == Space::kShared) address -= warp.grid().program().shared_origin;
   if (space == Space::kGeneric ||
       (space == Space::kGlobal && in_global_window && op.instruction->opcode == Opcode::kLoad))
     space = named;
@@ -113,6 +114,41 @@ void read_generic(Warp& warp, const Op& op, unsigned lane, uint64_t address, uin
   for (uint32_t byte = 0; byte < bytes; ++byte) {
     locate_lane(warp, op, lane, Space::kGeneric, address + byte, 1, access);
     static_cast<std::byte*>(value)[byte] = *access.host[lane];
+  }
+}
+
+void read_addresses_from_scratch(const Decoder& decoder) {
+  Op& op = decoder.op;
+  op.indexed = true;
+  op.sources[0] = decoder.scratch_source(0);
+  if (decoder.instruction.opcode != Opcode::kCopyAsync) return;
+  op.sources[1] = decoder.scratch_source(2);
+  op.sources[2] = decoder.scratch_source(3);
+  op.immediate = 0;
+}
+
+void Warp::index_addresses(const Op& op, LaneMask lanes) {
+  const Instruction& instruction = *op.instruction;
+  const Row* const base = &read(instruction.src[0]);
+  const Row index = *source(op, 3);
+  const unsigned shift = instruction.index_shift % 32;
+  Row* const rows = scratch();
+  set_predicate(op, 1, kAllLanes, lanes);
+  if (instruction.opcode != Opcode::kCopyAsync) {
+    const Row low = base[0];
+    HEDDLE_ALL_LANES(lane) rows[0][lane] = low[lane] + (index[lane] << shift);
+    if (instruction.src[0].words == 1) return;
+    HEDDLE_ALL_LANES(lane) rows[1][lane] = base[1][lane] + (rows[0][lane] < low[lane] ? 1 : 0);
+    return;
+  }
+  const LaneMask reads = read_predicate(instruction.src[2]);
+  const uint32_t unread = instruction.has(kZeroFill) ? op.bytes - 1U : 0;
+  HEDDLE_ALL_LANES(lane) {
+    const uint64_t address = read_lane(base, 2, lane) + static_cast<uint64_t>(int64_t{instruction.offset});
+    rows[0][lane] = static_cast<uint32_t>(address) & ~unread;
+    rows[1][lane] = static_cast<uint32_t>(address >> 32);
+    rows[2][lane] = (read(instruction.src[1])[lane] << shift) + index[lane] + instruction.target;
+    rows[3][lane] = has_lane(reads, lane) ? op.bytes - (static_cast<uint32_t>(address) & unread) : 0;
   }
 }
 

@@ -11,6 +11,9 @@ namespace heddle::isa {
 /// For the address in src[0] + Op::immediate, and Op::bytes bytes a lane.
 [[nodiscard]] IssueHandler decode_addresses(const Decoder& decoder);
 
+/// For an instruction with kIndexed, once Op::immediate is set.
+void read_addresses_from_scratch(const Decoder& decoder);
+
 /// Forgets what an access held.
 inline void start_access(MemoryAccess& access, uint32_t bytes) {
   access.shared = access.global = access.local = access.constant = 0;

@@ -55,14 +55,16 @@ LaneResult approximate_double(const Instruction& instruction, uint64_t a, uint64
   constexpr FloatFormat kFormat = format_of(Type::kF64);
   const bool seed = instruction.has(kFtz);
   const auto shortened = [&](uint64_t bits) { return seed ? kFormat.flush(bits) & ~low_bits(32) : bits; };
-  const double x = float_operand(instruction, Type::kF64, 0, shortened(a));
+  const unsigned missing = instruction.has(kHigh) ? 32 : 0;
+  const double x = float_operand(instruction, Type::kF64, 0, shortened(a << missing));
   const double result = 1 / (instruction.opcode == Opcode::kRcp ? x : std::sqrt(x));
-  return {shortened(std::isnan(result) ? kFormat.nan() : std::bit_cast<uint64_t>(result))};
+  return {shortened(std::isnan(result) ? kFormat.nan() : std::bit_cast<uint64_t>(result)) >> missing};
 }
 
 /// sqrt.approx and div.full are left to the exact handlers, which are within their bounds.
 Handler decode_single(const Decoder& decoder) {
   const bool approximate = decoder.instruction.has(kApprox);
+  const bool in_turns = decoder.instruction.has(kTurns);
   switch (decoder.instruction.opcode) {
     case Opcode::kRcp:
       return approximate ? decoder.vectorised<interpolated<sfu::rcp>>() : nullptr;
@@ -75,9 +77,11 @@ Handler decode_single(const Decoder& decoder) {
     case Opcode::kLg2:
       return decoder.vectorised<interpolated<sfu::lg2>>();
     case Opcode::kSin:
-      return decoder.vectorised<interpolated<sfu::sin>>();
+      return in_turns ? decoder.vectorised<interpolated<sfu::sin_of_turns>>()
+                      : decoder.vectorised<interpolated<sfu::sin>>();
     case Opcode::kCos:
-      return decoder.vectorised<interpolated<sfu::cos>>();
+      return in_turns ? decoder.vectorised<interpolated<sfu::cos_of_turns>>()
+                      : decoder.vectorised<interpolated<sfu::cos>>();
     case Opcode::kTanh:
       return lanewise<hyperbolic_tangent, Extras::kSigns>;
     default:

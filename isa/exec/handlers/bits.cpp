@@ -85,7 +85,11 @@ void look_up_table(Warp& warp, const Op& op, LaneMask lanes) {
     result[lane] = choose(a[lane], choose(b[lane], by_c(6), by_c(4)), choose(b[lane], by_c(2), by_c(0)));
   }
   if (op.predicate_destinations[1] != kDiscardedPredicate) {
-    warp.set_predicate(op, 1, lanes_where([&](unsigned lane) { return result[lane] != 0; }), lanes);
+    const Instruction& instruction = *op.instruction;
+    LaneMask holds = lanes_where([&](unsigned lane) { return result[lane] != 0; });
+    if (instruction.combine != Combine::kNone)
+      holds = combine(instruction.combine, holds, warp.read_predicate(instruction.src[3]));
+    warp.set_predicate(op, 1, holds, lanes);
   }
   write_row(*warp.destination(op), result, lanes);
 }
@@ -108,6 +112,30 @@ uint32_t funnel_shift(uint32_t low, uint32_t high, uint32_t count) {
   count = kWraps ? count & 31U : std::min(count, 32U);
   const uint32_t left = kLeft ? count : 32 - count;
   return shift_left(high, left) | shift_right(low, 32 - left);
+}
+
+/// Op::immediate masks the count, and Op::variant is the largest that has an effect.
+template <class T, bool kLeft>
+void shift_pair(Warp& warp, const Op& op, LaneMask lanes) {
+  const Row &low = *warp.source(op, 0), &high = *warp.source(op, 1), &counts = *warp.source(op, 2);
+  const unsigned kept = op.instruction->has(kHigh) ? 32 : 0;
+  Row result;
+  HEDDLE_ALL_LANES(lane) {
+    const auto pair = static_cast<T>(uint64_t{high[lane]} << 32 | low[lane]);
+    const uint32_t count = std::min<uint32_t>(counts[lane] & op.immediate, op.variant);
+    result[lane] = static_cast<uint32_t>(
+        static_cast<uint64_t>(kLeft ? shift_left(pair, count) : shift_right(pair, count)) >> kept);
+  }
+  write_row(*warp.destination(op), result, lanes);
+}
+
+Handler decode_pair_shift(const Decoder& decoder) {
+  const Instruction& instruction = decoder.instruction;
+  decoder.op.variant = static_cast<uint8_t>(element_bits(instruction.type));
+  decoder.op.immediate = instruction.has(kWrap) ? decoder.op.variant - 1U : ~0U;
+  if (instruction.mode != 0) return decoder.vectorised<shift_pair<uint64_t, true>>();
+  return is_signed(instruction.type) ? decoder.vectorised<shift_pair<int64_t, false>>()
+                                     : decoder.vectorised<shift_pair<uint64_t, false>>();
 }
 
 Handler decode_shift(const Decoder& decoder) {
@@ -203,6 +231,7 @@ LaneResult bit_operation(const Instruction& instruction, uint64_t a, uint64_t b,
   const auto count = [&](uint64_t value) {
     return static_cast<unsigned>(instruction.has(kWrap) ? value & 31U : std::min<uint64_t>(value, 32));
   };
+  if (instruction.src[0].negate) a = ~a & low_bits(bits);
   switch (instruction.opcode) {
     case Opcode::kSlct:
       return {selects_first(instruction, c) ? a : b};
@@ -267,12 +296,14 @@ Handler decode_bits(const Decoder& decoder) {
     case Opcode::kShl:
     case Opcode::kShr:
       return decode_shift(decoder);
+    case Opcode::kShfWide:
+      return decode_pair_shift(decoder);
     case Opcode::kShfL:
       return decode_funnel_shift<true>(decoder);
     case Opcode::kShfR:
       return decode_funnel_shift<false>(decoder);
     case Opcode::kPopc:
-      return wide ? scalar_handler<bit_operation> : vector_handler<count_ones>(decoder);
+      return wide || decoder.modified() ? scalar_handler<bit_operation> : vector_handler<count_ones>(decoder);
     case Opcode::kClz:
       return wide ? scalar_handler<bit_operation> : vector_handler<count_leading_zeros>(decoder);
     case Opcode::kPrmt:

@@ -60,6 +60,7 @@ void vote(const Instruction& instruction, const Inputs& inputs, Outputs& outputs
       outputs.predicates[0] = all | ~any;
       break;
   }
+  outputs.predicates[1] = outputs.predicates[0];
 }
 
 void match(const Instruction& instruction, const Inputs& inputs, Outputs& outputs) {
@@ -128,7 +129,7 @@ LaneMask complete_groups(const Row& members, LaneMask present, LaneMask live) {
   const auto for_each_partner = [&](auto visit) {
     for (const Paths::Parked& path : paths.parked()) {
       const Op& other = warp.grid().executable().op(path.pc);
-      const bool same_kind = other.execute == op.execute && other.instruction->opcode == op.instruction->opcode &&
+      const bool same_kind = other.instruction->opcode == op.instruction->opcode &&
                              other.instruction->mode == op.instruction->mode &&
                              other.instruction->src[0].words == op.instruction->src[0].words;
       if (path.wait == Paths::Wait::kCollective && same_kind) visit(other, path.lanes);
@@ -172,6 +173,16 @@ void collective(Warp& warp, const Op& op, LaneMask lanes) {
   Outputs outputs;
   kExchange(*op.instruction, inputs, outputs);
   write_outputs(warp, op, outputs, lanes);
+}
+
+/// The lanes with another mask than the lowest one's come back to it later.
+void synchronise_exclusively(Warp& warp, const Op& op, LaneMask lanes) {
+  if (lanes == 0) return;
+  const Row& members = *warp.source(op, kMembers);
+  const LaneMask group =
+      lanes & lanes_where([&](unsigned lane) { return members[lane] == members[first_lane(lanes)]; });
+  warp.paths().fork(warp.path(), lanes & ~group, warp.pc_of(op));
+  collective<only_wait>(warp, op, group);
 }
 
 void active_mask(Warp& warp, const Op& op, LaneMask lanes) {
@@ -222,8 +233,10 @@ Handler decode_collective(const Decoder& decoder) {
       return is_integer(decoder.instruction.type) ? decode_exchange<reduce>(decoder, 1) : nullptr;
     case Opcode::kElect:
       return decode_exchange<elect>(decoder, 0);
-    case Opcode::kWarpSync:
-      return decode_exchange<only_wait>(decoder, 0);
+    case Opcode::kWarpSync: {
+      const Handler together = decode_exchange<only_wait>(decoder, 0);
+      return decoder.instruction.has(kExclusive) ? synchronise_exclusively : together;
+    }
     case Opcode::kActiveMask:
       return active_mask;
     default:

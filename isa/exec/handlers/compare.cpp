@@ -26,19 +26,6 @@ constexpr std::array<uint8_t, 14> kRelations{kEqual,
                                              kLess | kEqual | kGreater,
                                              kUnordered};
 
-LaneMask combine(Combine how, LaneMask comparison, LaneMask other) {
-  switch (how) {
-    case Combine::kAnd:
-      return comparison & other;
-    case Combine::kOr:
-      return comparison | other;
-    case Combine::kXor:
-      return comparison ^ other;
-    default:
-      return comparison;
-  }
-}
-
 /// Op::immediate inverts the test.
 template <class Host, class T, class Test, Extras kExtras>
 void set_predicates(Warp& warp, const Op& op, LaneMask lanes) {
@@ -121,6 +108,19 @@ Handler decode_vector_setp(const Decoder& decoder) {
 }
 
 template <class T>
+void compare_high_words(Warp& warp, const Op& op, LaneMask lanes) {
+  const Row &a = *warp.source(op, 0), &b = *warp.source(op, 1);
+  const LaneMask less = lanes_where([&](unsigned lane) { return static_cast<T>(a[lane]) < static_cast<T>(b[lane]); });
+  const LaneMask equal = lanes_where([&](unsigned lane) { return a[lane] == b[lane]; });
+  const unsigned relations = kRelations[op.instruction->mode];
+  const LaneMask holds = choose(equal, warp.predicate_source(op, 3),
+                                choose(less, ones_if((relations & kLess) != 0), ones_if((relations & kGreater) != 0)));
+  const LaneMask other = warp.predicate_source(op, 2);
+  warp.set_predicate(op, 0, combine(op.instruction->combine, holds, other), lanes);
+  warp.set_predicate(op, 1, combine(op.instruction->combine, ~holds, other), lanes);
+}
+
+template <class T>
 Relation relation_of(T a, T b) {
   if (a < b) return kLess;
   if (a > b) return kGreater;
@@ -150,6 +150,10 @@ LaneResult compare(const Instruction& instruction, uint64_t a, uint64_t b, uint6
 
 Handler decode_comparison(const Decoder& decoder) {
   const Instruction& instruction = decoder.instruction;
+  if (instruction.opcode == Opcode::kSetpExtended && instruction.mode < kRelations.size()) {
+    return is_signed(instruction.source_type) ? decoder.vectorised<compare_high_words<int32_t>>()
+                                              : decoder.vectorised<compare_high_words<uint32_t>>();
+  }
   if (instruction.opcode != Opcode::kSetp && instruction.opcode != Opcode::kSet) return nullptr;
   if (instruction.mode >= kRelations.size() || element_bits(instruction.source_type) > 64) return nullptr;
   const Handler handler = instruction.opcode == Opcode::kSetp ? decode_vector_setp(decoder) : nullptr;

@@ -57,6 +57,37 @@ void branch_through_table(Warp& warp, const Op& op, LaneMask lanes) {
   });
 }
 
+void branch_if(Warp& warp, const Op& op, LaneMask lanes) {
+  const LaneMask active = warp.active_lanes();
+  const auto test = op.instruction->mode_as<BranchTest>();
+  if (test == BranchTest::kBoth) return branch(warp, op, lanes & warp.predicate_source(op, 0));
+  if (test == BranchTest::kAny) return branch(warp, op, lanes != 0 ? active : 0);
+  const LaneMask members = (*warp.source(op, 0))[first_lane(active)] ^ ones_if(op.negated != 0);
+  const bool converged = lanes == active && (members & warp.paths().live()) == active;
+  branch(warp, op, converged == (test == BranchTest::kConverged) ? active : 0);
+}
+
+void jump(Warp& warp, const Op& op, LaneMask lanes) {
+  if (lanes == 0) return;
+  const Instruction& instruction = *op.instruction;
+  const Program& program = warp.grid().program();
+  const auto target_of = [&](unsigned lane) {
+    const uint64_t address = read_lane(warp.source(op, 0), 2, lane) + extend(op.immediate, Type::kS32);
+    FunctionEntry base{0, instruction.target};
+    if (!instruction.has(kRelative)) {
+      const auto after = std::ranges::upper_bound(program.functions, address, {}, &FunctionEntry::address);
+      base = after != program.functions.begin() ? after[-1] : FunctionEntry{0, program.code.size()};
+    }
+    const uint64_t pc = base.pc + static_cast<uint64_t>(static_cast<int64_t>(address - base.address) / kSassBytes);
+    if (pc >= program.code.size() || address % kSassBytes != 0) {
+      warp.fail(FaultKind::kInvalidPc, op, lane,
+                fmt::format("a call or jump goes to {:#x}, which is not the address of a device function", address));
+    }
+    return static_cast<uint32_t>(pc);
+  };
+  scatter(warp, lanes, target_of);
+}
+
 void open_call(Warp& warp, const Op& op, LaneMask lanes) {
   // A real GPU keeps return addresses on the stack, so its size bounds the depth even if no frame holds data.
   const uint32_t limit = kFreeFrames + warp.grid().local_bytes() / 4;
@@ -110,6 +141,7 @@ void trap(Warp& warp, const Op& op, LaneMask lanes) {
 void sleep(Warp& warp, const Op& op, LaneMask lanes) {
   warp.sleep(lanes != 0 ? (*warp.source(op, 0))[first_lane(lanes)] : 0);
   warp.note_polling(true);
+  if (lanes != 0 && warp.grid().program().is_sass()) warp.yield();
 }
 
 void barrier(Warp& warp, const Op& op, LaneMask lanes) { warp.reach_barrier(op, lanes); }
@@ -135,13 +167,16 @@ uint64_t uniform_value(const Warp& warp, SpecialRegister name) {
       return site.sm;
     case SpecialRegister::kClock:
       return cycle;
+    case SpecialRegister::kVirtualId:
+      return uniform_value(warp, SpecialRegister::kWarpId) << 8;
     default:
       return cycle * 1000 / warp.grid().device().clock_mhz;
   }
 }
 
 void read_uniform_register(Warp& warp, const Op& op, LaneMask lanes) {
-  const uint64_t value = uniform_value(warp, static_cast<SpecialRegister>(op.variant));
+  const uint64_t value =
+      uniform_value(warp, static_cast<SpecialRegister>(op.variant)) >> (op.instruction->has(kHigh) ? 32 : 0);
   for (unsigned word = 0; word < op.words; ++word) {
     Row row;
     HEDDLE_ALL_LANES(lane) row[lane] = static_cast<uint32_t>(word == 0 ? value : value >> 32);
@@ -183,7 +218,7 @@ Handler decode_special_register(const Decoder& decoder) {
   const auto name = decoder.instruction.mode_as<SpecialRegister>();
   decoder.op.variant = decoder.instruction.mode;
   decoder.op.immediate = decoder.instruction.mode - static_cast<unsigned>(kTidX);
-  if (name > kGlobalTimer) return nullptr;
+  if (name > kVirtualId) return nullptr;
   const bool per_lane = name == kLaneId || (name >= kLaneMaskEq && name <= kLaneMaskGe);
   if (name > kTidZ && !per_lane) return decoder.vectorised<read_uniform_register>();
   if (decoder.op.words > 1) return nullptr;
@@ -198,6 +233,7 @@ Handler decode_control(const Decoder& decoder) {
     case Opcode::kCommitAsync:
     case Opcode::kWaitAsync:
     case Opcode::kFence:
+    case Opcode::kAwaitCounter:
     case Opcode::kTimingOnly:
       return do_nothing;
     case Opcode::kSpecial:
@@ -205,6 +241,12 @@ Handler decode_control(const Decoder& decoder) {
     case Opcode::kBranch:
       decoder.op.immediate = decoder.instruction.target;
       return branch;
+    case Opcode::kBranchIf:
+      decoder.op.immediate = decoder.instruction.target;
+      return branch_if;
+    case Opcode::kJump:
+      decoder.op.immediate = static_cast<uint32_t>(decoder.instruction.offset);
+      return jump;
     case Opcode::kBranchTable:
       return branch_through_table;
     case Opcode::kCall:
@@ -226,6 +268,21 @@ Handler decode_control(const Decoder& decoder) {
     default:
       return nullptr;
   }
+}
+
+Handler decode_convergence(const Decoder& decoder) {
+  const Opcode opcode = decoder.instruction.opcode;
+  if (opcode == Opcode::kYield) {
+    decoder.op.polls = true;
+    return [](Warp& warp, const Op& /*op*/, LaneMask /*lanes*/) { warp.yield(); };
+  }
+  if (decoder.instruction.src[0].kind != Operand::Kind::kRegister) return nullptr;
+  if (opcode == Opcode::kConverge)
+    return [](Warp& warp, const Op& op, LaneMask lanes) { warp.reach_convergence(op, lanes); };
+  if (opcode != Opcode::kBreak || decoder.instruction.src[1].kind != Operand::Kind::kPredicate) return nullptr;
+  return [](Warp& warp, const Op& op, LaneMask lanes) {
+    warp.leave_convergence(op, lanes & warp.predicate_source(op, 1));
+  };
 }
 
 }  // namespace heddle::isa

@@ -22,6 +22,15 @@ Words widen(From value) {
 uint32_t narrow_double(double value) { return std::bit_cast<uint32_t>(static_cast<float>(value)); }
 uint32_t widen_bf16(uint32_t bits) { return bits << 16; }
 
+template <auto kNarrow>
+uint32_t narrow_pair(float high, float low) {
+  return kNarrow(high) << 16 | kNarrow(low);
+}
+template <class From>
+float small_to_float(uint32_t bits) {
+  return static_cast<From>(bits);
+}
+
 /// In the host's rounding mode.
 template <class Real>
 Real to_whole(Real value) {
@@ -88,6 +97,14 @@ Handler decode_common(const Decoder& decoder) {
       return plain ? vector_handler<float_to_f16>(decoder) : nullptr;
     case both(kBf16, kF32):
       return plain ? vector_handler<float_to_bf16>(decoder) : nullptr;
+    case both(kF16x2, kF32):
+      return plain ? vector_handler<narrow_pair<float_to_f16>>(decoder) : nullptr;
+    case both(kBf16x2, kF32):
+      return plain ? vector_handler<narrow_pair<float_to_bf16>>(decoder) : nullptr;
+    case both(kF32, kU8):
+      return plain ? vector_handler<small_to_float<uint8_t>>(decoder) : nullptr;
+    case both(kF32, kU16):
+      return plain ? vector_handler<small_to_float<uint16_t>>(decoder) : nullptr;
     case both(kS32, kF32):
       if (instruction.rounding == Rounding::kZero) return vector_handler<truncate_to_s32, Extras::kSigns>(decoder);
       return decoder.vectorised<lanewise_rounded<round_to_s32>>();
@@ -145,18 +162,19 @@ uint64_t convert_element(const Instruction& instruction, unsigned index, uint64_
   return to == Type::kTf32 ? result << kTf32Padding : result;
 }
 
-LaneResult convert(const Instruction& instruction, uint64_t a, uint64_t b, uint64_t /*c*/, uint64_t /*d*/) {
+LaneResult convert(const Instruction& instruction, uint64_t a, uint64_t b, uint64_t c, uint64_t /*d*/) {
   if (!is_pair(instruction.type)) return {convert_element(instruction, 0, a)};
   // Of two sources, the first gives the upper half.
   const bool packed = is_pair(instruction.source_type);
   const uint64_t upper = convert_element(instruction, 0, packed ? a >> element_bits(instruction.source_type) : a);
   const uint64_t lower = packed ? convert_element(instruction, 0, a) : convert_element(instruction, 1, b);
-  return {upper << element_bits(instruction.type) | lower};
+  return {(instruction.has(kPacked) ? c << 16 : 0) | upper << element_bits(instruction.type) | lower};
 }
 
 LaneResult pack(const Instruction& instruction, uint64_t a, uint64_t b, uint64_t c, uint64_t /*d*/) {
   const unsigned bits = element_bits(instruction.type);
   const auto narrowed = [&](uint64_t value) {
+    if (instruction.source_type == Type::kF32) return convert_element(instruction, 0, value) & low_bits(bits);
     return saturate(integer_value(value, Type::kS32), instruction.type) & low_bits(bits);
   };
   return {(c << bits | narrowed(a)) << bits | narrowed(b)};

@@ -10,14 +10,13 @@
 namespace heddle::isa {
 namespace {
 
-/// The most that a handler writes to an absent destination.
-constexpr uint32_t kDiscardedRows = 4;
 constexpr Instruction kEndOfCode;
 
 /// The first family to take an instruction gets it, so those that take only some forms of an opcode come early.
-constexpr std::array kFamilies{decode_approximate, decode_float,      decode_half,   decode_integer, decode_bits,
-                               decode_comparison,  decode_conversion, decode_memory, decode_control, decode_collective,
-                               decode_matrix,      decode_texture,    decode_service};
+constexpr std::array kFamilies{decode_approximate, decode_float,      decode_half,    decode_integer, decode_bits,
+                               decode_comparison,  decode_conversion, decode_memory,  decode_control, decode_collective,
+                               decode_matrix,      decode_texture,    decode_service, decode_carries, decode_selection,
+                               decode_predicates,  decode_convergence};
 
 uint32_t constant_source(size_t row) { return static_cast<uint32_t>(row * sizeof(Row)) | kConstantSource; }
 
@@ -54,6 +53,34 @@ void resolve_operands(const Program& program, const Instruction& instruction, Op
   }
 }
 
+bool has_parts(const Instruction& instruction) {
+  return std::ranges::any_of(instruction.src, [](const Operand& source) { return source.part != kWhole; });
+}
+
+void take_parts(Warp& warp, const Op& op, LaneMask lanes) {
+  for (unsigned index = 0; index < op.sources.size(); ++index) {
+    const Operand& source = op.instruction->src[index];
+    if (source.part == kWhole) continue;
+    const unsigned which = source.part % kAbsoluteHalves;
+    const unsigned low_shift = which > kLowHalfTwice ? 16 : which % kLowHalfTwice * 8;
+    const unsigned high_shift = which == kLowHalfTwice || which == kSwappedHalves ? 0 : 16;
+    const uint32_t kept = (source.part & kAbsoluteHalves) != 0 ? 0x7fff'7fff : ~0U;
+    const uint32_t flipped =
+        ((source.part & kNegatedLowHalf) != 0 ? 0x8000 : 0) | ((source.part & kNegatedHighHalf) != 0 ? kSignBit : 0);
+    const Row& whole = warp.read(source);
+    Row part;
+    HEDDLE_ALL_LANES(lane) {
+      part[lane] = (((whole[lane] >> low_shift & 0xffffU) | whole[lane] >> high_shift << 16) & kept) ^ flipped;
+    }
+    write_row(warp.scratch()[index], part, kAllLanes);
+  }
+  op.on_parts(warp, op, lanes);
+}
+
+void read_parts_first(const Decoder& decoder) {
+  decoder.op.on_parts = std::exchange(decoder.op.execute, decoder.vectorised<take_parts>());
+}
+
 void fall_off_the_end(Warp& warp, const Op& op, LaneMask lanes) {
   warp.fail(FaultKind::kInvalidPc, op, first_lane(lanes), "a thread ran past the last instruction");
 }
@@ -63,18 +90,33 @@ void fall_off_the_end(Warp& warp, const Op& op, LaneMask lanes) {
 Op decode(const Program& program, uint32_t pc, HostCode host_code) {
   Op op;
   resolve_operands(program, program.code[pc], op);
-  const Decoder decoder{program.code[pc], op, host_code, constant_source(program.constants.size() + kZeroRows)};
+  const Decoder decoder{program.code[pc], op, host_code, constant_source(program.constants.size() + kZeroRows),
+                        static_cast<uint32_t>((program.register_rows + kSpareRows) * sizeof(Row))};
+  const bool takes_parts = has_parts(decoder.instruction) && !is_memory(decoder.instruction.opcode);
+  for (unsigned index = 0; index < op.sources.size(); ++index) {
+    if (decoder.instruction.src[index].part != kWhole) op.sources[index] = decoder.scratch_source(index);
+  }
   for (const auto family : kFamilies) {
     op.execute = family(decoder);
-    if (op.execute != nullptr) return op;
+    if (op.execute == nullptr) continue;
+    if (takes_parts) read_parts_first(decoder);
+    return op;
   }
   throw Error(fmt::format("kernel {}, {}: unsupported form of instruction: {}", display_name(program.name),
                           locate(program, pc), disassemble(program, pc)));
 }
 
-Op end_of_code() { return {.execute = fall_off_the_end, .instruction = &kEndOfCode}; }
+Op end_of_code() {
+  Op op;
+  op.execute = fall_off_the_end;
+  op.instruction = &kEndOfCode;
+  return op;
+}
 
-uint32_t rows_written(const Op& op) { return op.words != 0 ? op.words : kDiscardedRows; }
+uint32_t spare_rows(const Op& op) {
+  if (op.indexed || has_parts(*op.instruction)) return 2 * kSpareRows;
+  return op.words == 0 ? kSpareRows : 0;
+}
 
 void run_each_lane(Warp& warp, const Op& op, LaneMask lanes, LaneFunction function) {
   const Instruction& instruction = *op.instruction;
@@ -88,7 +130,8 @@ void run_each_lane(Warp& warp, const Op& op, LaneMask lanes, LaneFunction functi
       if (source.kind == Operand::Kind::kPredicate) {
         operands[index] = warp.read_predicate(source) >> lane & 1U;
       } else if (source.present()) {
-        operands[index] = read_lane(&warp.read(source), source.words, lane);
+        operands[index] =
+            read_lane(source.part != kWhole ? warp.scratch() + index : &warp.read(source), source.words, lane);
       }
     }
     const LaneResult result = function(instruction, operands[0], operands[1], operands[2], operands[3]);

@@ -13,8 +13,8 @@ namespace heddle::isa {
 [[nodiscard]] Op decode(const Program& program, uint32_t pc, HostCode host_code);
 /// What a warp runs if it falls off the end of its code.
 [[nodiscard]] Op end_of_code();
-/// How many rows from Op::destination on its handler may write.
-[[nodiscard]] uint32_t rows_written(const Op& op);
+/// How many rows after the program's registers its handler may write.
+[[nodiscard]] uint32_t spare_rows(const Op& op);
 
 #ifdef __x86_64__
 #define HEDDLE_AVX2 gnu::target("avx2,fma,bmi,bmi2,f16c,popcnt")
@@ -35,6 +35,9 @@ struct Decoder {
   Op& op;
   HostCode host_code;
   uint32_t ones_source;  ///< For Op::sources: a row with every bit set.
+  uint32_t first_scratch;
+
+  [[nodiscard]] uint32_t scratch_source(unsigned row) const { return first_scratch + row * sizeof(Row); }
 
   /// The best build of a handler, or of its instances for PortableHost and Avx2Host.
   template <auto kBody, auto kAvx2Body = kBody>
@@ -70,5 +73,9 @@ struct Decoder {
 [[nodiscard]] Handler decode_memory(const Decoder& decoder);
 [[nodiscard]] Handler decode_texture(const Decoder& decoder);
 [[nodiscard]] Handler decode_service(const Decoder& decoder);
+[[nodiscard]] Handler decode_carries(const Decoder& decoder);
+[[nodiscard]] Handler decode_selection(const Decoder& decoder);
+[[nodiscard]] Handler decode_predicates(const Decoder& decoder);
+[[nodiscard]] Handler decode_convergence(const Decoder& decoder);
 
 }  // namespace heddle::isa

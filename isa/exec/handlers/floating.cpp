@@ -52,6 +52,33 @@ LaneResult test_class(const Instruction& instruction, uint64_t a, uint64_t /*b*/
   }
 }
 
+LaneResult scaled_product(const Instruction& instruction, uint64_t a, uint64_t b, uint64_t /*c*/, uint64_t /*d*/) {
+  const double product = float_operand(instruction, Type::kF32, 0, a) * float_operand(instruction, Type::kF32, 1, b);
+  return {finish_result(std::ldexp(product, instruction.offset), format_of(Type::kF32), instruction,
+                        instruction.has(kFtz))};
+}
+
+/// The short sequence needs a normal reciprocal, remainder and quotient.
+void check_division(Warp& warp, const Op& op, LaneMask lanes) {
+  const auto exponent = [&](unsigned source, unsigned lane) {
+    return static_cast<int32_t>((*warp.source(op, source))[lane] >> 23 & 0xffU) - 127;
+  };
+  const LaneMask outside = lanes_where([&](unsigned lane) {
+    const int32_t a = exponent(0, lane);
+    const int32_t b = exponent(1, lane);
+    return std::min({a + 103, 128 - a, b + 126, 125 - b, a - b + 125, 127 - a + b}) <= 0;
+  });
+  warp.set_predicate(op, 0, outside, lanes);
+}
+
+LaneResult picks_first(const Instruction& instruction, uint64_t a, uint64_t b, uint64_t /*c*/, uint64_t /*d*/) {
+  const double x = float_operand(instruction, instruction.type, 0, a);
+  const double y = float_operand(instruction, instruction.type, 1, b);
+  const double chosen = instruction.mode != 0 ? extreme<true>(x, y) : extreme<false>(x, y);
+  return {!std::isnan(x) && std::bit_cast<uint64_t>(chosen) == std::bit_cast<uint64_t>(x) ? 1U : 0U,
+          std::isnan(x) && std::isnan(y)};
+}
+
 /// `kPrecise` is `kFunction` itself where no result can be both inexact and flushed.
 template <auto kFunction, auto kPrecise>
 Handler decode_rounded(const Decoder& decoder) {
@@ -105,6 +132,12 @@ Handler decode_precision(const Decoder& decoder) {
       if (instruction.has(kPropagateNan) || instruction.has(kXorSignAbs)) return scalar_handler<extreme_with_flags>;
       return instruction.opcode == Opcode::kMax ? vector_handler<extreme<true, Real>, Extras::kFlags>(decoder)
                                                 : vector_handler<extreme<false, Real>, Extras::kFlags>(decoder);
+    case Opcode::kScaledMul:
+      return scalar_handler<scaled_product>;
+    case Opcode::kCheckDivision:
+      return decoder.vectorised<check_division>();
+    case Opcode::kPicksFirst:
+      return scalar_handler<picks_first>;
     case Opcode::kCopysign:
       return sizeof(Real) == 4 ? lanewise<copy_sign32> : lanewise<copy_sign64>;
     case Opcode::kTestp:

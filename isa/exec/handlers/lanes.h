@@ -32,6 +32,19 @@ inline constexpr uint32_t kF32Nan = 0x7fff'ffff;
   return (chosen & mask) | (other & ~mask);
 }
 
+[[nodiscard]] constexpr LaneMask combine(Combine how, LaneMask comparison, LaneMask other) {
+  switch (how) {
+    case Combine::kAnd:
+      return comparison & other;
+    case Combine::kOr:
+      return comparison | other;
+    case Combine::kXor:
+      return comparison ^ other;
+    default:
+      return comparison;
+  }
+}
+
 /// The lanes of a mask, lowest first, for a range-based loop.
 class EachLane {
  public:

@@ -236,8 +236,14 @@ Handler decode_at_once(const Decoder& decoder) {
   return decoder.vectorised<issue_and_perform, access_at_once<Avx2Host, Space::kGlobal, kStores, kWords>>();
 }
 
+void index_and_perform(Warp& warp, const Op& op, LaneMask lanes) {
+  warp.index_addresses(op, lanes);
+  issue_and_perform(warp, op, lanes);
+}
+
 Handler decode_whole_access(const Decoder& decoder) {
   const Op& op = decoder.op;
+  if (op.indexed) return index_and_perform;
   const Opcode opcode = decoder.instruction.opcode;
   if (opcode == Opcode::kStore && op.bytes == 4) return decode_at_once<true, 1>(decoder);
   if (opcode != Opcode::kLoad || op.polls || op.words == 0) return issue_and_perform;
@@ -310,8 +316,15 @@ void move_data(const Instruction& instruction, const MemoryAccess& access, LaneM
   }
 }
 
-void write_results(Warp& warp, const Op& op, LaneMask lanes, const Data& data) {
+void write_results(Warp& warp, const Op& op, LaneMask lanes, const Data& data, const Data& compare) {
   if (lanes == 0) return;
+  if (op.instruction->has(kSuccess)) [[unlikely]] {
+    for (const unsigned lane : EachLane(lanes)) {
+      const bool swapped = read_lane(data.data(), op.words, lane) == read_lane(compare.data(), op.words, lane);
+      for (unsigned word = 0; word < op.words; ++word) warp.destination(op)[word][lane] = word == 0 && swapped ? 1 : 0;
+    }
+    return;
+  }
   if (op.instruction->opcode == Opcode::kLoadMatrix) {
     distribute_matrices(data, op.words, op.instruction->has(kTranspose), warp.destination(op));
     return;
@@ -324,7 +337,7 @@ void perform_by_lane(Warp& warp, const Op& op, const MemoryAccess& access) {
   Data compare;
   read_operands(warp, op, access, data, compare);
   move_data(*op.instruction, access, access.lanes(), data, compare);
-  write_results(warp, op, access.lanes(), data);
+  write_results(warp, op, access.lanes(), data, compare);
 }
 
 /// The counting atomic, which histograms and reductions spend their time in.
@@ -353,7 +366,7 @@ void issue_one_per_bank(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& 
       locate_lane(warp, op, lane, Space::kShared, address, op.bytes, access);
     } else {
       for (unsigned word = 0; word < op.words; ++word)
-        warp.destination(op)[word][lane] = ~warp.source(op, 1)[word][lane];
+        warp.destination(op)[word][lane] = op.instruction->has(kSuccess) ? 0 : ~warp.source(op, 1)[word][lane];
     }
     banks |= bank;
   }
@@ -474,7 +487,7 @@ void capture_lanes(Warp& warp, const Op& op, Transfer& transfer, LaneMask deferr
   const LaneMask rest = access.lanes() & ~deferred;
   if (rest == 0) return;
   move_data(*op.instruction, access, rest, transfer.data, transfer.compare);
-  write_results(warp, op, rest, transfer.data);
+  write_results(warp, op, rest, transfer.data, transfer.compare);
 }
 
 }  // namespace
@@ -486,6 +499,7 @@ Handler decode_memory(const Decoder& decoder) {
   op.immediate = static_cast<uint32_t>(instruction.offset);
   op.bytes = static_cast<uint8_t>(bytes_per_lane(instruction));
   op.polls = (instruction.has(kStrong) || instruction.has(kBypassL1)) && op.words != 0;
+  if (instruction.has(kIndexed)) read_addresses_from_scratch(decoder);
   switch (instruction.opcode) {
     case Opcode::kLoadMatrix:
     case Opcode::kStoreMatrix:
@@ -496,7 +510,7 @@ Handler decode_memory(const Decoder& decoder) {
       op.perform = op.words != 0 && !instruction.has(kTranspose) ? load_matrix_rows : perform_by_lane;
       break;
     case Opcode::kCopyAsync:
-      if (!instruction.src[2].present()) op.sources[2] = decoder.ones_source;
+      if (!instruction.src[2].present() && !op.indexed) op.sources[2] = decoder.ones_source;
       op.issue = decoder.vectorised<issue_copy<PortableHost>, issue_copy<Avx2Host>>();
       op.perform = perform_copy;
       break;
@@ -529,7 +543,7 @@ void Warp::capture_shared(const Op& op, Transfer& transfer) {
 }
 
 void Warp::complete(const Op& op, const Transfer& transfer) {
-  write_results(*this, op, transfer.deferred, transfer.data);
+  write_results(*this, op, transfer.deferred, transfer.data, transfer.compare);
 }
 
 void Warp::complete_copy(const Transfer& transfer) {

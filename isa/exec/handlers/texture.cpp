@@ -25,21 +25,24 @@ class Sampler {
  public:
   /// Moves on to a lane's texture and coordinates.
   void aim(Warp& warp, const Op& op, unsigned lane) {
-    const uint64_t object = read_lane(warp.source(op, 0), 2, lane);
+    const uint64_t object = read_lane(warp.source(op, 0), op.instruction->src[0].words, lane);
     if (data_ == nullptr || object != object_) find_texels(warp, op, lane, object);
     position_ = {};
     weights_ = {};
     const auto geometry = op.instruction->mode_as<TextureGeometry>();
-    const Row* coordinates = warp.source(op, 1);
+    auto next_coordinate = [&, taken = 0U, first_words = op.instruction->src[1].words]() mutable {
+      const bool in_second = op.instruction->has(kPacked) && taken >= first_words;
+      return (in_second ? warp.source(op, 2) - first_words : warp.source(op, 1))[taken++][lane];
+    };
     if (geometry >= TextureGeometry::kLayered1d) {
-      position_[2] = std::min((*coordinates++)[lane], texture_.extent[2] - 1);
+      position_[2] = std::min(next_coordinate(), texture_.extent[2] - 1);
       dimensions_ = geometry == TextureGeometry::kLayered1d ? 1 : 2;
     } else {
       dimensions_ = op.instruction->mode + 1U;
     }
     by_index_ = is_integer(op.instruction->source_type);
     filtered_ = texture_.linear_filter && !by_index_ && gives_floats();
-    for (unsigned axis = 0; axis < dimensions_; ++axis) place(axis, coordinates[axis][lane]);
+    for (unsigned axis = 0; axis < dimensions_; ++axis) place(axis, next_coordinate());
     // A line of texels is filtered as a plane at y = 0, so half of the result may come from the border.
     if (filtered_ && dimensions_ == 1) place(dimensions_++, 0);
   }
@@ -81,6 +84,7 @@ class Sampler {
   [[gnu::noinline]] void find_texels(Warp& warp, const Op& op, unsigned lane, uint64_t object) {
     GlobalMemory& memory = warp.grid().device().memory;
     object_ = object;
+    if (op.instruction->has(kPacked)) object = memory.complete_address(static_cast<uint32_t>(object), sizeof texture_);
     const Region* region = memory.find(object, sizeof texture_, warp.pc_of(op));
     if (region != nullptr) std::memcpy(&texture_, region->data + (object - region->address), sizeof texture_);
     const bool well_formed = region != nullptr && std::ranges::count(texture_.extent, 0U) == 0 &&
@@ -215,7 +219,14 @@ void fetch(Warp& warp, const Op& op, LaneMask lanes) {
   for (const unsigned lane : EachLane(lanes)) {
     sampler.aim(warp, op, lane);
     const Texel texel = sampler.sample();
-    for (unsigned word = 0; word < op.words; ++word) warp.destination(op)[word][lane] = texel[word];
+    const Instruction& instruction = *op.instruction;
+    unsigned word = 0;
+    for (const unsigned channel :
+         EachLane(instruction.has(kPacked) ? instruction.offset & 0xfU : (1U << op.words) - 1)) {
+      const unsigned row = word < op.words ? word : instruction.dst[1].index - op.destination + word - op.words;
+      if (word++ < op.words + instruction.dst[1].words)
+        warp.destination(op)[static_cast<int>(row)][lane] = texel[channel];
+    }
   }
 }
 

@@ -170,7 +170,12 @@ bool fit(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
     const uint64_t address = read_lane(source, 2, first_lane(lanes)) + extend(op.immediate, Type::kS32);
     const Space space = kSpace == Space::kGeneric ? space_of(address) : kSpace;
     if (space == Space::kGlobal) return fit_global<Host>(warp, op, lanes, address, access);
-    if (space == Space::kShared) return fit_space<Host>(warp, op, lanes, Space::kShared, access);
+    if (space == Space::kShared) {
+      Window window = space_window(warp, op, space);
+      window.bias -= warp.grid().program().shared_origin;
+      access.shared = lanes;
+      return fit_window<Host>(*source, window, lanes, access);
+    }
     return space == Space::kLocal && op.instruction->opcode != Opcode::kAtomic &&
            fit_local<Host>(warp, op, lanes, access);
   }

@@ -27,7 +27,7 @@ Kernel::Kernel(const LinkedModule& module, const Symbol& entry, const Placement&
   const auto [x, y, z] = function.max_block;
   program.max_threads = static_cast<uint32_t>(std::min<uint64_t>(uint64_t{x} * y * z, ~uint32_t{0}));
   program.required_block = function.required_block;
-  program.constant_bytes = module.constant_bytes();
+  program.constant_bytes = std::max(module.constant_bytes(), placement.constant_bytes);
   program.constant_address = placement.constant_address;
   lay_out_parameters();
   lay_out_shared_memory();

@@ -11,6 +11,7 @@ void WarpControl::reset() {
   const auto slots = static_cast<unsigned>(warps_.size());
   free_warps_.assign(divide_up(slots, 64), ~uint64_t{0});
   free_warps_.back() = low_bits((slots - 1) % 64 + 1);
+  counters_.clear();
   fault_.reset();
 }
 
@@ -24,6 +25,8 @@ void WarpControl::start_block(const BlockStart& start) {
     residences.send({&run, true});
     for (WarpSlot& slot : warps_) slot.at_hand = 0;
   }
+
+  if (run.launch.record.is_sass) counters_.resize(warps_.size());
 
   // The dispatcher's ledger has made sure that there is room.
   const auto number = static_cast<uint8_t>(lowest(free_blocks_));

@@ -21,6 +21,7 @@ WarpControl::WarpControl(const sc_core::sc_module_name& name, const Site& site, 
       blocks_(config_.max_blocks) {
   issues.deliver_to<&WarpControl::receive_issues>(this);
   resumes.deliver_to<&WarpControl::receive_resume>(this);
+  releases.deliver_to<&WarpControl::receive_counter>(this);
   translations.deliver_to<&WarpControl::receive_translation>(this);
   settled.deliver_to<&WarpControl::receive_settled>(this);
   from_barriers.deliver_to<&WarpControl::receive_release>(this);
@@ -92,7 +93,10 @@ inline bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, 
     show_issue(slot, warp, pipe);
   }
   if (instruction.route <= Route::kShuffle) {
-    operations.send({now_, &instruction, slot.state, slot.run, static_cast<uint16_t>(warp), pipe});
+    Operation operation{now_, &instruction, slot.state, slot.run, static_cast<uint16_t>(warp), pipe};
+    if (instruction.counted) counters_[warp].raise(instruction);
+    operations.send(operation);
+    if (instruction.counted && instruction.route < Route::kMemory) count_arithmetic(operation);
     if (instruction.acquires) [[unlikely]] {
       wait_for_memory(warp, Stall::kLongScoreboard, MemoryWait::Kind::kAcquire);
       return false;
@@ -119,13 +123,15 @@ inline bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, 
   const isa::LaneMask before = slot.state->active_lanes();
   const bool guarded_off = slot.state->guarded_lanes(*instruction.op) == 0;
   slot.state->execute(*instruction.op);
-  if (instruction.has_result()) {
+  if (instruction.has_result) {
     write_backs.send({now_, now_ + config_.sp_latency, &instruction, warp});
   }
 
   switch (machine.opcode) {
     case isa::Opcode::kBranch:
     case isa::Opcode::kBranchTable:
+    case isa::Opcode::kBranchIf:
+    case isa::Opcode::kJump:
       if (const isa::LaneMask after = slot.state->active_lanes(); after != before && (after & ~before) == 0) {
         ++instruction.activity->divergent_branches;
         const bool jumped = slot.state->pc() != instruction.pc + 1;
@@ -139,6 +145,10 @@ inline bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, 
       break;
     case isa::Opcode::kFence:
       if (guarded_off) break;
+      if (machine.has(isa::kAcquire)) {
+        wait_for_memory(warp, Stall::kLongScoreboard, MemoryWait::Kind::kAcquire);
+        return false;
+      }
       ++slot.run->shares[sm_].counters.fence_requests;
       wait_for_memory(warp, Stall::kMembar, MemoryWait::Kind::kFence);
       return false;
@@ -165,8 +175,7 @@ void WarpControl::receive_resume(Resume& resume) {
   WarpSlot& slot = warps_[resume.warp];
   if (slot.hold_reason == Stall::kDrain) {
     slot.held_until = resume.at;
-    offers.send({now_, resume.at, nullptr, resume.warp});
-    return;
+    return drain(slot, resume.warp);
   }
   go_on(slot, resume.warp, {resume.at, slot.hold_reason});
 }
@@ -191,7 +200,44 @@ inline Offer WarpControl::make_offer(WarpSlot& slot, unsigned warp, Hold hold, C
   }
   slot.instruction->registers.fetch(*slot.state);
   const bool pair = slot.instruction->pairs_with_next && slot.state->path_continues();
-  return {now, slot.held_until, slot.instruction, warp, pair};
+  return {now, slot.instruction->awaited != 0 ? await_counters(slot, warp) : slot.held_until, slot.instruction, warp,
+          pair};
+}
+
+[[gnu::noinline]] void WarpControl::count_arithmetic(const Operation& operation) {
+  const InstructionTiming& instruction = *operation.instruction;
+  DependenceCounters& counters = counters_[operation.warp];
+  counters.lower(instruction, false, operation.now + operation.delay + instruction.hold);
+  if (instruction.has_result) counters.lower(instruction, true, operation.now + operation.delay + instruction.latency);
+}
+
+[[gnu::noinline]] Cycle WarpControl::await_counters(WarpSlot& slot, unsigned warp) {
+  const DependenceCounters::Readiness ready = counters_[warp].readiness(*slot.instruction);
+  slot.awaits_counter = ready.at == kNever;
+  if (slot.awaits_counter) return kNever;
+  if (ready.at > slot.held_until) {
+    stalls_of(*slot.instruction->activity, slot.hold_reason) += slot.held_until - slot.stalled_since;
+    slot.stalled_since = std::exchange(slot.held_until, ready.at);
+    slot.hold_reason = ready.cause;
+  }
+  return slot.held_until = std::max(slot.held_until, now_ + 1);
+}
+
+void WarpControl::receive_counter(CounterRelease& release) {
+  counters_[release.warp].lower(*release.instruction, release.written, release.at);
+  WarpSlot& slot = warps_[release.warp];
+  if (!slot.awaits_counter) return;
+  if (slot.hold_reason == Stall::kDrain) return drain(slot, release.warp);
+  if (const Cycle earliest = await_counters(slot, release.warp); earliest != kNever)
+    offers.send({now_, earliest, slot.instruction, release.warp, slot.instruction->pairs_with_next});
+}
+
+void WarpControl::drain(WarpSlot& slot, unsigned warp) {
+  const Cycle at = slot.run->launch.record.is_sass ? counters_[warp].drained().at : 0;
+  slot.awaits_counter = at == kNever;
+  if (slot.awaits_counter) return;
+  slot.held_until = std::max({slot.held_until, at, now_ + 1});
+  offers.send({now_, slot.held_until, nullptr, warp});
 }
 
 [[gnu::noinline]] void WarpControl::fetch(WarpSlot& slot) {

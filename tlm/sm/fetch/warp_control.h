@@ -10,6 +10,7 @@
 #include "isa/exec/block.h"
 #include "tlm/core/host_cache.h"
 #include "tlm/core/unit.h"
+#include "tlm/sm/fetch/dependence_counters.h"
 #include "tlm/sm/fetch/fetch_unit.h"
 #include "tlm/sm/fetch/instruction_buffers.h"
 #include "tlm/sm/kernel_run.h"
@@ -33,6 +34,7 @@ class WarpControl final : public Unit, public Residents {
   OutSocket<MemoryWait> memory_waits{"memory_waits"};
   OutSocket<SharedRelease> shared_releases{"shared_releases"};
   InSocket<Resume> resumes{"resumes"};
+  InSocket<CounterRelease> releases{"releases"};
   InSocket<Translation> translations{"translations"};
   InSocket<Settled> settled{"settled"};
   OutSocket<BarrierRequest> to_barriers{"to_barriers"};
@@ -76,7 +78,8 @@ class WarpControl final : public Unit, public Residents {
     bool watched = false;        ///< By a timeline or a Watcher.
     uint32_t first_at_hand = 0;  ///< The instructions that need no Fetch.
     uint32_t at_hand = 0;
-    bool translating = false;  ///< Its entry of `translated_at_` may still matter.
+    bool translating = false;     ///< Its entry of `translated_at_` may still matter.
+    bool awaits_counter = false;  ///< Whose cycle has not been announced. Its offer, or its end, waits for that.
   };
 
   struct BlockSlot {
@@ -102,6 +105,12 @@ class WarpControl final : public Unit, public Residents {
   /// Makes `slot.instruction` the warp's next.
   [[nodiscard]] Offer make_offer(WarpSlot& slot, unsigned warp, Hold hold, Cycle now);
   void fetch(WarpSlot& slot);
+  void count_arithmetic(const Operation& operation);
+  /// Holds the warp for its instruction's counters too. Returns its offer's earliest cycle.
+  [[nodiscard]] Cycle await_counters(WarpSlot& slot, unsigned warp);
+  void receive_counter(CounterRelease& release);
+  /// Offers nothing more, once all its loads have come.
+  void drain(WarpSlot& slot, unsigned warp);
   void stop(unsigned warp);
   void receive_resume(Resume& resume);
   void receive_translation(Translation& translation);
@@ -120,7 +129,8 @@ class WarpControl final : public Unit, public Residents {
   InstructionBuffers buffers_;
   KernelRun* issuing_ = nullptr;
   HotVector<WarpSlot> warps_;
-  std::vector<Cycle> translated_at_;  ///< By warp.
+  HotVector<DependenceCounters> counters_;  ///< By warp, from the first launch of SASS on.
+  std::vector<Cycle> translated_at_;        ///< By warp.
   std::vector<BlockSlot> blocks_;
   uint64_t free_blocks_ = 0;
   std::vector<uint64_t> free_warps_;

@@ -150,7 +150,9 @@ inline void WarpScheduler::offer(const Offer& offer) {
     state.owner->state.running |= state.itself;
     state.resource = &state.owner->resources[index_of(offer.instruction->resource)];
   }
-  check_operands(state, offer.now);
+  if (offer.earliest != kNever) [[likely]] {
+    check_operands(state, offer.now);
+  }
 }
 
 inline void WarpScheduler::write_back(const WriteBack& result) {

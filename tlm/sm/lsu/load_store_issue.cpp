@@ -70,6 +70,8 @@ unsigned count_distinct_values(const isa::Warp& warp, const isa::Op& op) {
   if (instruction.instruction->opcode == isa::Opcode::kMatchAny) {
     lookup.addresses = count_distinct_values(*operation.state, *instruction.op);
     operation.state->execute(*instruction.op);
+  } else if (instruction.instruction->pipeline == isa::Pipeline::kConstant) {
+    operation.state->execute(*instruction.op);
   } else {
     isa::MemoryAccess access;
     operation.state->issue(*instruction.op, access);
@@ -80,6 +82,9 @@ unsigned count_distinct_values(const isa::Warp& warp, const isa::Op& op) {
   const Cycle at = constants_.serve(lookup, operation.warp, operation.now);
   if (operation.run->traces(sm_)) operation.run->trace_end(operation.now, operation.warp, instruction.pc, at);
   write_backs.send({operation.now, at, &instruction, operation.warp});
+  if (!instruction.counted) return;
+  releases.send({operation.now + config_.lsu_operand_cycles, &instruction, operation.warp, false});
+  if (instruction.has_result) releases.send({at, &instruction, operation.warp, true});
 }
 
 inline void LoadStoreQueue::issue_access(MemoryOp& op, Cycle now) {

@@ -128,6 +128,7 @@ inline void LoadStoreQueue::leave_queue(Cycle now) {
   const unsigned warp = op.warp;
   head_started_ = false;
   credits.send({now, warp});
+  if (op.instruction->counted) releases.send({now + config_.lsu_operand_cycles, op.instruction, warp, false});
   order_.dequeue(warp);
   end_part(op, now, now + 1);
   resume_if_done(warp, now);
@@ -148,6 +149,7 @@ void LoadStoreQueue::end_part(MemoryOp& op, Cycle now, Cycle at) {
   if (op.has_result()) {
     if (op.transfer != nullptr) op.state->complete(*op.instruction->op, *op.transfer);
     write_backs.send({now, op.done_at, op.instruction, op.warp});
+    if (op.instruction->counted) releases.send({op.done_at, op.instruction, op.warp, true});
   }
   if (op.off_chip) end_off_chip(op, now);
   ops_.give_back(op);

@@ -18,6 +18,8 @@ class LoadStoreUnit : public TickedUnit {
   InSocket<Operation> operations{"operations"};
   InSocket<MemoryWait> waits{"waits"};
   OutSocket<Resume> resumes{"resumes"};
+  OutSocket<CounterRelease> releases{
+      "releases"};  ///< Of each instruction that is `counted`; as written only if it has a result.
   OutSocket<Translation> translations{"translations"};
   OutSocket<Settled> settled{"settled"};
   OutSocket<WriteBack> write_backs{"write_backs"};

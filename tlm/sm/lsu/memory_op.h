@@ -38,7 +38,7 @@ struct alignas(64) MemoryOp {
   bool behind_barrier : 1 = false;  ///< It pays for one's way through the unit.
   bool prefetch : 1 = false;        ///< No warp waits for it. Only its launch does.
 
-  [[nodiscard]] bool has_result() const { return instruction->has_result() && !prefetch; }
+  [[nodiscard]] bool has_result() const { return instruction->has_result && !prefetch; }
   [[nodiscard]] unsigned bytes() const { return 1U << log_bytes; }
 };
 static_assert(sizeof(MemoryOp) == 64);

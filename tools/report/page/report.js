@@ -2,7 +2,9 @@
 
 const { run, baseline } = data;
 const fileName = (path) => path.split("/").pop();
-const placeOf = (code) => (code.file ? `${fileName(code.file)}:${code.line}` : `PTX line ${code.ptx_line}`);
+/** Where there is no line table: a line of PTX, or an address in SASS. */
+const numberOf = (code) => (code.address === undefined ? code.ptx_line : `0x${code.address.toString(16).padStart(4, "0")}`);
+const placeOf = (code) => (code.file ? `${fileName(code.file)}:${code.line}` : `${code.address === undefined ? "PTX line" : "SASS"} ${numberOf(code)}`);
 const warpTime = (code) => (code.warp_instructions ?? 0) + sum(Object.values(code.stalls ?? {}));
 const earlier = (kernel) => baseline?.kernels.find((old) => old.launch === kernel.partner);
 const bothTimed = Boolean(baseline) && !run.functional && !baseline.functional;
@@ -96,9 +98,9 @@ function codeRow(kind, number, text, code, total) {
 
 /** A source line's row, followed by those of its machine instructions, which a click shows. */
 function lineRows(kernel, code, text, total) {
-  const isOfLine = (other) => other.file === code.file && (code.file ? other.line === code.line : other.ptx_line === code.ptx_line);
+  const isOfLine = (other) => other.file === code.file && (code.file ? other.line === code.line : numberOf(other) === numberOf(code));
   const instructions = (kernel.instructions ?? []).filter(isOfLine).map((one) => codeRow("instruction", "", one.text, one, total));
-  const row = codeRow(instructions.length ? "opens" : "", code.file ? code.line : code.ptx_line, text, code, total);
+  const row = codeRow(instructions.length ? "opens" : "", code.file ? code.line : numberOf(code), text, code, total);
   const toggle = () => instructions.forEach((one) => (one.hidden = !one.hidden));
   row.addEventListener("click", toggle);
   toggle();
@@ -107,7 +109,7 @@ function lineRows(kernel, code, text, total) {
 
 function sourcePanel(kernel, file) {
   const total = sum(kernel.lines.map(warpTime));
-  const ran = new Map(kernel.lines.filter((code) => code.file === file).map((code) => [file ? code.line : code.ptx_line, code]));
+  const ran = new Map(kernel.lines.filter((code) => code.file === file).map((code) => [file ? code.line : code.address ?? code.ptx_line, code]));
   const text = run.sources?.[file] ?? {};
   const isNear = (number) => [-2, -1, 1].some((step) => ran.has(number - step));
   const numbers = [...new Set([...ran.keys(), ...Object.keys(text).map(Number).filter(isNear)])].sort((a, b) => a - b);
@@ -117,7 +119,7 @@ function sourcePanel(kernel, file) {
       : [codeRow("idle", number, text[number], {}, total)]);
   const headings = [["line", "figure"], ["", ""], ["warp time", "figure"], ["main stall", ""], ["instructions", "figure"],
     ["conflicts", "figure"], ["sectors/req.", "figure"], ["divergent", "figure"], ["lanes", "figure"]];
-  return panel(file ? fileName(file) : "PTX lines (compile with -lineinfo to see the source)",
+  return panel(file ? fileName(file) : `${kernel.code === "sass" ? "SASS" : "PTX lines"} (compile with -lineinfo to see the source)`,
     kernel.instructions ? element("p", "Click a line for its machine instructions. A stall is charged to the instruction that waits.") : null,
     element("table", element("tr", headings.map(([name, kind]) => element(`th.${kind}`, name))), rows));
 }

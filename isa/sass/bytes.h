@@ -6,16 +6,16 @@
 #include <stdexcept>
 #include <string_view>
 
-namespace heddle::fatbin {
+namespace heddle::isa::sass {
 
 /// what() says what is wrong with the embedded device code.
-class Error : public std::runtime_error {
+class Malformed : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 [[nodiscard]] inline std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size) {
-  if (offset > bytes.size() || size > bytes.size() - offset) throw Error("the embedded device code is cut short");
+  if (offset > bytes.size() || size > bytes.size() - offset) throw Malformed("the embedded device code is cut short");
   return bytes.substr(offset, size);
 }
 
@@ -26,4 +26,4 @@ template <class T>
   return value;
 }
 
-}  // namespace heddle::fatbin
+}  // namespace heddle::isa::sass
