@@ -14,6 +14,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "tests/silicon/programs"
+CORPUS = ROOT / "tests/silicon/corpus"
 REFERENCE = ROOT / "tests/silicon/reference.json"
 HEDDLE = ROOT / "build/bin/heddle"
 EXECUTABLES = ROOT / "build/benchmarks"
@@ -34,12 +35,18 @@ class Run:
     kernels: list[Record]
 
 
+def source_of(name: str) -> Path:
+    source = PROGRAMS / f"{name}.cu"
+    return source if source.exists() else CORPUS / source.name
+
+
 def build(source: Path, architecture: str = "sm_90") -> Path:
     """The recorded figures are for nvcc's code, so clang is no substitute here."""
     nvcc = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
     if nvcc is None:
         sys.exit("this benchmark needs nvcc, from the CUDA toolkit; it needs no GPU")
-    texts = [architecture.encode(), *(path.read_bytes() for path in [source, *sorted(PROGRAMS.glob("*.h"))])]
+    headers = sorted({*PROGRAMS.glob("*.h"), *source.parent.resolve().glob("*.h")})
+    texts = [architecture.encode(), *(path.read_bytes() for path in [source, *headers])]
     executable = EXECUTABLES / f"{source.stem}-{hashlib.sha256(b''.join(texts)).hexdigest()[:12]}"
     if not executable.exists():
         EXECUTABLES.mkdir(parents=True, exist_ok=True)
@@ -67,10 +74,10 @@ def simulate(executable: Path, options: Sequence[str], arguments: Sequence[str] 
 
 
 def simulate_as_recorded(executable: Path, settings: Sequence[str], config: str = "h100",
-                         heddle: Path = HEDDLE) -> list[Record]:
+                         heddle: Path = HEDDLE, code: str = "sass") -> list[Record]:
     """With the caches flushed before each launch, as Nsight Compute does."""
     overrides = [word for setting in settings for word in ("--set", setting)]
-    return simulate(executable, ["--config", config, "--cold-caches", *overrides], (), heddle).kernels
+    return simulate(executable, ["--config", config, "--code", code, "--cold-caches", *overrides], (), heddle).kernels
 
 
 def read_reference(path: Path = REFERENCE) -> dict[str, Record]:

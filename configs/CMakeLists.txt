@@ -1,5 +1,5 @@
 # The presets are built into the library, so it needs no files at run time. They are listed oldest first.
-set(presets g80 gt200 gtx480 gtx460 gtx660ti gtx760 k20 gtx980 v100 a100 h100)
+set(presets g80 gt200 gtx480 gtx460 gtx660ti gtx760 k20 gtx980 v100 a100 h100 h200)
 function(heddle_embed_toml variable file)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} text)

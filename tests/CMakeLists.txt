@@ -8,7 +8,7 @@ target_link_libraries(heddle_test_main PUBLIC GTest::gmock)
 find_package(nlohmann_json REQUIRED)
 add_library(heddle_end_to_end STATIC support/run_heddle.cpp)
 heddle_expose_room(heddle_end_to_end tests)
-target_link_libraries(heddle_end_to_end PUBLIC heddle_program nlohmann_json::nlohmann_json)
+target_link_libraries(heddle_end_to_end PUBLIC heddle_program GTest::gtest nlohmann_json::nlohmann_json)
 target_compile_options(heddle_end_to_end PRIVATE -O0)
 target_compile_definitions(heddle_end_to_end PRIVATE
   HEDDLE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" HEDDLE_BUILD_FOLDER="${PROJECT_BINARY_DIR}")

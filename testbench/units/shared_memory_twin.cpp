@@ -66,7 +66,7 @@ class SharedMemoryTwin final : public model::SharedMemory, private model::Clocke
     model::MemoryOp& op = *issue.op;
     const model::InstructionTiming& instruction = *op.instruction;
     Access& access = accesses_.emplace_back(issue, rows_);
-    access.awaited_by = instruction.writes[0].count != 0 ? &op : nullptr;
+    access.awaited_by = instruction.has_result ? &op : nullptr;
     access.warp = op.state;
     access.pc = instruction.pc;
     access.tag = op.warp;

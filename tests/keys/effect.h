@@ -27,11 +27,13 @@ struct Effect {
   Measure measure;
   Change change;
   Words settings{};  ///< That make the key the limit.
+  bool needs_sass = false;
 };
 
 std::vector<Effect> launch_effects();
 std::vector<Effect> core_effects();
 std::vector<Effect> load_store_effects();
 std::vector<Effect> memory_effects();
+std::vector<Effect> sass_effects();
 
 }  // namespace heddle::test

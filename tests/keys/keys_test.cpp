@@ -14,7 +14,7 @@ constexpr double kTolerance = 0.2;  // Of the change, so that no change at all a
 
 std::vector<Effect> all_effects() {
   std::vector<Effect> all;
-  for (const auto part : {launch_effects, core_effects, load_store_effects, memory_effects})
+  for (const auto part : {launch_effects, core_effects, load_store_effects, memory_effects, sass_effects})
     std::ranges::copy(part(), std::back_inserter(all));
   return all;
 }
@@ -31,6 +31,9 @@ class Key : public testing::TestWithParam<Effect> {};
 
 TEST_P(Key, HasItsEffect) {
   const Effect& effect = GetParam();
+  if (effect.needs_sass) {
+    HEDDLE_USE_SASS_OR_SKIP();
+  }
   const auto measure_at = [&](const std::string& value) {
     Words settings{"gpu.sms=1", "l2.partitions=1", "dram.refresh_percent=0"};
     settings.insert(settings.end(), effect.settings.begin(), effect.settings.end());

@@ -22,17 +22,17 @@ const nlohmann::json& recordings() {
   return all;
 }
 
-Words timed_programs() {
+Words timed_programs(unsigned one_in = 1) {
   Words names;
-  for (const auto& [name, recording] : recordings().items()) {
-    if (recording.contains("kernels")) names.push_back(name);
+  for (unsigned seen = 0; const auto& [name, recording] : recordings().items()) {
+    if (recording.contains("kernels") && seen++ % one_in == 0) names.push_back(name);
   }
   return names;
 }
 
 /// What the model gave for each launch when docs/accuracy.md was written.
-std::vector<Figures> published(const std::string& program) {
-  std::ifstream file(source_path("tests/silicon/results.csv"));
+std::vector<Figures> published(const std::string& program, const std::string& code) {
+  std::ifstream file(source_path("tests/silicon/results-" + code + ".csv"));
   std::vector<Words> rows;
   for (std::string line; std::getline(file, line);) {
     const boost::tokenizer<boost::escaped_list_separator<char>> cells(line);
@@ -51,13 +51,17 @@ std::vector<Figures> published(const std::string& program) {
 
 double percent_error(double model, double silicon) { return 100 * std::abs(model - silicon) / std::max(silicon, 1.0); }
 
-class AgainstSilicon : public testing::TestWithParam<std::string> {};
+class AgainstSilicon : public testing::TestWithParam<std::tuple<std::string, std::string>> {};
 
 TEST_P(AgainstSilicon, NoLaunchIsFurtherOffThanPublished) {
   HEDDLE_SKIP_WITHOUT_NVCC();
-  const nlohmann::json& recorded = recordings().at(GetParam());
-  const Outcome outcome = run_program(source_path("tests/silicon/programs/" + GetParam() + ".cu"),
-                                      {"--config", "h100", "--cold-caches", "--compiler", "nvcc"});
+  const auto& [program, code] = GetParam();
+  if (code == "sass") {
+    HEDDLE_USE_SASS_OR_SKIP();
+  }
+  const nlohmann::json& recorded = recordings().at(program);
+  const Outcome outcome = run_program(source_path("tests/silicon/programs/" + program + ".cu"),
+                                      {"--config", "h100", "--cold-caches", "--compiler", "nvcc", "--code", code});
   std::istringstream out(outcome.out);
   std::string line;
   for (const std::string expected : recorded.at("stdout")) {
@@ -69,7 +73,7 @@ TEST_P(AgainstSilicon, NoLaunchIsFurtherOffThanPublished) {
     GTEST_SKIP() << "the recordings are of the code that nvcc 13.0 makes";
 
   const nlohmann::json& silicon = recorded.at("kernels");
-  const std::vector<Figures> before = published(GetParam());
+  const std::vector<Figures> before = published(program, code);
   ASSERT_EQ(outcome.stats.at("kernels").size(), silicon.size());
   ASSERT_EQ(before.size(), silicon.size()) << "run benchmarks/accuracy --write";
   for (size_t launch = 0; launch < silicon.size(); ++launch) {
@@ -82,17 +86,24 @@ TEST_P(AgainstSilicon, NoLaunchIsFurtherOffThanPublished) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(H100, AgainstSilicon, testing::ValuesIn(timed_programs()),
-                         [](const auto& test) { return test.param; });
+auto on_code(const char* code, const Words& programs) {
+  return testing::Combine(testing::ValuesIn(programs), testing::Values(std::string(code)));
+}
+const auto kProgramName = [](const auto& test) { return std::get<0>(test.param); };
+INSTANTIATE_TEST_SUITE_P(Sass, AgainstSilicon, on_code("sass", timed_programs()), kProgramName);
+// The two share the model, so a sample is enough to guard the lowering.
+INSTANTIATE_TEST_SUITE_P(Ptx, AgainstSilicon, on_code("ptx", timed_programs(6)), kProgramName);
 
 // Publishing worse figures does not get a change past these.
 TEST(PublishedAccuracy, StaysWithinItsLimits) {
   struct Limit {
+    const char* code;
     const char* prefix;
     double mean_percent;
     double share_over_a_quarter;
   };
-  for (const Limit& limit : {Limit{"app_", 6.5, 0.02}, Limit{"micro_", 8.5, 0.06}}) {
+  for (const Limit& limit : {Limit{"sass", "app_", 6, 0.02}, Limit{"sass", "micro_", 8.5, 0.06},
+                             Limit{"ptx", "app_", 6.5, 0.02}, Limit{"ptx", "micro_", 8.5, 0.06}}) {
     double sum_of_means = 0;
     double programs = 0;
     double launches = 0;
@@ -100,7 +111,7 @@ TEST(PublishedAccuracy, StaysWithinItsLimits) {
     for (const std::string& name : timed_programs()) {
       if (!name.starts_with(limit.prefix)) continue;
       const nlohmann::json& silicon = recordings()[name]["kernels"];
-      const std::vector<Figures> model = published(name);
+      const std::vector<Figures> model = published(name, limit.code);
       ASSERT_EQ(model.size(), silicon.size()) << name;
       ++programs;
       for (size_t launch = 0; launch < model.size(); ++launch, ++launches) {
@@ -109,8 +120,8 @@ TEST(PublishedAccuracy, StaysWithinItsLimits) {
         far_off += error > 25 ? 1 : 0;
       }
     }
-    EXPECT_LE(sum_of_means / programs, limit.mean_percent) << limit.prefix;
-    EXPECT_LE(far_off / launches, limit.share_over_a_quarter) << limit.prefix;
+    EXPECT_LE(sum_of_means / programs, limit.mean_percent) << limit.code << " " << limit.prefix;
+    EXPECT_LE(far_off / launches, limit.share_over_a_quarter) << limit.code << " " << limit.prefix;
   }
 }
 

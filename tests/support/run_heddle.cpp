@@ -1,14 +1,20 @@
 #include "tests/support/run_heddle.h"
 
+#include <gtest/gtest.h>
+
 #include <algorithm>
+#include <optional>
 
 #include "tools/program/files.h"
 #include "tools/program/process.h"
+#include "tools/program/sass_tools.h"
 
 namespace heddle::test {
 namespace {
 
 constexpr const char* kCache = HEDDLE_BUILD_FOLDER "/cache";
+
+std::optional<const testing::TestInfo*> test_using_sass;
 
 Words joined(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -19,8 +25,11 @@ Words joined(Words first, const Words& second) {
 
 Outcome run_command(const Words& words) {
   const program::TemporaryFolder folder;
+  Words environment{std::string("HEDDLE_CACHE=") + kCache};
+  if (test_using_sass != testing::UnitTest::GetInstance()->current_test_info())
+    environment.emplace_back("HEDDLE_CUDA_TOOLS=");
   const program::Command command{.words = joined({"timeout", "--kill-after=5", "300"}, words),
-                                 .environment = {std::string("HEDDLE_CACHE=") + kCache},
+                                 .environment = environment,
                                  .input = "/dev/null",
                                  .output = folder.path() / "out",
                                  .errors = folder.path() / "err"};
@@ -63,6 +72,11 @@ std::string nvcc_path() {
   static const Outcome trial = run_source("int main() {}\n", {"--compiler", "nvcc", "--functional"});
   if (trial.err.find("cannot use nvcc") != std::string::npos) return "";
   return program::find_on_path("nvcc").value_or("/usr/local/cuda/bin/nvcc");
+}
+
+bool use_sass_tools() {
+  test_using_sass = testing::UnitTest::GetInstance()->current_test_info();
+  return program::find_sass_tool("ptxas") && program::find_sass_tool("nvdisasm");
 }
 
 }  // namespace heddle::test

@@ -19,7 +19,8 @@ struct Outcome {
   [[nodiscard]] const nlohmann::json& kernel(size_t launch = 0) const { return stats.at("kernels").at(launch); }
 };
 
-/// Any command, with no input. It is stopped after five minutes.
+/// Any command, with no input. It is stopped after five minutes. Heddle finds neither ptxas nor nvdisasm, unless
+/// use_sass_tools() has been called.
 Outcome run_command(const Words& words);
 
 /// `heddle WORDS...`
@@ -39,8 +40,13 @@ Outcome run_source(const std::string& text, const Words& options = {}, const Wor
 [[nodiscard]] std::string heddle_path();
 /// Empty if there is no nvcc that Heddle can use.
 [[nodiscard]] std::string nvcc_path();
+/// Lets the rest of the test run SASS. Returns false if a tool is missing.
+[[nodiscard]] bool use_sass_tools();
 
 }  // namespace heddle::test
+
+#define HEDDLE_USE_SASS_OR_SKIP() \
+  if (!::heddle::test::use_sass_tools()) GTEST_SKIP() << "ptxas or nvdisasm is missing: run scripts/setup sass"
 
 #define HEDDLE_SKIP_WITHOUT_NVCC() \
   if (::heddle::test::nvcc_path().empty()) GTEST_SKIP() << "there is no nvcc of CUDA 12 or 13 that works"

@@ -12,7 +12,7 @@
 namespace heddle::test {
 
 inline const Words kPresets{"g80", "gt200",  "gtx480", "gtx460", "gtx660ti", "gtx760",
-                            "k20", "gtx980", "v100",   "a100",   "h100"};
+                            "k20", "gtx980", "v100",   "a100",   "h100",     "h200"};
 
 inline Outcome run_on(const std::string& program, const std::string& preset, const std::vector<int>& numbers,
                       const Words& settings, Words arguments = {}) {

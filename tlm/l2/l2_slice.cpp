@@ -40,6 +40,7 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, const Site& site)
 void L2Slice::reset() {
   flush();
   misses_ = {};
+  strong_with_peer_ = {};
   for (DelayLine<Packet>* line : {&responses_, &peer_requests_, &peer_responses_, &host_responses_}) line->clear();
   fills_.clear();
   dram_queue_.clear();
@@ -128,6 +129,8 @@ inline void L2Slice::take_returns(DelayLine<Packet>& returned, Cycle now) {
       finish_fill(packet.line, packet.sectors, now);
     } else {
       --passed_on_;
+      if (packet.strong && !in_host_memory(packet.line) && --*strong_with_peer_.find(packet.line) == 0)
+        strong_with_peer_.erase(packet.line);
       respond(packet, now);
     }
   }
@@ -136,12 +139,14 @@ inline void L2Slice::take_returns(DelayLine<Packet>& returned, Cycle now) {
 [[gnu::noinline, gnu::flatten]] void L2Slice::serve(Packet& packet, Cycle now) {
   const Home home = map_.home_of(packet.line);
   port_.occupy(packet, home.slice == number_, now);
-  const bool plain_read = packet.kind == AccessKind::kRead && !packet.strong;
+  const bool copy_serves =
+      packet.kind == AccessKind::kRead && (!packet.strong || strong_with_peer_.find(packet.line) == nullptr);
   const bool on_host = in_host_memory(packet.line);
-  if (home.slice != number_ && !plain_read && !on_host) {
+  if (home.slice != number_ && !copy_serves && !on_host) {
     if (Tag* const copy = packet.kind == AccessKind::kWrite ? look_up(packet, home, now).tag : nullptr)
       copy->update(packet.sectors, packet.words);
     ++passed_on_;
+    if (packet.strong) ++strong_with_peer_[packet.line];
     send_to_peer(packet, now);
     return;
   }

@@ -3,6 +3,7 @@
 
 #include "tlm/core/address_map.h"
 #include "tlm/core/cache.h"
+#include "tlm/core/line_map.h"
 #include "tlm/core/miss_table.h"
 #include "tlm/core/ring.h"
 #include "tlm/l2/l2_unit.h"
@@ -11,7 +12,7 @@
 namespace heddle::model {
 
 /// Write-back, with sectors; a write miss allocates without a fetch. Where L2 has two partitions, a slice also keeps
-/// copies of what its side reads from or writes to its peer's lines, and passes all but plain reads of them on to the
+/// copies of what its side reads from or writes to its peer's lines, and passes all but reads of them on to the
 /// peer. With no capacity it is just the way to its channel.
 ///
 /// Timing contract. It takes requests in order as its SlicePort allows, from the crossbar and its peer by turns, unless
@@ -71,6 +72,7 @@ class L2Slice : public L2Unit {
 
   Cache tags_;
   MissTable<Packet> misses_;
+  LineMap<uint32_t> strong_with_peer_;  ///< A strong read must not overtake these.
   DelayLine<Packet> responses_;
   DelayLine<DramAccess> fills_;
   DelayLine<Packet> peer_requests_;

@@ -10,6 +10,7 @@ namespace heddle::model {
 namespace {
 
 constexpr unsigned kLongestWait = 64;  // In cycles. No fixed latency is longer.
+constexpr unsigned kBranchStall = 5;   // The least that a branch is given, which is part of sm.branch_latency.
 
 struct Latencies {
   unsigned assumed = 0;  ///< By the compiler; 0 if it is not fixed.
@@ -70,6 +71,15 @@ void follow_control_fields(std::span<InstructionTiming> code, const Config& conf
     const bool has_write_counter = control.write_counter != isa::Control::kNoCounter;
     timing.rest =
         static_cast<uint8_t>(std::max<unsigned>(timing.rest, subtract_to(1, cycles_to_next(control), cuts[timing.pc])));
+    if (timing.route == Route::kBranch)
+      timing.taken_rest = static_cast<uint16_t>(timing.taken_rest + subtract_to(0, control.stall, kBranchStall));
+    if (instruction.opcode == isa::Opcode::kConverge) {  // It fetches anew even if it goes straight on.
+      timing.rest = static_cast<uint8_t>(std::max<unsigned>(timing.rest, timing.taken_rest));
+      timing.rest_stall = Stall::kBranchResolving;
+    }
+    // The stall count runs once the last pass has issued.
+    if (timing.resource == Resource::kMultiplier && instruction.passes > 1)
+      timing.rest = static_cast<uint8_t>(timing.rest + subtract_to(0, config.wide_issue_cycles, 1));
     timing.counted =
         timing.route <= Route::kShuffle && (has_write_counter || control.read_counter != isa::Control::kNoCounter);
     timing.awaited =

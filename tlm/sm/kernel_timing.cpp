@@ -151,6 +151,7 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
     timing.throttle_stall = path.result_stall == Stall::kLongScoreboard ? Stall::kLgThrottle : Stall::kMioThrottle;
   }
   timing.rest = static_cast<uint8_t>(config.issue_interval);
+  timing.taken_rest = static_cast<uint16_t>(config.branch_latency);
   if (path.route == Route::kBranch) {
     timing.hold = static_cast<uint16_t>(config.branch_issue_cycles);
     timing.rest = static_cast<uint8_t>(std::max(config.issue_interval, config.fall_through_latency));

@@ -69,6 +69,7 @@ struct alignas(64) InstructionTiming {
   std::array<EntryRun, 2> writes{};
   std::array<EntryRun, 5> reads{};  ///< The guard and the sources.
 
+  uint16_t taken_rest = 1;                   ///< Instead of `rest`, if its warp goes on elsewhere.
   std::optional<uint32_t> constant_operand;  ///< The address of a source in constant memory.
 
   /// Fills in `entries` and `written` from `reads` and `writes`.

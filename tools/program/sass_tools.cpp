@@ -1,6 +1,7 @@
 #include "tools/program/sass_tools.h"
 
 #include <fmt/format.h>
+#include <glib.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -69,10 +70,13 @@ std::string ask(std::vector<std::string> words, std::string_view input, const st
 }  // namespace
 
 std::optional<fs::path> find_sass_tool(const std::string& name) {
-  const char* const chosen = std::getenv("HEDDLE_CUDA_TOOLS");
-  if (auto found = chosen == nullptr ? find_on_path(name) : std::nullopt) return found;
-  const fs::path tool = fs::path(chosen != nullptr ? chosen : "/usr/local/cuda/bin") / name;
-  return tool.has_parent_path() && access(tool.c_str(), X_OK) == 0 ? std::optional(tool) : std::nullopt;
+  const auto in = [&](const fs::path& folder) {
+    return !folder.empty() && access((folder / name).c_str(), X_OK) == 0 ? std::optional(folder / name) : std::nullopt;
+  };
+  if (const char* const chosen = std::getenv("HEDDLE_CUDA_TOOLS")) return in(chosen);
+  if (auto found = find_on_path(name)) return found;
+  if (auto found = in("/usr/local/cuda/bin")) return found;
+  return in(fs::path(g_get_user_data_dir()) / "heddle/cuda-tools/bin");
 }
 
 std::string identify_sass_tools() {

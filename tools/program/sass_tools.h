@@ -8,7 +8,7 @@
 
 namespace heddle::program {
 
-/// In HEDDLE_CUDA_TOOLS if that is set, else on the PATH or where NVIDIA's installer puts it.
+/// In HEDDLE_CUDA_TOOLS if that is set, else on the PATH, or where NVIDIA's installer or scripts/setup puts it.
 [[nodiscard]] std::optional<std::filesystem::path> find_sass_tool(const std::string& name);
 /// Changes when either tool is installed, replaced or removed.
 [[nodiscard]] std::string identify_sass_tools();

@@ -114,5 +114,37 @@ TEST_F(Build, ForOnePresetRunsOnTheOthers) {
   }
 }
 
+class SassBuild : public Build {
+ protected:
+  void SetUp() override {
+    HEDDLE_SKIP_WITHOUT_NVCC();
+    HEDDLE_USE_SASS_OR_SKIP();
+  }
+};
+
+TEST_F(SassBuild, TakesWhatItsOptionsCostOnSilicon) {
+  for (const char* name : {"flags_register_cap", "flags_bypass_l1"}) {
+    build(name);
+    const Outcome outcome = run_program(executable, {"--config", "h200", "--cold-caches"});
+    EXPECT_EQ(outcome.kernel().at("code"), "sass");
+    EXPECT_NEAR(share_of_silicon(outcome, "warp_instructions"), 1, 0.001) << name;
+    EXPECT_NEAR(share_of_silicon(outcome, "cycles"), 1, 0.1) << name;
+  }
+}
+
+TEST_F(SassBuild, RunsTheImageThatTheDriverWouldChoose) {
+  for (const char* name : {"case_chosen_architecture", "case_debug_contraction"}) {
+    build(name);
+    EXPECT_EQ(run().out, recorded_output());
+  }
+}
+
+TEST_F(SassBuild, NeedsNoPtx) {
+  build("case_chosen_architecture", {"-gencode=arch=compute_80,code=sm_80", "-gencode=arch=compute_90a,code=sm_90a"});
+  EXPECT_EQ(run().out, "architecture 900\n");
+  EXPECT_EQ(run_program(executable, {"--config", "a100"}).out, "architecture 800\n");
+  EXPECT_THAT(run_program(executable, {"--config", "v100"}).err, HasSubstr("has machine code but no PTX"));
+}
+
 }  // namespace
 }  // namespace heddle::test

@@ -1,4 +1,4 @@
-// Every PTX form, from source to result, against what a real GPU printed.
+// Every PTX form, from source to result, lowered and as SASS, against what a real GPU printed.
 #include <gmock/gmock.h>
 
 #include <fstream>
@@ -16,41 +16,55 @@ Words lines_of(std::istream&& text) {
   return lines;
 }
 
-void expect_output(const std::string& program, const Words& recorded, const std::string& compiler = "clang") {
-  const Outcome run = run_program(source_path(program), {"--functional", "--config", "h100", "--compiler", compiler});
-  ASSERT_EQ(run.status, 0) << run.err;
-  const Words lines = lines_of(std::istringstream(run.out));
-  ASSERT_FALSE(recorded.empty());
-  ASSERT_EQ(lines.size(), recorded.size());
-  for (size_t index = 0; index < lines.size(); ++index) EXPECT_PRED2(same_result, lines[index], recorded[index]);
-}
+class Conformance : public testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override {
+    if (code() != "sass") return;
+    HEDDLE_USE_SASS_OR_SKIP();
+  }
 
-void expect_as_on_h100(const std::string& name, const std::string& compiler = "clang") {
-  const auto reference = nlohmann::json::parse(std::ifstream(source_path("tests/silicon/reference.json")));
-  expect_output("tests/silicon/programs/" + name + ".cu", reference.at(name).at("stdout"), compiler);
-}
+  [[nodiscard]] static std::string code() { return GetParam(); }
 
-/// These outputs were recorded on an H200, with `nvcc 13.0 -std=c++17 -arch=sm_90`.
-void expect_as_on_h200(const std::string& name) {
-  const std::string stem = "tests/isa/conformance/data/" + name;
-  expect_output(stem + ".cu", lines_of(std::ifstream(source_path(stem + ".txt"))));
-}
+  static void expect_output(const std::string& program, const Words& recorded, const std::string& compiler = "clang") {
+    const Outcome run = run_program(source_path(program),
+                                    {"--functional", "--config", "h100", "--compiler", compiler, "--code", code()});
+    ASSERT_EQ(run.status, 0) << run.err;
+    const Words lines = lines_of(std::istringstream(run.out));
+    ASSERT_FALSE(recorded.empty());
+    ASSERT_EQ(lines.size(), recorded.size());
+    for (size_t index = 0; index < lines.size(); ++index) EXPECT_PRED2(same_result, lines[index], recorded[index]);
+  }
 
-TEST(Conformance, Approximations) { expect_as_on_h100("isa_approximate"); }
-TEST(Conformance, Bits) { expect_as_on_h100("isa_bits"); }
-TEST(Conformance, Conversions) { expect_as_on_h100("isa_convert"); }
-TEST(Conformance, Floats) { expect_as_on_h100("isa_float"); }
-TEST(Conformance, Halves) { expect_as_on_h100("isa_half"); }
-TEST(Conformance, Integers) { expect_as_on_h100("isa_integer"); }
-TEST(Conformance, Memory) { expect_as_on_h100("isa_memory"); }
-TEST(Conformance, Warps) { expect_as_on_h100("isa_warp"); }
-TEST(Conformance, CornersThatPtxLeavesOpen) { expect_as_on_h200("isa_corners"); }
-TEST(Conformance, TextureFormats) { expect_as_on_h200("case_texture_formats"); }
+  static void expect_as_on_h100(const std::string& name, const std::string& compiler = "clang") {
+    const auto reference = nlohmann::json::parse(std::ifstream(source_path("tests/silicon/reference.json")));
+    expect_output("tests/silicon/programs/" + name + ".cu", reference.at(name).at("stdout"), compiler);
+  }
 
-TEST(Conformance, Tensors) {
+  /// These outputs were recorded on an H200, with `nvcc 13.0 -std=c++17 -arch=sm_90`.
+  static void expect_as_on_h200(const std::string& name) {
+    const std::string stem = "tests/isa/conformance/data/" + name;
+    expect_output(stem + ".cu", lines_of(std::ifstream(source_path(stem + ".txt"))));
+  }
+};
+
+TEST_P(Conformance, Approximations) { expect_as_on_h100("isa_approximate"); }
+TEST_P(Conformance, Bits) { expect_as_on_h100("isa_bits"); }
+TEST_P(Conformance, Conversions) { expect_as_on_h100("isa_convert"); }
+TEST_P(Conformance, Floats) { expect_as_on_h100("isa_float"); }
+TEST_P(Conformance, Halves) { expect_as_on_h100("isa_half"); }
+TEST_P(Conformance, Integers) { expect_as_on_h100("isa_integer"); }
+TEST_P(Conformance, Memory) { expect_as_on_h100("isa_memory"); }
+TEST_P(Conformance, Warps) { expect_as_on_h100("isa_warp"); }
+TEST_P(Conformance, CornersThatPtxLeavesOpen) { expect_as_on_h200("isa_corners"); }
+TEST_P(Conformance, TextureFormats) { expect_as_on_h200("case_texture_formats"); }
+
+TEST_P(Conformance, Tensors) {
   HEDDLE_SKIP_WITHOUT_NVCC();  // The program needs NVIDIA's mma.h.
   expect_as_on_h100("isa_tensor", "nvcc");
 }
+
+INSTANTIATE_TEST_SUITE_P(Code, Conformance, testing::Values("ptx", "sass"),
+                         [](const auto& test) { return std::string(test.param); });
 
 }  // namespace
 }  // namespace heddle::test

@@ -36,7 +36,7 @@ inline Module module_of(const std::string& text, std::string_view options = "") 
   return Module(Sources{{"test.ptx", kHeader + text, parse_assembler_options(options)}});
 }
 
-inline Placement placement_of(const Module& module) {
+inline Placement placement_of(const auto& module) {
   Placement placement{{}, 0x7200'0000'0000};
   for (const Variable& variable : module.variables()) {
     placement.addresses.push_back(variable.space == Space::kConstant
@@ -62,8 +62,8 @@ struct Launch {
   Target target{};
 };
 
-/// Runs one block of kernel `k`, and returns the buffer.
-inline Buffer run(const Module& module, Launch launch = {}) {
+/// Runs one block of a kernel of the module, and returns the buffer.
+inline Buffer run_kernel(const auto& module, Program kernel, Launch launch) {
   Device device;
   device.independent_threads = launch.target.compute_capability >= 70;
   EXPECT_TRUE(device.memory.map(
@@ -85,11 +85,15 @@ inline Buffer run(const Module& module, Launch launch = {}) {
   shape.block.x = launch.threads;
   shape.stack_bytes = 4096;
   shape.dynamic_shared_bytes = 256;
-  Grid grid(std::make_shared<Executable>(lower_k(module, launch.target)), shape,
-            std::as_bytes(std::span(parameters)).first(12), device);
+  Grid grid(std::make_shared<Executable>(std::move(kernel)), shape, std::as_bytes(std::span(parameters)).first(12),
+            device);
   FunctionalRun functional(grid, 1);
   EXPECT_TRUE(functional.advance(2'000'000)) << functional.describe();
   return launch.buffer;
+}
+
+inline Buffer run(const Module& module, const Launch& launch = {}) {
+  return run_kernel(module, lower_k(module, launch.target), launch);
 }
 
 /// Runs it optimised and not, and checks that both agree.

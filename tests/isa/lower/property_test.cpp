@@ -1,23 +1,8 @@
 // Lowering keeps the results of random kernels, and survives damaged ones.
-#include <cstdlib>
-
 #include "tests/isa/lower/random_kernel.h"
 
 namespace heddle::isa::test {
 namespace {
-
-/// HEDDLE_TEST_SEEDS asks for a longer search.
-uint32_t seed_count(uint32_t usual) {
-  const char* asked = std::getenv("HEDDLE_TEST_SEEDS");
-  return asked != nullptr ? static_cast<uint32_t>(std::strtoul(asked, nullptr, 10)) : usual;
-}
-
-Launch random_launch(uint32_t seed) {
-  std::mt19937 random(seed);
-  const auto word = [&](uint32_t) { return random() % 2 == 0 ? random() : random() % 8; };
-  return {buffer_of((RandomKernel::kThreads + 1) * RandomKernel::kWordsPerThread, word), RandomKernel::kThreads,
-          seed % 11};
-}
 
 TEST(RandomKernels, GiveTheSameResultsHoweverTheyAreLowered) {
   const std::vector<Target> targets{

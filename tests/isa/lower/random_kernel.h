@@ -1,6 +1,7 @@
 // Random race-free kernels with loops, divergence, guards, calls and memory.
 #pragma once
 
+#include <cstdlib>
 #include <random>
 #include <string>
 #include <string_view>
@@ -17,7 +18,10 @@ class RandomKernel {
 
   explicit RandomKernel(uint32_t seed) : random_(seed) {}
 
-  std::string text() {
+  std::string text() { return std::string(kFunctions) + kernel(); }
+
+  /// Without the functions that it calls.
+  std::string kernel() {
     add(".shared .align 16 .b8 tile[2560]; .local .align 16 .b8 frame[64]; .reg .b32 s, l, a, i<4>, e<4>;"
         ".reg .b64 g, w; .reg .f64 x, y; .reg .b16 h, j; .reg .pred q;"
         "mad.wide.u32 g, t, 256, buffer; mov.u32 s, tile; mad.lo.u32 s, t, 64, s; mov.u32 l, frame;");
@@ -38,10 +42,9 @@ class RandomKernel {
     });
     add("ld.shared.v4.b32 {r0, r1, r2, r3}, [s+$V]; st.global.v4.b32 [g+224], {r0, r1, r2, r3};"
         "ld.local.v4.b32 {r0, r1, r2, r3}, [l+$V]; st.global.v4.b32 [g+240], {r0, r1, r2, r3};");
-    return std::string(kFunctions) + kernel_with(body_);
+    return kernel_with(body_);
   }
 
- private:
   static constexpr std::string_view kFunctions = R"(
     .func (.reg .b32 out) mix(.reg .b32 a, .reg .b32 b) {
       .reg .pred p; setp.lt.u32 p, a, b; xor.b32 out, a, b; @p ret; mad.lo.u32 out, a, 3, b; ret; }
@@ -50,6 +53,7 @@ class RandomKernel {
       sub.u32 less, depth, 1; mul.lo.u32 more, value, 5; call (out), climb, (less, more); add.u32 out, out, value; ret; }
   )";
 
+ private:
   /// `$` and a letter is a random operand: see operand().
   static constexpr std::array kInstructions{"mov.b32 $r, $v;",
                                             "add.s32 $r, $r, $v;",
@@ -262,5 +266,18 @@ class RandomKernel {
   std::string body_;
   unsigned labels_ = 0;
 };
+
+/// HEDDLE_TEST_SEEDS asks for a longer search.
+inline uint32_t seed_count(uint32_t usual) {
+  const char* asked = std::getenv("HEDDLE_TEST_SEEDS");
+  return asked != nullptr ? static_cast<uint32_t>(std::strtoul(asked, nullptr, 10)) : usual;
+}
+
+inline Launch random_launch(uint32_t seed) {
+  std::mt19937 random(seed);
+  const auto word = [&](uint32_t) { return random() % 2 == 0 ? random() : random() % 8; };
+  return {buffer_of((RandomKernel::kThreads + 1) * RandomKernel::kWordsPerThread, word), RandomKernel::kThreads,
+          seed % 11};
+}
 
 }  // namespace heddle::isa::test

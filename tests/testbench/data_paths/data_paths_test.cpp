@@ -23,16 +23,14 @@ std::string line_of(const Outcome& outcome, const std::string& kind) {
   return outcome.out.substr(start, outcome.out.find('\n', start) - start);
 }
 
-class DataPathModes : public testing::TestWithParam<std::string> {};
-
-TEST_P(DataPathModes, GiveTheModelsOutputAndStatistics) {
+void expect_the_same_in_every_mode(const std::string& preset) {
   const Words units{"sp_pipeline", "sfu_pipeline", "shared_memory", "coalescer"};
-  const Outcome model = run_every_path({"--config", GetParam(), "--set", "gpu.sms=2"});
+  const Outcome model = run_every_path({"--config", preset, "--set", "gpu.sms=2"});
   ASSERT_EQ(model.status, 0) << model.err;
   ASSERT_THAT(model.out, HasSubstr("rtl\n"));
   for (const char* mode : {"--cosim", "--rtl"}) {
     const Outcome twin = run_every_path(
-        {"--config", GetParam(), "--set", "gpu.sms=2", mode, "sp_pipeline,sfu_pipeline,shared_memory,coalescer"});
+        {"--config", preset, "--set", "gpu.sms=2", mode, "sp_pipeline,sfu_pipeline,shared_memory,coalescer"});
     ASSERT_EQ(twin.status, 0) << twin.err;
     EXPECT_EQ(twin.out, model.out) << mode;
     EXPECT_EQ(twin.stats.at("kernels"), model.stats.at("kernels")) << mode;
@@ -40,8 +38,14 @@ TEST_P(DataPathModes, GiveTheModelsOutputAndStatistics) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Presets, DataPathModes, testing::Values("g80", "h100"),
-                         [](const auto& preset) { return preset.param; });
+TEST(DataPathModes, GiveTheModelsOutputAndStatisticsOnTheG80) { expect_the_same_in_every_mode("g80"); }
+
+TEST(DataPathModes, GiveTheModelsOutputAndStatisticsOnTheH100WithEitherCode) {
+  expect_the_same_in_every_mode("h100");
+  HEDDLE_USE_SASS_OR_SKIP();
+  ASSERT_EQ(run_every_path({"--config", "h100"}).kernel(1).at("code"), "sass");
+  expect_the_same_in_every_mode("h100");
+}
 
 /// A folder for --rtl-dir, with one file that differs from Heddle's in one place.
 class PlantedBug : public testing::Test {

@@ -75,7 +75,7 @@ class Bench final : public Observer, public firmware::Console {
   Config config;
   driver::Board board;
   firmware::Loader loader{board, *this};
-  driver::Module module{loader, {{"countdown.ptx", kCountdown}}};
+  driver::Module module{loader, {isa::Module(std::vector<isa::PtxSource>{{"countdown.ptx", kCountdown}})}};
   std::array<firmware::Queue, 3> queues;
   std::vector<uint8_t> host = std::vector<uint8_t>(60000);
   uint64_t device = 0;

@@ -228,7 +228,7 @@ TEST(DirectMemory, IsNotUsedOnceItIsInvalidated) {
     ASSERT_EQ(loader.open(queue), Status::kOk);
     platform.page = &first;
     ASSERT_EQ(loader.map(Platform::kPage, Platform::kPageBytes, firmware::MemoryKind::kHost), Status::kOk);
-    driver::Module module(loader, {{"store.ptx", kStoreSeven}});
+    driver::Module module(loader, {isa::Module(std::vector<isa::PtxSource>{{"store.ptx", kStoreSeven}})});
     const auto store = [&] {
       firmware::Refusal refusal;
       EXPECT_EQ(loader.launch(queue, module.kernel("store_seven").loaded, {.grid = {{1, 1, 1}}, .block = {{1, 1, 1}}},

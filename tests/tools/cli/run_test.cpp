@@ -30,9 +30,9 @@ TEST(Run, StatisticsHaveEveryFigureThatWasMeasuredOnSilicon) {
   }
 }
 
-TEST(Run, RunsPtxAndRefusesToInsistOnMachineCode) {
+TEST(Run, RunsPtxAndSaysWhyItCannotInsistOnSass) {
   EXPECT_EQ(run_lifecycle("", {"--code", "ptx"}).kernel()["code"], "ptx");
-  expect_refusal(run_lifecycle("", {"--code", "sass"}), "cannot run machine code");
+  expect_refusal(run_lifecycle("", {"--code", "sass"}), "cannot run with --code sass");
   expect_refusal(run_lifecycle("", {"--code", "cubin"}), "must be sass or ptx");
 }
 

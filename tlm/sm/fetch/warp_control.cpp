@@ -106,7 +106,7 @@ inline bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, 
   }
   // Besides a taken branch, this is a path that stops at a join and makes way for another.
   if (slot.state->pc() != instruction.pc + 1)
-    hold = {std::max(hold.until, now_ + config_.branch_latency), Stall::kBranchResolving};
+    hold = {std::max(hold.until, now_ + instruction.taken_rest), Stall::kBranchResolving};
   return true;
 }
 
@@ -136,7 +136,7 @@ inline bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, 
         ++instruction.activity->divergent_branches;
         const bool jumped = slot.state->pc() != instruction.pc + 1;
         hold = {
-            (jumped ? std::max(hold.until, now_ + config_.branch_latency) : hold.until) + config_.divergence_latency,
+            (jumped ? std::max(hold.until, now_ + instruction.taken_rest) : hold.until) + config_.divergence_latency,
             Stall::kBranchResolving};
       }
       break;

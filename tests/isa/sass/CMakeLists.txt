@@ -1,0 +1,1 @@
+heddle_test(sass_test USES heddle_end_to_end heddle_lower heddle_exec heddle_sass heddle_fatbin)
