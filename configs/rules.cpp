@@ -73,8 +73,9 @@ void fit_caches(Config& c, RuleBook& rules) {
     rules.at_most(c.l2_ways, c.l2_bytes / slices / kLineBytes,
                   {&c.l2_bytes, &c.dram_channels, &c.l2_slices_per_channel}, "the lines in a slice");
   }
-  if (c.dram_channels % 2 != 0) {
-    rules.at_most(c.l2_partitions, 1, {&c.dram_channels}, "an odd number of dram.channels cannot be halved");
+  if (c.dram_channels * c.l2_slices_per_channel % 2 != 0) {
+    rules.at_most(c.l2_partitions, 1, {&c.dram_channels, &c.l2_slices_per_channel},
+                  "an odd number of slices cannot be halved");
   }
   rules.require(c.dram_burst_bytes, std::has_single_bit(c.dram_burst_bytes), "must be 32, 64 or 128");
   rules.require(c.tlb_page_bytes, std::has_single_bit(c.tlb_page_bytes), "must be a power of two");

@@ -35,6 +35,12 @@ std::vector<Effect> memory_effects() {
        each_step(stream({.access = kL2Load, .blocks = 4})),
        times(0.25),
        {"gpu.sms=4", "gpu.clusters=1", "interconnect.response_width=32"}},
+      {"interconnect.cluster_data_flits",
+       "1",
+       "2",
+       each_step(stream({.access = kStore, .blocks = 4})),
+       times(0.5),
+       {"gpu.sms=4", "gpu.clusters=1"}},
       {"interconnect.request_width", "32", "8", l2_writes, times(4)},
       {"interconnect.response_width", "32", "8", l2_reads, times(4)},
       // Each slow slice gets 32 lines in a row. The next can start once all but a queue's depth of them are done.

@@ -37,6 +37,7 @@ Crossbar::Crossbar(const sc_core::sc_module_name& name, const Site& site, const 
     attachments_.push_back({static_cast<uint16_t>(sm % clusters_of(config_)), static_cast<uint16_t>(sm % ports_),
                             static_cast<uint16_t>(sm / ports_)});
   }
+  reset_cluster_links();
   from_slices.deliver_to<&Crossbar::receive_response>(this);
 
   unsigned number = 0;
@@ -51,7 +52,14 @@ Crossbar::Crossbar(const sc_core::sc_module_name& name, const Site& site, const 
   }
 }
 
+void Crossbar::reset_cluster_links() {
+  if (config_.cluster_data_flits == 0) return;
+  cluster_links_.assign(clusters_of(config_), Pacer(1.0 / config_.cluster_data_flits));
+  left_at_.assign(config_.sms, 0);
+}
+
 void Crossbar::reset() {
+  reset_cluster_links();
   for (auto* group : {&request_ports_, &slice_ports_, &response_ports_}) {
     for (PortSlot& port : *group) port.reset();
   }
@@ -78,13 +86,24 @@ Cycle Crossbar::forward_request(unsigned port, Cycle now) {
   if (Packet* packet = from.output(now)) {
     PortSlot& to = slice_ports_[packet->slice];
     if (!to.has_room(port)) return kNever;
-    credits_to_sms[packet->sm].send({clocks_.to_shader(now + config_.link_latency)});
-    packet->arrival = now + 1;
+    const Cycle leaves = cluster_links_.empty() ? now : leave_cluster(*packet, now);
+    credits_to_sms[packet->sm].send({clocks_.to_shader(leaves + config_.link_latency)});
+    packet->arrival = leaves + 1;
     agenda_.wake(ports_ + packet->slice, packet->arrival);
     to.push(port, std::move(*packet));
     from.take(now);
   }
   return from.next_cycle(now);
+}
+
+Cycle Crossbar::leave_cluster(const Packet& packet, Cycle now) {
+  Cycle& leaves = left_at_[packet.sm];
+  leaves = std::max(leaves, now);
+  if (packet.kind == AccessKind::kRead) return leaves;
+  Pacer& link = cluster_links_[attachments_[packet.sm].cluster];
+  leaves = std::max(leaves, link.free_at());
+  link.occupy(now, packet.flits);
+  return leaves;
 }
 
 Cycle Crossbar::deliver_request(unsigned slice, Cycle now) {

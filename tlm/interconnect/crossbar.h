@@ -8,6 +8,7 @@
 #include "tlm/core/address_map.h"
 #include "tlm/core/agenda.h"
 #include "tlm/core/clock_crossing.h"
+#include "tlm/core/pacer.h"
 #include "tlm/core/socket.h"
 #include "tlm/core/unit_factory.h"
 #include "tlm/interconnect/port_slot.h"
@@ -23,7 +24,8 @@ struct PortGroup {
 
 /// A cluster's SMs share its ports. A request passes the arbiter of its cluster's port and then that of its slice; a
 /// response passes the arbiter of the cluster's port again. An SM always takes its responses, having kept room for
-/// them. The ports and the links, of interconnect.latency each way, run on l2.clock_mhz.
+/// them. Packets with data also take turns on their cluster's way to L2. The ports and the links, of
+/// interconnect.latency each way, run on l2.clock_mhz.
 class Crossbar : public sc_core::sc_module {
  public:
   OutSockets<Packet> to_sms;
@@ -51,8 +53,10 @@ class Crossbar : public sc_core::sc_module {
     uint16_t input;
   };
 
+  void reset_cluster_links();
   void receive_response(Handoff& handoff);
   Cycle forward_request(unsigned port, Cycle now);
+  [[nodiscard]] Cycle leave_cluster(const Packet& packet, Cycle now);
   Cycle deliver_request(unsigned slice, Cycle now);
   Cycle deliver_response(unsigned port, Cycle now);
 
@@ -63,6 +67,8 @@ class Crossbar : public sc_core::sc_module {
   unsigned ports_;
   unsigned first_response_unit_;
   std::vector<Attachment> attachments_;  ///< By SM.
+  std::vector<Pacer> cluster_links_;     ///< None if they are no limit.
+  std::vector<Cycle> left_at_;           ///< By SM, of its last packet.
   std::vector<PortSlot> request_ports_;
   std::vector<PortSlot> slice_ports_;
   std::vector<PortSlot> response_ports_;

@@ -164,7 +164,8 @@ inline void L2Slice::take_returns(DelayLine<Packet>& returned, Cycle now) {
 
 void L2Slice::read(Packet& packet, const Home& home, Cycle now) {
   Tag uncached{};
-  Tag* const kept = look_up(packet, home, now).tag;
+  const Cache::Lookup lookup = look_up(packet, home, now);
+  Tag* const kept = lookup.tag;
   Tag& tag = kept != nullptr ? *kept : uncached;
   const uint64_t line = packet.line;
   const uint8_t launch = packet.launch;
@@ -180,9 +181,13 @@ void L2Slice::read(Packet& packet, const Home& home, Cycle now) {
   if (home.slice == number_) fetched = whole_bursts(fetched, burst_bytes_) & absent;
   tag.valid |= fetched | packet.sectors;
   if (packet.kind == AccessKind::kAtomic) {
+    const bool was_clean = tag.dirty == 0;
     tag.dirty |= packet.sectors;
-    if (kept == nullptr)
+    if (kept == nullptr) {
       access_dram({.line = line, .launch = launch, .sectors = packet.sectors, .write = true}, home, now);
+    } else if (was_clean) {
+      limit_dirty_lines(lookup.set, launch, now);
+    }
   }
   if ((packet.sectors & (fetched | in_flight)) == 0) {
     respond(packet, now);
@@ -208,11 +213,7 @@ void L2Slice::write(Packet& packet, const Home& home, Cycle now) {
     const bool was_clean = lookup.tag->dirty == 0;
     lookup.tag->write(packet.sectors, packet.words);
     counters(packet.launch).l2_hit_sectors += count_bits(packet.sectors);
-    if (unsigned allowed = dirty_ways_; was_clean && allowed < lookup.set.size()) {
-      const auto surplus =
-          std::ranges::find_if(lookup.set, [&](const Tag& tag) { return tag.dirty != 0 && allowed-- == 0; });
-      if (surplus != lookup.set.end()) write_back(*surplus, packet.launch, now);
-    }
+    if (was_clean) limit_dirty_lines(lookup.set, packet.launch, now);
   } else {
     access_dram({.line = packet.line,
                  .launch = packet.launch,
@@ -221,6 +222,13 @@ void L2Slice::write(Packet& packet, const Home& home, Cycle now) {
                 home, now);
   }
   respond(packet, now);
+}
+
+inline void L2Slice::limit_dirty_lines(std::span<Tag> set, uint8_t launch, Cycle now) {
+  unsigned allowed = dirty_ways_;
+  if (allowed >= set.size()) return;
+  const auto surplus = std::ranges::find_if(set, [&](const Tag& tag) { return tag.dirty != 0 && allowed-- == 0; });
+  if (surplus != set.end()) write_back(*surplus, launch, now);
 }
 
 inline void L2Slice::show(const Packet& packet, bool hit, Cycle now) const {

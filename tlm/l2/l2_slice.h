@@ -44,6 +44,7 @@ class L2Slice : public L2Unit {
   void serve(Packet& packet, Cycle now);
   void read(Packet& packet, const Home& home, Cycle now);
   void write(Packet& packet, const Home& home, Cycle now);
+  void limit_dirty_lines(std::span<Tag> set, uint8_t launch, Cycle now);
   void show(const Packet& packet, bool hit, Cycle now) const;
   [[nodiscard]] uint64_t number_of(const Home& home) const;
   [[nodiscard]] Cache::Lookup look_up(const Packet& packet, const Home& home, Cycle now);

@@ -45,6 +45,10 @@ std::vector<std::string> differences(const Json& before, const Json& after) {
     notes.push_back(fmt::format("the compilers differ: {} made the baseline's code, and {} the new run's",
                                 text_at(before, "compiler", unknown), text_at(after, "compiler", unknown)));
   }
+  if (ran_sass(before) != ran_sass(after)) {
+    notes.push_back(fmt::format("only the {} ran SASS; --code gives both the same code",
+                                ran_sass(before) ? "baseline" : "new run"));
+  }
   for (const auto& [key, option] : {std::pair{"functional", "--functional"}, {"cold_caches", "--cold-caches"}}) {
     if (const bool given = member(before, key) == true; given != (member(after, key) == true)) {
       notes.push_back(fmt::format("only the {} had {}", given ? "baseline" : "new run", option));

@@ -42,6 +42,7 @@ Json read_statistics(const std::filesystem::path& path, const std::function<void
   std::string section;
   ProcessSpans launches;
   ProcessSpans copies;
+  bool any_sass = false;
   const auto sift = [&](int depth, Json::parse_event_t event, Json& value) {
     if (depth > kDeepest) reject("it is nested too deeply");
     if (depth == 1 && event == Json::parse_event_t::key) section = value;
@@ -49,6 +50,7 @@ Json read_statistics(const std::filesystem::path& path, const std::function<void
     if (section == "kernels") {
       if (!value["name"].is_string() || !value["cycles"].is_number()) reject("a launch has no name or no cycles");
       add_work(launches, value);
+      any_sass |= member(value, "code") == "sass";
       take(value);
     }
     if (section == "copies") add_work(copies, value);
@@ -71,7 +73,10 @@ Json read_statistics(const std::filesystem::path& path, const std::function<void
                                          path.string(), dump(rest["format"]), kStatisticsFormat));
   }
   if (!rest.contains("elapsed_ns")) rest["elapsed_ns"] = derived_elapsed_ns(rest, launches, copies);
+  rest["ran_sass"] = any_sass;
   return rest;
 }
+
+bool ran_sass(const Json& run) { return member(run, "ran_sass") == true; }
 
 }  // namespace heddle::report

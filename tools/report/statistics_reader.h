@@ -23,6 +23,7 @@ namespace heddle::report {
 
 // Of what read_statistics() returned.
 [[nodiscard]] bool is_functional(const Json& run);
+[[nodiscard]] bool ran_sass(const Json& run);
 [[nodiscard]] double clock_mhz(const Json& run);
 
 }  // namespace heddle::report

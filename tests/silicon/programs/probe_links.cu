@@ -83,7 +83,7 @@ int main() {
   CHECK(cudaStreamCreate(&second));
   const double one_sm = bytes_per_cycle(1);
   print_reading("sm.l1.link_width", one_sm);
-  print_reading("interconnect.ports_per_cluster", bytes_per_cycle(kClusterSms) / one_sm);
+  print_reading("interconnect.cluster_data_flits", bytes_per_cycle(kClusterSms) / one_sm);
   print_reading("pcie.latency_ns", host_round_trip());
   constexpr size_t kLongCopy = 64 << 20;
   Buffer<char> device(kLongCopy);

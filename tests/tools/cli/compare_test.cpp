@@ -129,6 +129,11 @@ TEST_F(Compare, SaysThatTheCompilersDiffer) {
               ContainsRegex("compilers differ: nvcc 12.4.1 made the baseline's code, and clang [0-9]"));
 }
 
+TEST_F(Compare, SaysWhenOnlyOneRunWasOfSass) {
+  changed["kernels"][0]["code"] = "sass";
+  EXPECT_THAT(against_baseline().out, HasSubstr("only the new run ran SASS"));
+}
+
 TEST_F(Compare, FunctionalRunsHaveOnlyTheirCountsCompared) {
   changed["functional"] = true;
   expect_refusal(against_baseline(), "--functional run");
