@@ -18,7 +18,9 @@ std::vector<Effect> memory_effects() {
   const Words misses_take_100_ns = with(one_slice, {"dram.row_miss_ns=0", "dram.access_ns=100"});
   const Words slow_pins = with(one_slice, {"dram.data_rate=500"});
   const Measure l2_latency = each_step(chase("ld.global.cg", 128, 1));
-  const Measure strong_latency = each_step(chase("ld.volatile.global", 512, 256));
+  Loop atomic_chase = chase("atom.global.add", 512, 256);
+  atomic_chase.step.insert(atomic_chase.step.find("[%a]") + 4, ", 0");
+  const Measure atomic_latency = each_step(atomic_chase);
   const Measure l2_reads = each_step(stream({kL2Load}));
   const Measure l2_writes = each_step(stream({kStore}));
   const auto from_dram = [](unsigned lane_stride, unsigned threads = 1024) {
@@ -66,8 +68,8 @@ std::vector<Effect> memory_effects() {
       {"l2.slice_latency", "10", "110", l2_latency, adds(100 * kL2Cycle)},
       {"l2.latency", "271", "400", l2_latency, adds(129)},
       // Half of the lines are at home in the other partition.
-      {"l2.partitions", "1", "2", strong_latency, adds(170 * kL2Cycle / 2)},
-      {"l2.far_latency", "100", "300", strong_latency, adds(200 * kL2Cycle / 2), {"l2.partitions=2"}},
+      {"l2.partitions", "1", "2", atomic_latency, adds(170 * kL2Cycle / 2)},
+      {"l2.far_latency", "100", "300", atomic_latency, adds(200 * kL2Cycle / 2), {"l2.partitions=2"}},
       {"l2.far_rate", "2", "4", l2_writes, times(0.5), with(one_slice, {"dram.channels=2", "l2.partitions=2"})},
       {"l2.atomic_cycles", "4", "8", each_step(stream({"red.global.add.u32 @, %t;"})), times(2), one_slice},
       {"l2.partial_atomic_cycles", "100", "200", one_thread("red.global.xor.b32 [%base], %t;"), times(2)},

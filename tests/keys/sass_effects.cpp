@@ -6,16 +6,18 @@ namespace {
 
 /// Of a warp on its own.
 Measure cycles_per_step(const std::string& step, int unrolled = 64) {
-  const std::string source = R"(
+  const std::string source = "#define STEPS " + std::to_string(unrolled) + R"(
     __global__ void repeat(volatile unsigned* out, int steps) {
       __shared__ unsigned words[32];
       unsigned r = *out;
       float f[4] = {};
       double d = r;
-      #pragma unroll )" + std::to_string(unrolled) +
-                             R"(
-      for (int i = 0; i < steps; ++i) { )" +
+      #pragma unroll 1
+      for (int i = 0; i < steps; i += STEPS) {
+        #pragma unroll
+        for (int j = 0; j < STEPS; ++j) { )" +
                              step + R"( }
+      }
       *out = r + f[0] + d;
     }
     int main() {

@@ -168,6 +168,7 @@ void fence_proxy(Translator& in) {
 void add_control_rules(Rules& rules) {
   rules.insert({{"BRA", branch},
                 {"BRX", branch_through_register},
+                {"BRXU", branch_through_register},
                 {"CALL", call},
                 {"RET", return_from_call},
                 {"LEPC", load_code_address},

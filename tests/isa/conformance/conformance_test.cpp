@@ -21,13 +21,14 @@ class Conformance : public testing::TestWithParam<const char*> {
   void SetUp() override {
     if (code() != "sass") return;
     HEDDLE_USE_SASS_OR_SKIP();
+    HEDDLE_SKIP_WITHOUT_NVCC();  // The version of PTX that clang declares is too old for ptxas to take every form.
   }
 
   [[nodiscard]] static std::string code() { return GetParam(); }
 
   static void expect_output(const std::string& program, const Words& recorded, const std::string& compiler = "clang") {
-    const Outcome run = run_program(source_path(program),
-                                    {"--functional", "--config", "h100", "--compiler", compiler, "--code", code()});
+    const Outcome run = run_program(source_path(program), {"--functional", "--config", "h100", "--compiler",
+                                                           code() == "sass" ? "nvcc" : compiler, "--code", code()});
     ASSERT_EQ(run.status, 0) << run.err;
     const Words lines = lines_of(std::istringstream(run.out));
     ASSERT_FALSE(recorded.empty());

@@ -16,7 +16,10 @@ class RandomKernel {
   static constexpr uint32_t kThreads = 40;
   static constexpr uint32_t kWordsPerThread = 64;
 
-  explicit RandomKernel(uint32_t seed) : random_(seed) {}
+  /// ptxas counts a loop's trips as if no number wrapped round, and writes one predicate twice in its own order.
+  enum class Corners : uint8_t { kAll, kThatPtxasKeeps };
+
+  explicit RandomKernel(uint32_t seed, Corners corners = Corners::kAll) : random_(seed), corners_(corners) {}
 
   std::string text() { return std::string(kFunctions) + kernel(); }
 
@@ -194,7 +197,9 @@ class RandomKernel {
     }
   }
 
-  void add(std::string_view pattern) {
+  void add(std::string pattern) {
+    if (const size_t at = pattern.find("$p|$p"); at != std::string::npos && corners_ != Corners::kAll)
+      pattern.replace(at, 5, one_of({"p0|p1", "p3|p2"}));
     for (size_t at = 0; at < pattern.size(); ++at)
       body_ += pattern[at] == '$' ? operand(pattern[++at]) : std::string(1, pattern[at]);
     body_ += '\n';
@@ -251,7 +256,10 @@ class RandomKernel {
     const std::string e = "e" + std::to_string(depth);
     const int step = below(2) == 0 ? 1 + static_cast<int>(below(3)) : -1 - static_cast<int>(below(3));
     const bool is_inclusive = below(4) == 0;  // Such a loop might never end if it wrapped round.
-    add("mov.b32 " + i + ", " + (is_inclusive ? "-2" : one_of({"0", "3", "-5", "0x7ffffff9", "0x80000004"})) + "; " +
+    const auto start = [&] {
+      return corners_ == Corners::kAll ? one_of({"0", "3", "-5", "0x7ffffff9", "0x80000004"}) : one_of({"40", "-50"});
+    };
+    add("mov.b32 " + i + ", " + (is_inclusive ? "-2" : start()) + "; " +
         one_of({"mov.b32 a, 6;", "and.b32 a, n, 7;", "rem.u32 a, t, 11;", "and.b32 a, $r, 7;"}));
     add("add.u32 a, a, 1; mad.lo.s32 " + e + ", a, " + std::to_string(step) + ", " + i + "; " + head + ":");
     add_block(depth + 1, 5);
@@ -263,6 +271,7 @@ class RandomKernel {
   }
 
   std::mt19937 random_;
+  Corners corners_;
   std::string body_;
   unsigned labels_ = 0;
 };

@@ -9,6 +9,8 @@
 namespace heddle::isa::test {
 namespace {
 
+RandomKernel kernel_for(uint32_t seed) { return RandomKernel(seed, RandomKernel::Corners::kThatPtxasKeeps); }
+
 struct Assembly {
   const char* name;
   const char* architecture;
@@ -26,7 +28,7 @@ class RandomSass : public testing::TestWithParam<Assembly> {
   static sass::Module assemble_kernels(uint32_t first_seed, uint32_t count) {
     std::string text = ".version 8.0\n.target sm_80\n.address_size 64\n" + std::string(RandomKernel::kFunctions);
     for (uint32_t seed = first_seed; seed < first_seed + count; ++seed)
-      text += RandomKernel(seed).kernel().insert(std::string_view(".entry k").size(), std::to_string(seed));
+      text += kernel_for(seed).kernel().insert(std::string_view(".entry k").size(), std::to_string(seed));
     const std::string cubin =
         program::assemble(program::find_sass_tool("ptxas").value_or(""), text, GetParam().architecture,
                           std::string("--fmad false ") + GetParam().options);
@@ -44,7 +46,7 @@ TEST_P(RandomSass, GivesTheResultsOfItsPtx) {
     for (uint32_t seed = first; seed < first + kPerModule; ++seed) {
       SCOPED_TRACE("seed " + std::to_string(seed));
       const Launch launch = random_launch(seed);
-      const Buffer expected = run(module_of(RandomKernel(seed).text(), "--fmad false"), launch);
+      const Buffer expected = run(module_of(kernel_for(seed).text(), "--fmad false"), launch);
       Buffer actual;
       EXPECT_NO_THROW(
           actual = run_kernel(module, module.translate("k" + std::to_string(seed), placement_of(module)), launch));
