@@ -11,7 +11,12 @@
 namespace heddle::fatbin {
 namespace {
 
-using namespace isa::sass;
+using isa::sass::Attributes;
+using isa::sass::Cubin;
+using isa::sass::Malformed;
+using isa::sass::read;
+using isa::sass::Section;
+using isa::sass::slice;
 
 // .nv.info is a run of records {u8 format, u8 attribute, u16 value}. In one format, the value is a payload's size.
 constexpr uint8_t kFormatWithPayload = 4;

@@ -106,12 +106,16 @@ driver::Ptx read_ptx(fatbin::DeviceCode code, const std::string& file, const std
 }
 
 /// Why nobody would expect SASS here, or nothing.
-std::optional<std::string> lacks_sass(const fatbin::DeviceCode& code, const Config& config) {
+std::optional<std::string> lacks_decoder(const Config& config) {
   if (!isa::sass::is_supported(config.compute_capability))
     return "Heddle knows the SASS of compute capability 8.0 to 9.0 only";
+  if (!program::find_sass_tool("nvdisasm")) return "nvdisasm is not installed, which `scripts/setup sass` does";
+  return std::nullopt;
+}
+
+std::optional<std::string> lacks_sass(const fatbin::DeviceCode& code, const Config& config) {
   if (!config.uniform_datapath || config.divergence != "independent")
     return "SASS needs sm.uniform_datapath, and sm.divergence=independent";
-  if (!program::find_sass_tool("nvdisasm")) return "nvdisasm is not installed, which `scripts/setup sass` does";
   if (!code.cubin.empty()) return std::nullopt;
   if (code.ptx.size() != 1 || code.ptx[0].is_too_new) return "it has no machine code for this GPU";
   if (!program::find_sass_tool("ptxas")) return "it has no machine code for this GPU, and ptxas is not installed";
@@ -138,7 +142,8 @@ void make_module(Binary& binary, const std::string& file, Machine& machine) {
                                                      is_news ? why : "");
   };
   if (machine.session().options().code == session::Code::kPtx) return use_ptx("", false);
-  if (const auto why = lacks_sass(code, machine.session().config())) return use_ptx(*why, false);
+  if (const auto why = lacks_decoder(machine.session().config())) return use_ptx(*why, false);
+  if (const auto why = lacks_sass(code, machine.session().config())) return use_ptx(*why, true);
   std::optional<isa::sass::Module> sass;
   try {
     sass.emplace(read_sass(code, machine.gpu().compute_capability));

@@ -35,7 +35,7 @@ std::vector<std::string> values_of(const Config& config) {
 }
 
 TEST(Presets, NeedNoAdjustmentAndWarrantEveryFigure) {
-  ASSERT_EQ(presets().size(), 11U);
+  ASSERT_EQ(presets().size(), 12U);
   for (const Preset& preset : presets()) {
     const ResolvedConfig resolved = resolve_config(std::string(preset.name));
     EXPECT_THAT(resolved.adjustments, IsEmpty()) << preset.name;
@@ -46,7 +46,8 @@ TEST(Presets, NeedNoAdjustmentAndWarrantEveryFigure) {
 }
 
 TEST(Presets, HaveThePublishedPeakBandwidth) {
-  const std::vector<double> gigabytes_per_second = {86.4, 141.7, 177.4, 115.2, 144.2, 192.3, 208, 224, 898, 1555, 3352};
+  const std::vector<double> gigabytes_per_second = {86.4, 141.7, 177.4, 115.2, 144.2, 192.3,
+                                                    208,  224,   898,   1555,  3352,  4814};
   for (size_t i = 0; i < presets().size(); ++i) {
     const Config config = load_config(std::string(presets()[i].name));
     EXPECT_NEAR(config.dram_channels * config.dram_channel_bits / 8000.0 * config.dram_data_rate,

@@ -14,6 +14,7 @@ Measure cycles_per_step(const std::string& step, int unrolled = 64) {
       double d = r;
       #pragma unroll 1
       for (int i = 0; i < steps; i += STEPS) {
+        asm volatile(".pragma \"nounroll\";");
         #pragma unroll
         for (int j = 0; j < STEPS; ++j) { )" +
                              step + R"( }

@@ -72,6 +72,11 @@ TEST_F(Sass, GivesWayToPtxInAKernelWithAnUnknownInstruction) {
   EXPECT_THAT(insisted.err, AllOf(HasSubstr("kernel unknown"), HasSubstr("SR_SMEMSZ")));
 }
 
+TEST_F(Sass, SaysWhenAKeyRulesItOut) {
+  EXPECT_THAT(run(kOneUnknown, {"--set", "sm.uniform_datapath=false"}).err,
+              HasSubstr("PTX, since SASS needs sm.uniform_datapath"));
+}
+
 TEST(WithoutSassTools, PtxRunsUnlessSassIsAskedFor) {
   const Outcome outcome = run_source(kOneUnknown, {"--config", "h100"});
   EXPECT_EQ(outcome.out, "80\n");
