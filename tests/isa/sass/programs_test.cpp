@@ -122,6 +122,22 @@ TEST_F(Sass, NamesTheSourceLineOfAFault) {
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("test.cu:3"), HasSubstr("STG")));
 }
 
+// Half of the lines are at home in L2's other partition, and the near one has a copy of each.
+TEST_F(Sass, AStrongLoadDoesNotOvertakeItsThreadsStore) {
+  const Outcome outcome = run(R"(
+    #include <cstdio>
+    __device__ volatile int cells[32 * 64];
+    __global__ void reread() {
+      volatile int& cell = cells[32 * threadIdx.x];
+      const int before = cell;
+      cell = before + 1;
+      const int stale = __syncthreads_count(cell != before + 1);
+      if (threadIdx.x == 0) printf("%d stale\n", stale);
+    }
+    int main() { reread<<<1, 64>>>(), cudaDeviceSynchronize(); })");
+  EXPECT_EQ(outcome.out, "0 stale\n") << outcome.err;
+}
+
 constexpr const char* kChain = R"(__global__ void chain(float* out, float x) {
     #pragma unroll
     for (int i = 0; i < 200; ++i) x = x * x + 0.25F;
