@@ -55,4 +55,8 @@ inline constexpr uint32_t kFillCycles = 2;
   return config.shared_pass_cycles * (config.bank_rule == "half_warp_broadcast" ? 2 : 1);
 }
 
+[[nodiscard]] inline uint32_t shared_atomic_pass_cycles(const Config& config) {
+  return std::max(config.shared_pass_cycles, config.shared_atomic_cycles);
+}
+
 }  // namespace heddle

@@ -1,7 +1,8 @@
 file(GLOB_RECURSE rtl CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rtl/*.sv ${PROJECT_SOURCE_DIR}/rtl/*.svh)
 set(shim ${CMAKE_CURRENT_SOURCE_DIR}/core/abi.h ${CMAKE_CURRENT_SOURCE_DIR}/core/shim.cpp.in)
-add_custom_command(OUTPUT embedded.cpp DEPENDS ${rtl} ${shim} plan/embed.cmake VERBATIM
-                   COMMAND ${CMAKE_COMMAND} "-DRTL=${rtl}" "-DSHIM=${shim}" -DOUTPUT=embedded.cpp
+file(GLOB flow CONFIGURE_DEPENDS flow/*.in flow/synthesis/*)
+add_custom_command(OUTPUT embedded.cpp DEPENDS ${rtl} ${shim} ${flow} plan/embed.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} "-DRTL=${rtl}" "-DSHIM=${shim}" "-DFLOW=${flow}" -DOUTPUT=embedded.cpp
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/plan/embed.cmake)
 add_library(heddle_twin_sources STATIC embedded.cpp)
 heddle_expose_room(heddle_twin_sources testbench)

@@ -138,7 +138,7 @@ void Machine::report_twins() {
 
 void Machine::close_outputs() {
   report_twins();
-  twins_.close_waves();
+  twins_.close_files();
   memory_trace_.write_before(model::kNever);
 }
 

@@ -7,7 +7,7 @@ module heddle_barrier_unit #(
   parameter  int unsigned Blocks        = 8,
   parameter  int unsigned BlockWarps    = 32,
   parameter  int unsigned ArrivalCycles = 1,
-  parameter  int unsigned Latency       = 20,  // At least 3.
+  parameter  int unsigned Latency       = 20,  // At least 3; from 5 on, each stage has a cycle to itself.
   localparam int unsigned BlockBits     = heddle_pkg::index_bits(Blocks),
   localparam int unsigned WarpBits      = heddle_pkg::value_bits(BlockWarps)
 ) (
@@ -65,89 +65,102 @@ module heddle_barrier_unit #(
     else if (taken && request_kind_i == KindArrive) rest_q <= RestBits'(ArrivalCycles - 1);
   end
 
-  // ---- Stage 2 updates the block. Its state needs no reset, since a block's start writes all of it.
+  // ---- Stage 2 updates the block and its barriers. Its state needs no reset, since a block's start writes all of it.
 
-  logic [WarpBits-1:0] live_q[2**BlockBits], exited_q[2**BlockBits];
-  logic [BlockWarps-1:0] waiting_q[2**BlockBits];
+  (* ram_style = "registers" *) logic [WarpBits-1:0] live_q[2**BlockBits], exited_q[2**BlockBits];
 
   logic [WarpBits-1:0] live_before, live, exited;
-  logic [BlockWarps-1:0] arriving, waiter, waiting_before, waiting, released;
-  logic [15:0] yes, no;
-  logic deadlock;
+  logic [BlockWarps-1:0] arriving, waiter;
+  logic [Barriers-1:0] opens_d, opens_q;
+  logic [Barriers*BlockWarps-1:0] waiting_d, waiting_q;
+  logic [Barriers*16-1:0] yeses_d, yeses_q, noes_d, noes_q;
 
   assign live_before = live_q[block_q];
-  assign waiting_before = waiting_q[block_q];
   assign live = start_q ? warp_q : live_before - WarpBits'(exit_q);
   assign exited = start_q ? '0 : exited_q[block_q] + WarpBits'(exit_q);
   assign arriving = BlockWarps'(arrive_q) << warp_q;
   assign waiter = waits_q ? arriving : '0;
 
-  logic [BlockWarps-1:0] each_released[Barriers];
-  logic [15:0] each_yes[Barriers], each_no[Barriers];
+  always_ff @(posedge clk_i) begin
+    if (start_q || exit_q) {live_q[block_q], exited_q[block_q]} <= {live, exited};
+  end
 
   for (genvar b = 0; b < Barriers; b++) begin : gen_barrier
     heddle_named_barrier #(.Blocks(Blocks), .BlockWarps(BlockWarps)) u_barrier (
-      .clk_i,
-      .block_i   (block_q),
-      .clear_i   (start_q),
-      .exit_i    (exit_q),
-      .arrive_i  (arrive_q && barrier_q == 4'(b)),
-      .waiter_i  (waiter),
-      .expected_i(expected_q),
-      .yes_i     (yes_q),
-      .no_i      (no_q),
-      .live_i    (live),
-      .exited_i  (exited),
-      .released_o(each_released[b]),
-      .yes_o     (each_yes[b]),
-      .no_o      (each_no[b])
+      .clk_i, .block_i(block_q), .clear_i(start_q), .exit_i(exit_q), .arrive_i(arrive_q && barrier_q == 4'(b)),
+      .waits_i(waits_q), .waiter_i(waiter), .expected_i(expected_q), .yes_i(yes_q), .no_i(no_q),
+      .live_i(live), .exited_i(exited), .opens_o(opens_d[b]), .waiting_o(waiting_d[BlockWarps*b+:BlockWarps]),
+      .yes_o(yeses_d[16*b+:16]), .no_o(noes_d[16*b+:16])
     );
   end
 
-  // An exit may open several barriers at once.
-  always_comb begin
-    released = arriving & ~waiter;
-    yes = '0;
-    no = '0;
-    for (int unsigned b = 0; b < Barriers; b++) begin
-      released |= each_released[b];
-      yes += each_yes[b];
-      no += each_no[b];
-    end
-  end
+  // ---- Stage 3 gathers what has opened. An exit may open several barriers at once.
 
-  assign waiting  = start_q ? '0 : (waiting_before | waiter) & ~released;
-  assign deadlock = (arrive_q || exit_q) && live != '0 && WarpBits'($countones(waiting)) == live;
+  logic [BlockBits-1:0] gathering_block, judging_block;
+  logic [WarpBits-1:0] gathering_live, judging_live;
+  logic [BlockWarps-1:0] passing, waits, released_d, released_q, left_d, left_q;
+  logic [4*16-1:0] yes_sums_d, yes_sums_q, no_sums_d, no_sums_q;  // Of four barriers each.
+  logic gathers, starts, judges;
+  logic [2:0] lines_idle;
 
-  always_ff @(posedge clk_i) begin
-    if (start_q || arrive_q || exit_q) begin
-      live_q[block_q]    <= live;
-      exited_q[block_q]  <= exited;
-      waiting_q[block_q] <= waiting;
-    end
-  end
-
-  // ---- The rest of the latency is the way back to the schedulers.
-
-  logic line_idle;
-
-  heddle_delay_line #(.Width(BlockBits + BlockWarps + 2 * 16 + 1), .Cycles(Latency - 2)) u_responses (
-    .clk_i,
-    .rst_ni,
-    .valid_i(released != '0 || deadlock),
-    .data_i ({block_q, released, yes, no, deadlock}),
-    .valid_o(response_valid_o),
-    .data_o ({response_block_o, response_warps_o, response_yes_o, response_no_o, response_deadlock_o}),
-    .idle_o (line_idle)
+  heddle_delay_line #(
+    .Width(BlockBits + WarpBits + 1 + 2 * BlockWarps + Barriers * (1 + BlockWarps + 32)), .Cycles(Latency > 3 ? 1 : 0)
+  ) u_updated (
+    .clk_i, .rst_ni, .idle_o(lines_idle[0]), .valid_i(start_q || arrive_q || exit_q), .valid_o(gathers),
+    .data_i({block_q, live, start_q, arriving & ~waiter, waiter, opens_d, waiting_d, yeses_d, noes_d}),
+    .data_o({gathering_block, gathering_live, starts, passing, waits, opens_q, waiting_q, yeses_q, noes_q})
   );
 
-  assign idle_o = line_idle && request_ready_o && !(start_q || arrive_q || exit_q);
+  logic [BlockWarps-1:0] block_waiting_q[2**BlockBits];
+  logic [BlockWarps-1:0] waited;
 
-`ifdef VERILATOR
+  assign waited = block_waiting_q[gathering_block];
+
+  always_comb begin
+    released_d = passing;
+    {yes_sums_d, no_sums_d} = '0;
+    for (int b = 0; b < Barriers; b++) begin
+      released_d = released_d | (opens_q[b] ? waiting_q[BlockWarps*b+:BlockWarps] : '0);
+      yes_sums_d[16*(b/4)+:16] = yes_sums_d[16*(b/4)+:16] + (opens_q[b] ? yeses_q[16*b+:16] : '0);
+      no_sums_d[16*(b/4)+:16] = no_sums_d[16*(b/4)+:16] + (opens_q[b] ? noes_q[16*b+:16] : '0);
+    end
+  end
+  assign left_d = starts ? '0 : (waited | waits) & ~released_d;
+
+  always_ff @(posedge clk_i) begin
+    if (gathers) block_waiting_q[gathering_block] <= left_d;
+  end
+
+  heddle_delay_line #(.Width(BlockBits + WarpBits + 2 * BlockWarps + 2 * 4 * 16), .Cycles(Latency > 4 ? 1 : 0)) u_gathered (
+    .clk_i, .rst_ni, .idle_o(lines_idle[1]), .valid_i(gathers), .valid_o(judges),
+    .data_i({gathering_block, gathering_live, released_d, left_d, yes_sums_d, no_sums_d}),
+    .data_o({judging_block, judging_live, released_q, left_q, yes_sums_q, no_sums_q})
+  );
+
+  // ---- Stage 4 looks for a deadlock. The rest of the latency is the way back to the schedulers.
+
+  function automatic logic [15:0] total(input logic [4*16-1:0] sums);
+    total = sums[15:0] + sums[31:16] + sums[47:32] + sums[63:48];
+  endfunction
+
+  logic deadlock, responds;
+  assign deadlock = judging_live != '0 && WarpBits'($countones(left_q)) == judging_live;
+
+  heddle_delay_line #(.Width(BlockBits + BlockWarps + 2 * 16 + 1), .Cycles(Latency > 4 ? Latency - 4 : 1)) u_responses (
+    .clk_i, .rst_ni, .idle_o(lines_idle[2]), .valid_i(judges), .valid_o(responds),
+    .data_i({judging_block, released_q, total(yes_sums_q), total(no_sums_q), deadlock}),
+    .data_o({response_block_o, response_warps_o, response_yes_o, response_no_o, response_deadlock_o})
+  );
+
+  assign response_valid_o = responds && (response_warps_o != '0 || response_deadlock_o);
+  assign idle_o = &lines_idle && request_ready_o && !(start_q || arrive_q || exit_q);
+
+`ifndef SYNTHESIS
   RequestHeldUntilTaken : assert property (@(posedge clk_i) disable iff (!rst_ni)
       request_valid_i && !request_ready_o |=> request_valid_i && $stable({request_kind_i, request_block_i, request_warp_i}))
     else $error("a request changed or was withdrawn while it waited");
-  WaitingWarpsStayPut : assert property (@(posedge clk_i) disable iff (!rst_ni) (waiting_before & arriving) == '0)
+  WaitingWarpsStayPut : assert property (@(posedge clk_i) disable iff (!rst_ni)
+      gathers |-> (waited & (passing | waits)) == '0)
     else $error("a warp arrived while it was waiting at a barrier");
   OnlyLiveWarpsExit : assert property (@(posedge clk_i) disable iff (!rst_ni) exit_q |-> live_before != '0)
     else $error("a block had more exits than warps");

@@ -38,7 +38,7 @@ module heddle_block_dispatcher #(
 
   output logic                    idle_o
 );
-  // No field of an account ever carries or borrows, so one adder serves all four.
+  // No field of an account ends up carrying or borrowing, so one adder serves all four.
   localparam int unsigned AccountBits = SlotBits + WarpBits + RegisterBits + SharedBits;
   localparam logic [AccountBits-SharedBits-1:0] Everything = {
     SlotBits'(Blocks), WarpBits'(Warps), RegisterBits'(Registers)
@@ -103,21 +103,25 @@ module heddle_block_dispatcher #(
   assign response_placed_o = gen_step[Steps-1].room != '0;
 
   heddle_round_robin #(.Count(Sms)) u_choice (
-    .requests_i(gen_step[Steps-1].survivors),
+    .requests_i(MostRoom == 0 ? gen_step[0].fits : response_placed_o ? gen_step[Steps-1].survivors : '0),
     .last_i    (MostRoom != 0 ? SmBits'(Sms - 1) : last_q),
     .grant_o   (chosen),
     .index_o   (response_sm_o)
   );
 
-  logic [AccountBits-1:0] before_placing, after_placing, before_refund, after_refund;
-  logic empty;
+  // Every outcome is worked out while the choice is being made. An SM that gets a refund is not empty.
+  logic [AccountBits-1:0] before_refund, after_refund, after_both;
 
-  assign before_placing = left_q[response_sm_o*AccountBits+:AccountBits];
-  assign empty = before_placing[AccountBits-1-:SlotBits] == SlotBits'(Blocks);
-  assign after_placing = (empty ? {Everything, carveout_q} : before_placing) - demand_q;
-  assign before_refund = response_placed_o && response_sm_o == refund_sm_q ?
-      after_placing : left_q[refund_sm_q*AccountBits+:AccountBits];
+  heddle_multiplexer #(.Count(Sms), .Width(AccountBits)) u_refunded (
+    .index_i(refund_sm_q), .data_i(left_q), .data_o(before_refund)
+  );
+
   assign after_refund = before_refund + refund_q;
+  assign after_both = before_refund + (refund_q - demand_q);
+
+  function automatic logic [AccountBits-1:0] after_placing(input logic [AccountBits-1:0] left);
+    after_placing = (left[AccountBits-1-:SlotBits] == SlotBits'(Blocks) ? {Everything, carveout_q} : left) - demand_q;
+  endfunction
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
@@ -125,8 +129,11 @@ module heddle_block_dispatcher #(
       last_q <= SmBits'(Sms - 1);
     end else if (!idle_o) begin
       for (int unsigned sm = 0; sm < Sms; sm++) begin
-        if (refund_valid_q && refund_sm_q == SmBits'(sm)) left_q[sm*AccountBits+:AccountBits] <= after_refund;
-        else if (response_placed_o && chosen[sm]) left_q[sm*AccountBits+:AccountBits] <= after_placing;
+        if (refund_valid_q && refund_sm_q == SmBits'(sm)) begin
+          left_q[sm*AccountBits+:AccountBits] <= chosen[sm] ? after_both : after_refund;
+        end else if (chosen[sm]) begin
+          left_q[sm*AccountBits+:AccountBits] <= after_placing(left_q[sm*AccountBits+:AccountBits]);
+        end
       end
       if (response_placed_o) last_q <= response_sm_o;
     end
@@ -134,7 +141,7 @@ module heddle_block_dispatcher #(
 
   assign idle_o = !response_valid_o && !refund_valid_q;
 
-`ifdef VERILATOR
+`ifndef SYNTHESIS
   BlocksTakeASlot : assert property (@(posedge clk_i) disable iff (!rst_ni) request_valid_i |-> request_slots_i != '0)
     else $error("a block asked for no slot");
   OnlyResidentBlocksEnd : assert property (@(posedge clk_i) disable iff (!rst_ni)

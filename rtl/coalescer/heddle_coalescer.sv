@@ -29,13 +29,17 @@ module heddle_coalescer #(
 );
   localparam int unsigned LineBits = heddle_coalescer_pkg::LineBits;
 
-  // The access being served, and the one behind it.
-  logic [32*heddle_coalescer_pkg::AddressBits-1:0] address_q, spare_address_q;
-  logic [31:0] active_q, spare_lanes_q;
-  logic [2:0] size_q, spare_size_q;
-  logic spare_cached_q, spare_local_q, spare_valid_q;
-  logic [31:0] waiting_d, waiting_q;
-  logic second_line_d, second_line_q;
+  // The two accesses take the two places by turns.
+  localparam int unsigned AccessBits = 32 * heddle_coalescer_pkg::AddressBits + 32 + 3 + 2;
+
+  logic [AccessBits-1:0] even_q, odd_q;
+  logic [32*heddle_coalescer_pkg::AddressBits-1:0] address;
+  logic [31:0] active, spare_lanes, waiting_d, waiting_q;
+  logic [2:0] size;
+  logic serves_odd_q, fills_odd_q, spare_valid_q, second_line_d, second_line_q;
+
+  assign {address, size, cached_o, local_o, active} = serves_odd_q ? odd_q : even_q;
+  assign spare_lanes = serves_odd_q ? even_q[31:0] : odd_q[31:0];
 
   // Element n is {second_line, waiting} once n transactions have gone.
   logic [(Width+1)*33-1:0] progress;
@@ -50,7 +54,7 @@ module heddle_coalescer #(
     end
 
     heddle_coalescer_step #(.Rule(Rule)) u_step (
-      .address_i(address_q), .active_i(active_q), .size_i(size_q), .cached_i(cached_o),
+      .address_i(address), .active_i(active), .size_i(size), .cached_i(cached_o),
       .waiting_i(entering[31:0]), .second_line_i(entering[32]), .waiting_o(leaving[31:0]), .second_line_o(leaving[32]),
       .line_o(line_o[LineBits*step+:LineBits]), .lanes_o(lanes_o[32*step+:32]),
       .sectors_o(sectors_o[4*step+:4]), .pieces_o(pieces_o[3*step+:3])
@@ -60,41 +64,34 @@ module heddle_coalescer #(
     assign progress[33*(step+1)+:33] = leaving;
   end
 
-  assign {second_line_d, waiting_d} = progress[33*taken_i+:33];
+  heddle_multiplexer #(.Count(Width + 1), .Width(33)) u_taken (
+    .index_i(taken_i[heddle_pkg::value_bits(Width)-1:0]), .data_i(progress), .data_o({second_line_d, waiting_d})
+  );
+
   assign access_ready_o = !spare_valid_q;
   assign idle_o = waiting_q == '0;
 
-  logic accept, vacated;
-  assign accept  = access_valid_i && access_ready_o;
+  logic accept, vacated, unused_taken;
+  assign accept = access_valid_i && access_ready_o;
   assign vacated = waiting_d == '0;
+  assign unused_taken = ^taken_i;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      waiting_q <= '0;
-      second_line_q <= 1'b0;
-      spare_valid_q <= 1'b0;
+      {waiting_q, second_line_q, spare_valid_q, serves_odd_q, fills_odd_q} <= '0;
     end else begin
-      waiting_q <= !vacated ? waiting_d : spare_valid_q ? spare_lanes_q : accept ? access_lanes_i : '0;
+      waiting_q <= !vacated ? waiting_d : spare_valid_q ? spare_lanes : accept ? access_lanes_i : '0;
       second_line_q <= second_line_d;
       spare_valid_q <= !vacated && (spare_valid_q || accept);
+      serves_odd_q <= serves_odd_q ^ (vacated && !idle_o);
+      fills_odd_q <= fills_odd_q ^ accept;
     end
+
+    if (accept && fills_odd_q) odd_q <= {access_address_i, access_size_i, access_cached_i, access_local_i, access_lanes_i};
+    if (accept && !fills_odd_q) even_q <= {access_address_i, access_size_i, access_cached_i, access_local_i, access_lanes_i};
   end
 
-  always_ff @(posedge clk_i) begin
-    if (vacated && spare_valid_q) begin
-      address_q <= spare_address_q;
-      {active_q, size_q, cached_o, local_o} <= {spare_lanes_q, spare_size_q, spare_cached_q, spare_local_q};
-    end else if (vacated && accept) begin
-      address_q <= access_address_i;
-      {active_q, size_q, cached_o, local_o} <= {access_lanes_i, access_size_i, access_cached_i, access_local_i};
-    end else if (accept) begin
-      spare_address_q <= access_address_i;
-      spare_lanes_q <= access_lanes_i;
-      {spare_size_q, spare_cached_q, spare_local_q} <= {access_size_i, access_cached_i, access_local_i};
-    end
-  end
-
-`ifdef VERILATOR  // Yosys does not read clocked properties.
+`ifndef SYNTHESIS
   AccessIsWellFormed: assert property (@(posedge clk_i) disable iff (!rst_ni)
       access_valid_i |-> access_lanes_i != '0 && access_size_i <= 3'd4)
     else $error("an access has no lanes, or an unknown size");

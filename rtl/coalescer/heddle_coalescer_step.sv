@@ -20,58 +20,68 @@ module heddle_coalescer_step #(
   localparam logic Segmented = Rule == heddle_coalescer_pkg::SegmentHalfWarp;
   localparam logic Split = Rule == heddle_coalescer_pkg::WholeLine || Rule == heddle_coalescer_pkg::SplitSector;
 
-  function automatic logic [4:0] lowest(input logic [31:0] lanes);
-    logic [31:0] only;
-    only = lanes & -lanes;
-    lowest = {|(only & 32'hffff_0000), |(only & 32'hff00_ff00), |(only & 32'hf0f0_f0f0), |(only & 32'hcccc_cccc),
-              |(only & 32'haaaa_aaaa)};
-  endfunction
-
-  // The lanes that may share a transaction with one in this quarter of the warp.
-  function automatic logic [31:0] group_of(input logic [1:0] quarter);
-    if (Strict || Segmented) group_of = 32'h0000_ffff << {quarter[1], 4'b0};
-    else if (!Split || size_i < 3'd3) group_of = '1;
-    else group_of = size_i == 3'd3 ? 32'h0000_ffff << {quarter[1], 4'b0} : 32'h0000_00ff << {quarter, 3'b0};
-  endfunction
-
   // The smallest aligned 32, 64 or 128 bytes that hold these sectors.
   function automatic logic [3:0] enclosing(input logic [3:0] used);
     enclosing = used[1:0] != '0 && used[3:2] != '0 ? 4'b1111 : used;
   endfunction
 
-  logic [4:0] leader;
-  logic [31:0] group;
+  logic [31:0] leader, group, same_segment, in_place, joined;
+  logic [4*32-1:0] in_sector;
   logic [AddressBits-1:0] leading, address, segment_mask;
+  logic [3:0] used;
   logic in_order;
 
-  always_comb begin
-    leader = lowest(waiting_i);
-    group = group_of(leader[4:3]);
-    leading = address_i[AddressBits*leader+:AddressBits];
-    // A strict run is 16 words; a segment is 32, and at most a line.
-    segment_mask = {AddressBits{1'b1}} << (Strict ? size_i + 4'd4 : Segmented && size_i < 3'd2 ? size_i + 4'd5 : 4'd7);
-    address = '0;
-    in_order = size_i >= 3'd2;
-    line_o = leading[AddressBits-1:7];
-    lanes_o = '0;
-    sectors_o = '0;
-    second_line_o = 1'b0;
+  heddle_lowest_set #(.Count(32)) u_leader (.bits_i(waiting_i), .lowest_o(leader));
+  heddle_coalescer_leader u_leading (.waiting_i, .address_i, .address_o(leading));
 
+  // The lanes that may share a transaction with the leader.
+  always_comb begin
+    group = waiting_i[15:0] != '0 ? 32'h0000_ffff : 32'hffff_0000;
+    if (Split && size_i > 3'd3) group = group & ((waiting_i & group & 32'h00ff_00ff) != '0 ? 32'h00ff_00ff : 32'hff00_ff00);
+    else if (!Strict && !Segmented && (!Split || size_i < 3'd3)) group = '1;
+  end
+
+  // A strict run is 16 words; a segment is 32, and at most a line.
+  assign segment_mask =
+      {AddressBits{1'b1}} << (Strict ? size_i + 4'd4 : Segmented && size_i < 3'd2 ? size_i + 4'd5 : 4'd7) | ~AddressBits'(255);
+
+  // Whether a half-warp is a strict run does not depend on its leader: no bit of its segments is both set and clear.
+  logic [2*AddressBits-1:0] ones, zeros;
+  logic [1:0] is_run;
+
+  always_comb begin
+    {same_segment, in_place, in_sector, address} = 'x;
+    {ones, zeros} = '0;
     if (waiting_i != '0) begin
       for (int lane = 0; lane < 32; lane++) begin
-        if (group[lane] && active_i[lane]) begin
-          address = address_i[AddressBits*lane+:AddressBits];
-          if (((address ^ leading) & segment_mask) != '0) begin
-            in_order = 1'b0;
-          end else begin
-            if (Strict && 4'(address >> size_i) != lane[3:0]) in_order = 1'b0;
-            lanes_o[lane] = 1'b1;
-            sectors_o = sectors_o | 4'b0001 << address[6:5];
-          end
+        address = address_i[AddressBits*lane+:AddressBits];
+        same_segment[lane] = Strict || ((address ^ leading) & segment_mask) == '0;
+        in_place[lane] = 4'(address[7:0] >> size_i) == lane[3:0];
+        for (int sector = 0; sector < 4; sector++) in_sector[32*sector+lane] = address[6:5] == sector[1:0];
+        if (Strict) begin
+          ones[AddressBits*(lane/16)+:AddressBits] = ones[AddressBits*(lane/16)+:AddressBits] | (active_i[lane] ? address : '0);
+          zeros[AddressBits*(lane/16)+:AddressBits] = zeros[AddressBits*(lane/16)+:AddressBits] | (active_i[lane] ? ~address : '0);
         end
       end
     end
+  end
 
+  for (genvar half = 0; half < 2; half++) begin : gen_half
+    assign is_run[half] = (active_i[16*half+:16] & ~in_place[16*half+:16]) == '0 &&
+        (ones[AddressBits*half+:AddressBits] & zeros[AddressBits*half+:AddressBits] & segment_mask) == '0;
+  end
+
+  assign joined = waiting_i != '0 ? group & active_i & same_segment : '0;
+  assign in_order = waiting_i != '0 && size_i >= 3'd2 && is_run[!group[0]];
+  for (genvar sector = 0; sector < 4; sector++) begin : gen_sector
+    assign used[sector] = (joined & in_sector[32*sector+:32]) != '0;
+  end
+
+  always_comb begin
+    line_o = leading[AddressBits-1:7];
+    lanes_o = joined;
+    sectors_o = used;
+    second_line_o = 1'b0;
     waiting_o = waiting_i & ~lanes_o;
     pieces_o  = 3'd1;
     if (Segmented) begin
@@ -81,7 +91,7 @@ module heddle_coalescer_step #(
     end else if (!Strict) begin
       pieces_o = 3'($countones(sectors_o));
     end else if (!in_order) begin
-      lanes_o   = 32'b1 << leader;
+      lanes_o   = leader;
       sectors_o = 4'b0001 << leading[6:5];
       waiting_o = waiting_i & ~lanes_o;
     end else if (size_i == 3'd4) begin

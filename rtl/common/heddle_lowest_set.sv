@@ -1,17 +1,15 @@
-// Finds the lowest bit that is set. With none, both outputs are 0.
+// Keeps only the lowest bit that is set, by a tree.
 module heddle_lowest_set #(
-  parameter  int unsigned Count     = 8,
-  localparam int unsigned IndexBits = heddle_pkg::index_bits(Count)
+  parameter int unsigned Count = 8
 ) (
-  input  logic [Count-1:0]     bits_i,
-  output logic [Count-1:0]     lowest_o,  // One-hot.
-  output logic [IndexBits-1:0] index_o
+  input  logic [Count-1:0] bits_i,
+  output logic [Count-1:0] lowest_o
 );
-  assign lowest_o = bits_i & -bits_i;
+  logic [Count-1:0] above_a_one;
 
-  for (genvar b = 0; b < IndexBits; b++) begin : gen_index
-    // The positions whose index has bit b.
-    localparam logic [2**IndexBits-1:0] Positions = {2 ** (IndexBits - b - 1){{2 ** b{1'b1}}, {2 ** b{1'b0}}}};
-    assign index_o[b] = |(lowest_o & Positions[Count-1:0]);
+  always_comb begin
+    above_a_one = bits_i << 1;
+    for (int level = 0; level < $clog2(Count); level++) above_a_one = above_a_one | above_a_one << (1 << level);
   end
+  assign lowest_o = bits_i & ~above_a_one;
 endmodule

@@ -10,14 +10,18 @@ package heddle_pkg;
     value_bits = index_bits(most + 1);
   endfunction
 
-  // Independent things, such as lanes or banks, can be built in equal slices of any width; this is that of `count`.
-  // A simulator compiles one loop far sooner than many instances, and synthesis maps one small module far sooner than
-  // the unrolled loop.
-  function automatic int unsigned slice_of(input int unsigned count);
-`ifdef VERILATOR
-    slice_of = count;
-`else
-    slice_of = 1;
-`endif
+  // The registers that a pipe's latency leaves for each lane, after its operands'.
+  function automatic int unsigned lane_registers(input int unsigned lanes, input int unsigned latency);
+    lane_registers = latency - 1 - 32 / lanes;
   endfunction
+
+  // Spreads registers evenly over stages of logic. Bit i says that one follows stage i, as one always does the last.
+  /* verilator coverage_off */
+  function automatic logic [31:0] cuts(input int unsigned stages, input int unsigned registers);
+    cuts = '0;
+    for (int unsigned i = 0; i < stages; i++) begin
+      if ((i + 1) * registers / stages != i * registers / stages) cuts = cuts | 32'b1 << i;
+    end
+  endfunction
+  /* verilator coverage_on */
 endpackage

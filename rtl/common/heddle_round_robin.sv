@@ -8,10 +8,18 @@ module heddle_round_robin #(
   output logic [Count-1:0]     grant_o,  // One-hot, or 0 with no request.
   output logic [IndexBits-1:0] index_o
 );
-  logic [Count-1:0] after_last, in_turn;
+  logic [Count-1:0] after_last, next_after, first;
 
   assign after_last = requests_i & (({Count{1'b1}} << last_i) << 1);
-  assign in_turn    = after_last != '0 ? after_last : requests_i;
 
-  heddle_lowest_set #(.Count(Count)) u_first (.bits_i(in_turn), .lowest_o(grant_o), .index_o);
+  heddle_lowest_set #(.Count(Count)) u_after (.bits_i(after_last), .lowest_o(next_after));
+  heddle_lowest_set #(.Count(Count)) u_first (.bits_i(requests_i), .lowest_o(first));
+
+  // Both are encoded before it is known which counts.
+  logic [IndexBits-1:0] next_index, first_index;
+
+  heddle_encoder #(.Count(Count)) u_next_index (.one_hot_i(next_after), .index_o(next_index));
+  heddle_encoder #(.Count(Count)) u_first_index (.one_hot_i(first), .index_o(first_index));
+
+  assign {grant_o, index_o} = after_last != '0 ? {next_after, next_index} : {first, first_index};
 endmodule

@@ -74,7 +74,7 @@ module heddle_crossbar #(
     end
   end
 
-`ifdef VERILATOR
+`ifndef SYNTHESIS
   OutputHeldUntilTaken : assert property (@(posedge clk_i) disable iff (!rst_ni)
       out_valid_o && !out_ready_i |=> out_valid_o && $stable(out_tag_o))
     else $error("a packet changed or was withdrawn while it was stalled");

@@ -5,28 +5,16 @@ package heddle_sfu_pkg;
   // A result that the table has no part in.
   typedef enum logic [2:0] {Interpolated, Zero, One, Infinite, NotANumber} outcome_e;
 
-  // What all lanes of a beat share after the first stage.
+  localparam int unsigned Stages = 11;
+  localparam logic [30:0] Infinity = 31'h7f80_0000;
+
+  // How the table's value becomes a result.
   typedef struct packed {
-    logic       flush;
     logic [2:0] op;
-  } control_t;
-  localparam int unsigned ControlBits = 4;
-
-  // One lane's argument, reduced to a place in the table.
-  typedef struct packed {
-    logic [2:0]  outcome;
-    logic        sign;
-    logic [9:0]  scale;  // Signed: the power of two that multiplies the table's value, or for lg2 is added to it.
-    logic [8:0]  row;
-    logic [16:0] step;   // Within the row, as a fraction.
-  } reduced_t;
-  localparam int unsigned ReducedBits = 40;
-
-  typedef struct packed {
-    logic [2:0]  outcome;
-    logic        sign;
-    logic [9:0]  scale;
-    logic [28:0] value;  // With 28 fractional bits.
-  } sample_t;
-  localparam int unsigned SampleBits = 43;
+    logic       flush;
+    logic [2:0] outcome;
+    logic       sign;
+    logic [9:0] scale;  // Signed: the power of two that multiplies the value, or for lg2 is added to it.
+  } finish_t;
+  localparam int unsigned FinishBits = 18;
 endpackage

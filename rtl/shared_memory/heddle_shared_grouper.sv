@@ -4,11 +4,11 @@ module heddle_shared_grouper #(
   parameter int unsigned Rule = heddle_shared_pkg::PairedMulticast,
   parameter int unsigned AddressBits = 16
 ) (
-  input  logic [31:0]   lanes_i,
-  input  logic [1023:0] address_i,
-  input  logic [2:0]    size_i,
-  input  logic          atomic_i,
-  output logic [1:0]    splits_o  // A group has 32 >> splits_o lanes.
+  input  logic [31:0]               lanes_i,
+  input  logic [32*AddressBits-1:0] address_i,
+  input  logic [2:0]                size_i,
+  input  logic                      atomic_i,
+  output logic [1:0]                splits_o  // A group has 32 >> splits_o lanes.
 );
   // The greatest size at which a row feeds a whole warp. Fewer than 32 banks keep the groups that 32 have.
   localparam int unsigned BankSize = Rule == heddle_shared_pkg::WideMulticast ? 3 : 2;
@@ -20,7 +20,8 @@ module heddle_shared_grouper #(
     in_pairs = 1'b1;
     for (int lane = 0; lane < 32; lane++) begin
       other = lane[4:0] ^ flip;
-      if (lanes_i[lane] && lanes_i[other] && address_i[32*lane+:AddressBits] != address_i[32*other+:AddressBits]) begin
+      if (lanes_i[lane] && lanes_i[other] &&
+          address_i[AddressBits*lane+:AddressBits] != address_i[AddressBits*other+:AddressBits]) begin
         in_pairs = 1'b0;
       end
     end

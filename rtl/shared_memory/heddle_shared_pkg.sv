@@ -26,4 +26,20 @@ package heddle_shared_pkg;
   function automatic logic [1:0] word_span(input logic [2:0] size);
     word_span = {size > 3'd3, size > 3'd2};
   endfunction
+
+  // What all the lanes of a pass share, on its way down the pipeline.
+  typedef struct packed {
+    logic [15:0] tag;
+    logic [3:0]  op;
+    logic [2:0]  size;
+    logic        is_signed;
+    logic        last;  // Of its access.
+  } pass_t;
+
+  // The crossbar has a port for each lane, which may be narrower than an access. The rule then serves fewer lanes at
+  // once, and each borrows idle ports for the pass's other shares of its data: those of the lanes
+  // `lane ^ lender(share)`. That keeps the lanes of a group in their order.
+  function automatic int unsigned lender(input int unsigned share);
+    lender = (share % 2) * 16 + (share / 2) * 8;
+  endfunction
 endpackage

@@ -7,6 +7,7 @@ module heddle_issue_history #(
   parameter  logic        EqualAges     = 1'b0,  // Of warps admitted together; otherwise the lowest is the oldest.
   localparam int unsigned SlotBits      = heddle_pkg::index_bits(Slots),
   localparam int unsigned PlaceBits     = heddle_pkg::value_bits(QueuePlaces),
+  localparam int unsigned KeepBits      = heddle_scheduler_pkg::KeepBits,
   localparam int unsigned PauseBits     = heddle_scheduler_pkg::PauseBits
 ) (
   input  logic                   clk_i,
@@ -14,7 +15,7 @@ module heddle_issue_history #(
   input  logic [Slots-1:0]       admit_i,
   input  logic                   issued_i,
   input  logic [SlotBits-1:0]    issued_slot_i,
-  input  logic [3:0]             hold_i,    // Cycles for which that issue keeps the scheduler, up to 8.
+  input  logic [KeepBits-1:0]    keep_i,    // Further cycles for which that issue keeps the scheduler.
   input  logic                   queued_i,  // A memory instruction issued.
   input  logic [PlaceBits-1:0]   credits_i,
   input  logic [PauseBits-1:0]   pause_i,
@@ -25,29 +26,33 @@ module heddle_issue_history #(
 );
   localparam int unsigned RestBits = heddle_pkg::index_bits(IssueInterval > 8 ? IssueInterval : 8);
 
-  logic [RestBits-1:0] rest_q;
-  logic [PlaceBits-1:0] places_q;
-  logic [PauseBits-1:0] pause_left, pause_q;
+  logic [RestBits-1:0] rest_d, rest_q;
+  logic [PlaceBits-1:0] returned, places_q;
+  logic [PauseBits-1:0] pause_left, pause_d, pause_q;
 
-  assign pause_left   = pause_q - PauseBits'(pause_q != '0);
-  assign may_issue_o  = rest_q == '0 && pause_q == '0;
-  assign queue_room_o = places_q != '0;
+  assign pause_left = pause_q - PauseBits'(pause_q != '0);
+  assign pause_d = pause_i > pause_left ? pause_i : pause_left;
+  assign returned = places_q + credits_i;
+
+  always_comb begin
+    if (!issued_i) rest_d = rest_q - RestBits'(rest_q != '0);
+    else rest_d = 32'(keep_i) >= IssueInterval ? RestBits'(keep_i) : RestBits'(IssueInterval - 1);
+  end
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      rest_q   <= '0;
-      pause_q  <= '0;
+      rest_q <= '0;
+      pause_q <= '0;
       places_q <= PlaceBits'(QueuePlaces);
-      last_o   <= SlotBits'(FirstLast);
+      last_o <= SlotBits'(FirstLast);
+      {may_issue_o, queue_room_o} <= '1;
     end else begin
-      places_q <= places_q + credits_i - PlaceBits'(queued_i);
-      pause_q  <= pause_i > pause_left ? pause_i : pause_left;
-      if (issued_i) begin
-        rest_q <= 32'(hold_i) > IssueInterval ? RestBits'(32'(hold_i) - 1) : RestBits'(IssueInterval - 1);
-        last_o <= issued_slot_i;
-      end else if (rest_q != '0) begin
-        rest_q <= rest_q - 1'b1;
-      end
+      rest_q <= rest_d;
+      pause_q <= pause_d;
+      may_issue_o <= pause_d == '0 && (issued_i ? IssueInterval == 1 && keep_i == '0 : rest_q >> 1 == '0);
+      places_q <= queued_i ? returned - 1'b1 : returned;
+      queue_room_o <= returned != PlaceBits'(queued_i);
+      if (issued_i) last_o <= issued_slot_i;
     end
   end
 
@@ -61,7 +66,7 @@ module heddle_issue_history #(
     end
   end
 
-`ifdef VERILATOR
+`ifndef SYNTHESIS
   NoCreditOutOfThinAir : assert property (@(posedge clk_i) disable iff (!rst_ni)
       32'(places_q) + 32'(credits_i) <= QueuePlaces + 32'(queued_i))
     else $error("more queue places came back than were taken");

@@ -10,36 +10,33 @@ module heddle_warp_picker #(
   input  logic [Slots*Slots-1:0] older_i,  // Bit w * Slots + v: slot v was admitted before slot w.
   output logic [SlotBits-1:0]    slot_o    // Means nothing if no warp is eligible.
 );
-  localparam logic OldestFirst =
-      Policy == heddle_scheduler_pkg::GreedyThenOldest || Policy == heddle_scheduler_pkg::OldestBlockFirst;
   localparam logic YoungestFirst = Policy == heddle_scheduler_pkg::GreedyThenYoungest;
+  localparam logic ByAgeAlone = Policy == heddle_scheduler_pkg::GreedyThenOldest || YoungestFirst;
+  localparam logic Greedy = ByAgeAlone || Policy == heddle_scheduler_pkg::OldestBlockFirst;
   localparam logic [Slots-1:0] FirstGroup = ~({Slots{1'b1}} << GroupSize);
 
   // Each policy narrows the field, and the warps left take turns.
-  logic [Slots-1:0] preferred, incumbent, rivals, unused_grant;
-
-  assign incumbent = eligible_i & (Slots'(1) << last_i);
+  logic [Slots-1:0] field, rivals, unused_grant;
+  logic [SlotBits-1:0] in_turn, only;
 
   always_comb begin
-    preferred = '0;
+    field  = eligible_i;
     rivals = '0;
     if (Policy == heddle_scheduler_pkg::TwoLevel) begin
-      preferred = eligible_i & (FirstGroup << (32'(last_i) / GroupSize * GroupSize));
-    end else if (OldestFirst || YoungestFirst) begin
-      preferred = incumbent;
-      if (incumbent == '0 && eligible_i != '0) begin
-        for (int unsigned w = 0; w < Slots; w++) begin
-          rivals = YoungestFirst ? ~older_i[w*Slots+:Slots] : older_i[w*Slots+:Slots];
-          preferred[w] = eligible_i[w] && (eligible_i & rivals & ~(Slots'(1) << w)) == '0;
-        end
+      for (int unsigned first = 0; first < Slots; first += GroupSize) begin
+        rivals = rivals | (32'(last_i) - first < GroupSize ? eligible_i & FirstGroup << first : '0);
+      end
+      if (rivals != '0) field = rivals;
+    end else if (Greedy) begin
+      for (int unsigned w = 0; w < Slots; w++) begin
+        rivals   = YoungestFirst ? ~older_i[w*Slots+:Slots] : older_i[w*Slots+:Slots];
+        field[w] = eligible_i[w] && (eligible_i & rivals & ~(Slots'(1) << w)) == '0;
       end
     end
   end
 
-  heddle_round_robin #(.Count(Slots)) u_turns (
-    .requests_i(preferred != '0 ? preferred : eligible_i),
-    .last_i,
-    .grant_o   (unused_grant),
-    .index_o   (slot_o)
-  );
+  heddle_round_robin #(.Count(Slots)) u_turns (.requests_i(field), .last_i, .grant_o(unused_grant), .index_o(in_turn));
+  heddle_encoder #(.Count(Slots)) u_only (.one_hot_i(field), .index_o(only));
+
+  assign slot_o = Greedy && (eligible_i & Slots'(1) << last_i) != '0 ? last_i : ByAgeAlone ? only : in_turn;
 endmodule

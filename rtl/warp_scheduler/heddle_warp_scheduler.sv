@@ -1,71 +1,74 @@
-// An SM's warp schedulers and their scoreboard. Model twin: heddle::model::WarpScheduler.
+// An SM's warp schedulers, their scoreboards and their view of the pipes. Model twin: heddle::model::WarpScheduler.
 //
 // Warp w belongs to scheduler w % Schedulers, as its slot w / Schedulers. Every input takes effect in the next cycle,
-// and every output depends only on registers. Within a cycle the schedulers choose in turn, from first_scheduler_o, and
-// each sees which shared pipes those before it took.
+// and every output depends only on registers. The schedulers choose at the same time. Of those that want one shared
+// pipe, the first from first_scheduler_o gets it.
 module heddle_warp_scheduler #(
   parameter  int unsigned Warps           = 8,
   parameter  int unsigned Schedulers      = 2,
+  parameter  int unsigned Entries         = 6,  // Of each warp's scoreboard; at least 2.
   parameter  int unsigned IssueWidth      = 2,  // 1 or 2.
   parameter  int unsigned IssueInterval   = 1,
   parameter  int unsigned Policy          = 1,  // See heddle_scheduler_pkg.
   parameter  int unsigned GroupSize       = 2,
   parameter  int unsigned QueuePlaces     = 4,
   parameter  int unsigned MultiplyPasses  = 2,
-  parameter  int unsigned WideHold        = 2,  // A multiply that holds its pipe this long or longer is wide,
-  parameter  int unsigned WideIssueCycles = 3,  // and keeps its scheduler for these cycles, at most 8.
-  // Pipes of a kind are dealt out to the schedulers evenly, and those left over are shared.
+  // Pipes of a kind are dealt out to the schedulers evenly, and the schedulers in turn to those left over.
   parameter  int unsigned SpPipes         = 3,
   parameter  int unsigned IntPipes        = 0,
   parameter  int unsigned SfuPipes        = 1,
   parameter  int unsigned Fp64Pipes       = 1,
   parameter  int unsigned TensorPipes     = 2,
   parameter  int unsigned UniformPipes    = 0,
-  parameter  int unsigned PooledSlowPipes = 0,  // If 1, all SFU and FP64 pipes are shared.
 
   localparam int unsigned Pipes        = SpPipes + IntPipes + SfuPipes + Fp64Pipes + TensorPipes + UniformPipes,
   localparam int unsigned PipeBits     = heddle_pkg::index_bits(Pipes),
   localparam int unsigned Slots        = (Warps + Schedulers - 1) / Schedulers,
   localparam int unsigned SlotBits     = heddle_pkg::index_bits(Slots),
+  localparam int unsigned EntryBits    = heddle_pkg::index_bits(Entries),
   localparam int unsigned NumberBits   = heddle_pkg::index_bits(Schedulers),
   localparam int unsigned PlaceBits    = heddle_pkg::value_bits(QueuePlaces),
   localparam int unsigned PauseBits    = heddle_scheduler_pkg::PauseBits,
-  localparam int unsigned Entries      = heddle_scheduler_pkg::Entries,
+  localparam int unsigned DelayBits    = heddle_scheduler_pkg::DelayBits,
   localparam int unsigned ResourceBits = heddle_scheduler_pkg::ResourceBits,
   localparam int unsigned HoldBits     = heddle_scheduler_pkg::HoldBits,
-  localparam int unsigned RunBits      = heddle_scheduler_pkg::RunBits,
-  localparam int unsigned ReadBits     = heddle_scheduler_pkg::Reads * RunBits,
-  localparam int unsigned WriteBits    = heddle_scheduler_pkg::Writes * RunBits
+  localparam int unsigned KeepBits     = heddle_scheduler_pkg::KeepBits,
+  localparam int unsigned WriteBits    = heddle_scheduler_pkg::WriteBits,
+  localparam int unsigned ReadBits     = heddle_scheduler_pkg::Reads * heddle_scheduler_pkg::RunBits
 ) (
-  input  logic                                      clk_i,
-  input  logic                                      rst_ni,
+  input  logic                                          clk_i,
+  input  logic                                          rst_ni,
 
-  // By warp. An offer stands until it issues. Its two instructions are independent, and at most one is for memory.
-  input  logic [Warps-1:0]                          admit_i,
-  input  logic [Warps-1:0]                          offer_valid_i,
-  input  logic [Warps*2-1:0]                        offer_count_i,
-  input  logic [Warps*IssueWidth*ResourceBits-1:0]  offer_resource_i,
-  input  logic [Warps*IssueWidth*HoldBits-1:0]      offer_hold_i,
-  input  logic [Warps*IssueWidth*WriteBits-1:0]     offer_writes_i,
-  input  logic [Warps*IssueWidth*ReadBits-1:0]      offer_reads_i,
-  input  logic [Warps-1:0]                          write_back_valid_i,
-  input  logic [Warps*Entries-1:0]                  write_back_entries_i,
-  output logic [Warps-1:0]                          retired_o,
+  // By warp. Those admitted together start with one instruction, which waits for wake_i.
+  input  logic [Warps-1:0]                              admit_i,
+  input  logic [ResourceBits-1:0]                       first_resource_i,
+  input  logic [HoldBits-1:0]                           first_hold_i,
+  input  logic [KeepBits-1:0]                           first_keep_i,
+  input  logic [WriteBits-1:0]                          first_writes_i,
+  input  logic [Warps-1:0]                              wake_i,
+  input  logic [Warps*Entries-1:0]                      write_back_i,
+  output logic [Warps-1:0]                              retired_o,
 
   // By scheduler.
-  input  logic [Schedulers*PlaceBits-1:0]           queue_credits_i,
-  input  logic [Schedulers*PauseBits-1:0]           pause_i,  // Cycles, from the next, without a free collector.
-  output logic [Schedulers*2-1:0]                   issue_count_o,
-  output logic [Schedulers*SlotBits-1:0]            issue_slot_o,
-  output logic [Schedulers*IssueWidth*PipeBits-1:0] issue_pipe_o,
+  input  logic [Schedulers*PlaceBits-1:0]               queue_credits_i,
+  input  logic [Schedulers*PauseBits-1:0]               pause_i,  // Cycles, from the next, without a free collector.
+  output logic [Schedulers*2-1:0]                       issue_count_o,
+  output logic [Schedulers*SlotBits-1:0]                issue_slot_o,
+  output logic [Schedulers*IssueWidth*PipeBits-1:0]     issue_pipe_o,
+  output logic [Schedulers*2*EntryBits-1:0]             issue_entry_o,  // That each of the writes takes.
+  // What the warp that issues in this cycle does next. Two instructions are independent, and at most one is for memory.
+  input  logic [Schedulers*2-1:0]                       next_count_i,  // 0 once it has exited.
+  input  logic [Schedulers*DelayBits-1:0]               next_delay_i,  // Cycles until it may; 0 to wait for wake_i.
+  input  logic [Schedulers*IssueWidth*ResourceBits-1:0] next_resource_i,
+  input  logic [Schedulers*IssueWidth*HoldBits-1:0]     next_hold_i,
+  input  logic [Schedulers*IssueWidth*KeepBits-1:0]     next_keep_i,
+  input  logic [Schedulers*WriteBits-1:0]               next_writes_i,
+  input  logic [Schedulers*IssueWidth*ReadBits-1:0]     next_reads_i,
 
-  output logic [NumberBits-1:0]                     first_scheduler_o,
-  output logic                                      idle_o
+  output logic [NumberBits-1:0]                         first_scheduler_o,
+  output logic                                          idle_o
 );
   localparam int unsigned Kinds = heddle_scheduler_pkg::PipeKinds;
-  localparam int unsigned OperationBits = heddle_scheduler_pkg::OperationBits;
-  localparam int unsigned Places = Slots * Schedulers;
-  localparam int unsigned PlaceIndexBits = heddle_pkg::index_bits(Places);
 
   // ---- Which pipes there are, and whose. These functions run only at elaboration, where coverage cannot see them.
   /* verilator coverage_off */
@@ -79,14 +82,21 @@ module heddle_warp_scheduler #(
     pipe_range = ({Pipes{1'b1}} << first) & ~({Pipes{1'b1}} << beyond);
   endfunction
 
-  // The pipes that one scheduler has to itself; for the number after the last, those that all share.
+  // The pipes that a scheduler is wired to; for the number after the last, all that are shared.
   function automatic logic [Pipes-1:0] pipes_of(input int unsigned number);
-    int unsigned own, first;
+    int unsigned own, spare, first, first_spare;
     pipes_of = '0;
     for (int unsigned kind = 0; kind < Kinds; kind++) begin
-      own = PooledSlowPipes != 0 && (kind == 2 || kind == 3) ? 0 : (first_pipe(kind + 1) - first_pipe(kind)) / Schedulers;
+      own = (first_pipe(kind + 1) - first_pipe(kind)) / Schedulers;
+      spare = (first_pipe(kind + 1) - first_pipe(kind)) % Schedulers;
       first = first_pipe(kind) + number * own;
-      pipes_of |= pipe_range(first, number < Schedulers ? first + own : first_pipe(kind + 1));
+      first_spare = first_pipe(kind + 1) - spare;
+      if (number == Schedulers) begin
+        pipes_of = pipes_of | pipe_range(first_spare, first_spare + spare);
+      end else begin
+        pipes_of = pipes_of | pipe_range(first, first + own);
+        if (spare != 0) pipes_of = pipes_of | pipe_range(first_spare + number % spare, first_spare + number % spare + 1);
+      end
     end
   endfunction
   /* verilator coverage_on */
@@ -99,249 +109,131 @@ module heddle_warp_scheduler #(
     assign kinds[kind*Pipes+:Pipes] = Members;
   end
 
-  // ---- Signals between the parts below.
-
-  logic [IssueWidth-1:0] ready[Places];  // By warp, with room for the slots that no warp has.
-  logic [IssueWidth*OperationBits-1:0] operations[Places];
-
-  logic [Pipes-1:0] usable[Schedulers];  // By scheduler.
-  logic [SlotBits-1:0] last[Schedulers];
-  logic [Slots*Slots-1:0] older[Schedulers];
-  logic [Slots-1:0] ready_slots[Schedulers];  // Of each slot's first instruction, like the next.
-  logic [Slots*ResourceBits-1:0] slot_resources[Schedulers];
-  logic [Schedulers-1:0] may_issue, queue_room, has_ready_warp;
-
-  logic [IssueWidth-1:0] turn_issues[Schedulers];  // By turn.
-  logic [SlotBits-1:0] turn_slot[Schedulers];
-  logic [3:0] turn_keeps[Schedulers];  // Cycles for which the issued instructions keep the scheduler.
-  logic [IssueWidth*WriteBits-1:0] turn_writes[Schedulers];
-  logic [Schedulers*IssueWidth*PipeBits-1:0] turn_pipes;
-  logic [Schedulers*IssueWidth*HoldBits-1:0] turn_holds;
-  logic [Schedulers*IssueWidth-1:0] turn_takes, turn_multiplies, turn_queues;
-  logic [Schedulers-1:0] turn_shares;
+  // ---- The schedulers.
 
   logic [Pipes-1:0] pipe_free;
   logic [SpPipes-1:0] multiplier_free;
+  logic [Schedulers*Pipes-1:0] wired, wanted, second, multiplies, taken;
+  logic [Schedulers*IssueWidth*HoldBits-1:0] holds;
+  logic [Schedulers-1:0] beaten, wins, idle;
   logic [NumberBits-1:0] first_d, first_q;
 
-  function automatic logic [NumberBits-1:0] wrapped(input int unsigned number);
-    wrapped = NumberBits'(number >= Schedulers ? number - Schedulers : number);
-  endfunction
-
-  // ---- Each scheduler's warps and state.
-
   for (genvar s = 0; s < Schedulers; s++) begin : gen_scheduler
-    localparam logic [Pipes-1:0] Usable = pipes_of(s) | SharedPipes;
+    localparam logic [Pipes-1:0] Wired = pipes_of(s);
+    localparam int unsigned Own = (Warps + Schedulers - 1 - s) / Schedulers;
 
-    logic [NumberBits-1:0] turn;
-    logic [IssueWidth-1:0] issues;
-    logic [SlotBits-1:0] slot;
-    logic [Slots-1:0] admit, first_ready;
-    logic [Slots*ResourceBits-1:0] first_resources;
-    logic [Entries-1:0] reserved;
+    logic [Slots-1:0] admit, wake, retired;
+    logic [Slots*Entries-1:0] write_back;
 
-    assign usable[s] = Usable;
-    assign ready_slots[s] = first_ready;
-    assign slot_resources[s] = first_resources;
-    assign has_ready_warp[s] = first_ready != '0;
-    assign turn = wrapped(s + Schedulers - 32'(first_scheduler_o));
-    assign issues = turn_issues[turn];
-    assign slot = turn_slot[turn];
-    assign issue_count_o[s*2+:2] = 2'($countones(issues));
-    assign issue_slot_o[s*SlotBits+:SlotBits] = slot;
-    assign issue_pipe_o[s*IssueWidth*PipeBits+:IssueWidth*PipeBits] =
-        turn_pipes[turn*IssueWidth*PipeBits+:IssueWidth*PipeBits];
-
-    heddle_entry_decoder #(.IssueWidth(IssueWidth)) u_decoder (
-      .issues_i (issues),
-      .writes_i (turn_writes[turn]),
-      .entries_o(reserved)
-    );
+    assign wired[Pipes*s+:Pipes] = Wired;
 
     for (genvar i = 0; i < Slots; i++) begin : gen_slot
-      localparam int unsigned W = i * Schedulers + s;
-
-      assign first_ready[i] = ready[W][0];
-      assign first_resources[i*ResourceBits+:ResourceBits] = operations[W][ResourceBits-1:0];
-      if (W < Warps) begin : gen_warp
-        assign admit[i] = admit_i[W];
-        heddle_warp_slot #(.IssueWidth(IssueWidth)) u_warp (
-          .clk_i,
-          .rst_ni,
-          .offer_valid_i       (offer_valid_i[W]),
-          .offer_count_i       (offer_count_i[W*2+:2]),
-          .offer_resource_i    (offer_resource_i[W*IssueWidth*ResourceBits+:IssueWidth*ResourceBits]),
-          .offer_hold_i        (offer_hold_i[W*IssueWidth*HoldBits+:IssueWidth*HoldBits]),
-          .offer_writes_i      (offer_writes_i[W*IssueWidth*WriteBits+:IssueWidth*WriteBits]),
-          .offer_reads_i       (offer_reads_i[W*IssueWidth*ReadBits+:IssueWidth*ReadBits]),
-          .write_back_valid_i  (write_back_valid_i[W]),
-          .write_back_entries_i(write_back_entries_i[W*Entries+:Entries]),
-          .issued_i            (issues[0] && slot == SlotBits'(i)),
-          .issued_entries_i    (reserved),
-          .ready_o             (ready[W]),
-          .operations_o        (operations[W]),
-          .retired_o           (retired_o[W])
-        );
+      if (i < Own) begin : gen_warp
+        localparam int unsigned W = i * Schedulers + s;
+        assign {admit[i], wake[i], write_back[Entries*i+:Entries]} = {admit_i[W], wake_i[W], write_back_i[Entries*W+:Entries]};
+        assign retired_o[W] = retired[i];
       end else begin : gen_no_warp
-        assign admit[i] = 1'b0;
-        assign ready[W] = '0;
-        assign operations[W] = '0;
+        logic unused_retired;
+        assign {admit[i], wake[i], write_back[Entries*i+:Entries]} = '0;
+        assign unused_retired = retired[i];
       end
     end
 
-    heddle_issue_history #(
-      .Slots        (Slots),
-      .FirstLast    (s < Warps ? (Warps - 1 - s) / Schedulers : 0),
-      .IssueInterval(IssueInterval),
-      .QueuePlaces  (QueuePlaces),
-      .EqualAges    (Policy == heddle_scheduler_pkg::OldestBlockFirst)
-    ) u_history (
-      .clk_i,
-      .rst_ni,
-      .admit_i      (admit),
-      .issued_i     (issues[0]),
-      .issued_slot_i(slot),
-      .hold_i       (turn_keeps[turn]),
-      .queued_i     (|turn_queues[turn*IssueWidth+:IssueWidth]),
-      .credits_i    (queue_credits_i[s*PlaceBits+:PlaceBits]),
-      .pause_i      (pause_i[s*PauseBits+:PauseBits]),
-      .may_issue_o  (may_issue[s]),
-      .queue_room_o (queue_room[s]),
-      .last_o       (last[s]),
-      .older_o      (older[s])
+    heddle_scheduler #(
+      .Slots(Slots), .Warps(Own), .Entries(Entries), .IssueWidth(IssueWidth), .IssueInterval(IssueInterval),
+      .Policy(Policy), .GroupSize(GroupSize), .QueuePlaces(QueuePlaces), .Pipes(Pipes), .SpPipes(SpPipes)
+    ) u_scheduler (
+      .clk_i, .rst_ni, .admit_i(admit), .first_resource_i, .first_hold_i, .first_keep_i, .first_writes_i,
+      .wake_i(wake), .write_back_i(write_back), .retired_o(retired),
+      .queue_credits_i(queue_credits_i[PlaceBits*s+:PlaceBits]),
+      .pause_i        (pause_i[PauseBits*s+:PauseBits]),
+      .issue_count_o  (issue_count_o[2*s+:2]),
+      .issue_slot_o   (issue_slot_o[SlotBits*s+:SlotBits]),
+      .issue_pipe_o   (issue_pipe_o[IssueWidth*PipeBits*s+:IssueWidth*PipeBits]),
+      .issue_entry_o  (issue_entry_o[2*EntryBits*s+:2*EntryBits]),
+      .next_count_i   (next_count_i[2*s+:2]),
+      .next_delay_i   (next_delay_i[DelayBits*s+:DelayBits]),
+      .next_resource_i(next_resource_i[IssueWidth*ResourceBits*s+:IssueWidth*ResourceBits]),
+      .next_hold_i    (next_hold_i[IssueWidth*HoldBits*s+:IssueWidth*HoldBits]),
+      .next_keep_i    (next_keep_i[IssueWidth*KeepBits*s+:IssueWidth*KeepBits]),
+      .next_writes_i  (next_writes_i[WriteBits*s+:WriteBits]),
+      .next_reads_i   (next_reads_i[IssueWidth*ReadBits*s+:IssueWidth*ReadBits]),
+      .kinds_i(kinds), .shared_i(SharedPipes), .free_i(pipe_free & Wired), .multiplier_free_i(multiplier_free),
+      .wanted_o(wanted[Pipes*s+:Pipes]), .second_o(second[Pipes*s+:Pipes]), .multiplies_o(multiplies[Pipes*s+:Pipes]),
+      .taken_o(taken[Pipes*s+:Pipes]), .holds_o(holds[IssueWidth*HoldBits*s+:IssueWidth*HoldBits]),
+      .beaten_i(beaten[s]), .idle_o(idle[s])
     );
   end
 
-  // ---- The turns, in each of which one scheduler chooses.
+  // ---- The shared pipes. Whoever took one last goes to the back. With none to share, this costs no logic.
 
-  for (genvar t = 0; t < Schedulers; t++) begin : gen_turn
-    logic [NumberBits-1:0] number;
-    logic [Pipes-1:0] free_before, free_after;
-    logic [Slots-1:0] candidates, eligible;
-    logic [Slots*ResourceBits-1:0] resources;
-    logic [SlotBits-1:0] slot;
-    logic [PlaceIndexBits-1:0] warp;
-    logic [IssueWidth*OperationBits-1:0] offered;
-    logic [IssueWidth*4-1:0] keeps;  // By instruction.
+  function automatic logic comes_before(input int unsigned a, input int unsigned b);
+    if (a < b) comes_before = 32'(first_q) <= a || 32'(first_q) > b;
+    else comes_before = 32'(first_q) <= a && 32'(first_q) > b;
+  endfunction
 
-    assign number = wrapped(t + 32'(first_scheduler_o));
-    if (t == 0) begin : gen_first
-      assign free_before = pipe_free;
-    end else begin : gen_later
-      assign free_before = gen_turn[t-1].free_after;
-    end
-
-    for (genvar k = 0; k < IssueWidth; k++) begin : gen_instruction
-      localparam int unsigned Taker = t * IssueWidth + k;
-
-      logic [ResourceBits-1:0] resource;
-      logic [2**ResourceBits-1:0] available;
-      logic [Pipes-1:0] free, taken;
-      logic [HoldBits-1:0] hold;
-      logic [3:0] keep;
-      logic issues, wide;
-
-      assign resource = offered[k*OperationBits+:ResourceBits];
-      assign hold = offered[k*OperationBits+ResourceBits+:HoldBits];
-      assign wide = resource == heddle_scheduler_pkg::ResourceMultiplier && hold >= HoldBits'(WideHold);
-      assign keep = resource == heddle_scheduler_pkg::ResourceNone ? hold[3:0] : wide ? 4'(WideIssueCycles) : '0;
-      if (k == 0) begin : gen_first
-        assign free   = free_before;
-        assign issues = eligible != '0;
-      end else begin : gen_second
-        assign free   = gen_instruction[0].free & ~gen_instruction[0].taken;
-        assign issues = gen_instruction[0].issues && ready[warp][k] && available[resource];
-      end
-
-      heddle_resource_finder #(.Pipes(Pipes), .SpPipes(SpPipes)) u_finder (
-        .kinds_i          (kinds),
-        .free_i           (free & usable[number]),
-        .multiplier_free_i(multiplier_free),
-        .queue_room_i     (queue_room[number]),
-        .available_o      (available),
-        .take_i           (issues),
-        .resource_i       (resource),
-        .taken_o          (taken),
-        .pipe_o           (turn_pipes[Taker*PipeBits+:PipeBits])
-      );
-
-      assign turn_issues[t][k] = issues;
-      assign turn_writes[t][k*WriteBits+:WriteBits] = offered[(k+1)*OperationBits-1-:WriteBits];
-      assign keeps[k*4+:4] = issues ? keep : '0;
-      assign turn_takes[Taker] = taken != '0;
-      assign turn_holds[Taker*HoldBits+:HoldBits] = hold;
-      assign turn_multiplies[Taker] = resource == heddle_scheduler_pkg::ResourceMultiplier;
-      assign turn_queues[Taker] = issues && resource == heddle_scheduler_pkg::ResourceMemory;
-    end
-
-    assign candidates = may_issue[number] ? ready_slots[number] : '0;
-    assign resources  = slot_resources[number];
-
-    always_comb begin
-      eligible = '0;
-      if (candidates != '0) begin
-        for (int unsigned i = 0; i < Slots; i++) begin
-          eligible[i] = candidates[i] && gen_instruction[0].available[resources[i*ResourceBits+:ResourceBits]];
-        end
-      end
-    end
-
-    heddle_warp_picker #(.Slots(Slots), .Policy(Policy), .GroupSize(GroupSize)) u_picker (
-      .eligible_i(eligible),
-      .last_i    (last[number]),
-      .older_i   (older[number]),
-      .slot_o    (slot)
-    );
-
-    assign warp = PlaceIndexBits'(32'(slot) * Schedulers + 32'(number));
-    assign offered = operations[warp];
-    assign free_after = gen_instruction[IssueWidth-1].free & ~gen_instruction[IssueWidth-1].taken;
-    assign turn_slot[t] = slot;
-    assign turn_keeps[t] = keeps[3:0] > keeps[IssueWidth*4-1-:4] ? keeps[3:0] : keeps[IssueWidth*4-1-:4];
-    assign turn_shares[t] = (free_before & ~free_after & SharedPipes) != '0;
-  end
-
-  heddle_pipe_timers #(
-    .Pipes         (Pipes),
-    .SpPipes       (SpPipes),
-    .MultiplyPasses(MultiplyPasses),
-    .Takers        (Schedulers * IssueWidth)
-  ) u_timers (
-    .clk_i,
-    .rst_ni,
-    .take_i           (turn_takes),
-    .multiply_i       (turn_multiplies),
-    .pipe_i           (turn_pipes),
-    .hold_i           (turn_holds),
-    .free_o           (pipe_free),
-    .multiplier_free_o(multiplier_free)
-  );
-
-  // Whoever took a shared pipe last goes to the back. With none to share, the order is fixed and costs no logic.
   always_comb begin
-    first_d = first_q;
-    for (int unsigned t = 0; t < Schedulers; t++) begin
-      if (turn_shares[t]) first_d = wrapped(32'(first_q) + t + 1);
+    beaten = '0;
+    for (int unsigned s = 0; s < Schedulers; s++) begin
+      for (int unsigned rival = 0; rival < Schedulers; rival++) begin
+        beaten[s] = beaten[s] ||
+            (comes_before(rival, s) && (wanted[Pipes*rival+:Pipes] & wanted[Pipes*s+:Pipes] & SharedPipes) != '0);
+      end
+      wins[s] = !beaten[s] && (wanted[Pipes*s+:Pipes] & SharedPipes) != '0;
+    end
+  end
+
+  logic goes_last;
+
+  always_comb begin
+    first_d = wins == '0 ? first_q : '0;
+    for (int unsigned s = 0; s < Schedulers; s++) begin
+      goes_last = wins[s];
+      for (int unsigned other = 0; other < Schedulers; other++) goes_last = goes_last && !(wins[other] && comes_before(s, other));
+      first_d = first_d | (goes_last ? NumberBits'((s + 1) % Schedulers) : '0);
     end
   end
 
   always_ff @(posedge clk_i) first_q <= rst_ni ? first_d : '0;
+  assign first_scheduler_o = first_q;
 
-  assign first_scheduler_o = SharedPipes != '0 ? first_q : '0;
+  // ---- How long each pipe stays taken.
 
-  assign idle_o = has_ready_warp == '0 && retired_o == '0 && &may_issue && &pipe_free && &multiplier_free;
+  for (genvar p = 0; p < Pipes; p++) begin : gen_pipe
+    logic [HoldBits-1:0] hold;
+    logic take, multiply, has_it;
+
+    always_comb begin
+      {hold, take, multiply} = '0;
+      for (int unsigned s = 0; s < Schedulers; s++) begin
+        has_it = wired[Pipes*s+p] && (!SharedPipes[p] || (wanted[Pipes*s+p] && !beaten[s]));
+        take = take || (SharedPipes[p] ? wanted[Pipes*s+p] : taken[Pipes*s+p]);
+        multiply = multiply || (has_it && multiplies[Pipes*s+p]);
+        hold = hold | (!has_it ? '0 : second[Pipes*s+p] ? holds[HoldBits*(IssueWidth*(s+1)-1)+:HoldBits]
+                                                        : holds[HoldBits*IssueWidth*s+:HoldBits]);
+      end
+    end
+
+    heddle_pipe_timer u_pipe (.clk_i, .rst_ni, .take_i(take), .hold_i(hold), .free_o(pipe_free[p]));
+
+    if (p < SpPipes) begin : gen_multiplier
+      heddle_pipe_timer #(.Passes(MultiplyPasses)) u_multiplier (
+        .clk_i, .rst_ni, .take_i(take && multiply), .hold_i(hold), .free_o(multiplier_free[p])
+      );
+    end else begin : gen_no_multiplier
+      logic unused_multiply;
+      assign unused_multiply = multiply;
+    end
+  end
+
+  assign idle_o = &idle && &pipe_free && &multiplier_free;
 
 `ifdef FORMAL
-  // In any state: only an eligible warp issues, only to a free pipe, and no pipe takes two instructions.
-  for (genvar t = 0; t < Schedulers; t++) begin : gen_proof
-    always_comb if (turn_issues[t][0]) assert (gen_turn[t].eligible[turn_slot[t]]);
-  end
+  // In any state: only a free pipe is taken, and by one scheduler.
   always_comb begin
-    for (int unsigned a = 0; a < Schedulers * IssueWidth; a++) begin
-      if (turn_takes[a]) assert (pipe_free[turn_pipes[a*PipeBits+:PipeBits]]);
-      for (int unsigned b = 0; b < a; b++) begin
-        if (turn_takes[a] && turn_takes[b]) assert (turn_pipes[a*PipeBits+:PipeBits] != turn_pipes[b*PipeBits+:PipeBits]);
-      end
+    for (int unsigned a = 0; a < Schedulers; a++) begin
+      assert ((taken[Pipes*a+:Pipes] & ~pipe_free) == '0);
+      for (int unsigned b = 0; b < a; b++) assert ((taken[Pipes*a+:Pipes] & taken[Pipes*b+:Pipes]) == '0);
     end
   end
 `endif

@@ -1,93 +1,118 @@
-// One warp's scoreboard and the instructions that it has on offer. It looks for hazards only in a cycle in which one of
-// the two changes, and registers the answer.
+// One warp: the instructions that it has on offer, and its scoreboard. That has an entry for each run of registers that
+// an issued instruction has yet to write. An offer is compared with them once, as it comes, and then waits only for
+// the entries that it met.
 module heddle_warp_slot #(
-  parameter  int unsigned IssueWidth    = 1,
-  localparam int unsigned Entries       = heddle_scheduler_pkg::Entries,
-  localparam int unsigned OperationBits = heddle_scheduler_pkg::OperationBits,
-  localparam int unsigned ReadBits      = heddle_scheduler_pkg::Reads * heddle_scheduler_pkg::RunBits,
-  localparam int unsigned WriteBits     = heddle_scheduler_pkg::Writes * heddle_scheduler_pkg::RunBits,
-  localparam int unsigned HoldBits      = heddle_scheduler_pkg::HoldBits,
-  localparam int unsigned ResourceBits  = heddle_scheduler_pkg::ResourceBits
+  parameter  int unsigned IssueWidth   = 1,
+  parameter  int unsigned Entries      = 6,
+  localparam int unsigned RunBits      = heddle_scheduler_pkg::RunBits,
+  localparam int unsigned WriteBits    = heddle_scheduler_pkg::WriteBits,
+  localparam int unsigned HoldBits     = heddle_scheduler_pkg::HoldBits,
+  localparam int unsigned KeepBits     = heddle_scheduler_pkg::KeepBits,
+  localparam int unsigned DelayBits    = heddle_scheduler_pkg::DelayBits,
+  localparam int unsigned ResourceBits = heddle_scheduler_pkg::ResourceBits
 ) (
-  input  logic                                clk_i,
-  input  logic                                rst_ni,
+  input  logic                               clk_i,
+  input  logic                               rst_ni,
 
-  input  logic                                offer_valid_i,
-  input  logic [1:0]                          offer_count_i,  // 0 once the warp has exited.
-  input  logic [IssueWidth*ResourceBits-1:0]  offer_resource_i,
-  input  logic [IssueWidth*HoldBits-1:0]      offer_hold_i,
-  input  logic [IssueWidth*WriteBits-1:0]     offer_writes_i,
-  input  logic [IssueWidth*ReadBits-1:0]      offer_reads_i,
-  input  logic                                write_back_valid_i,
-  input  logic [Entries-1:0]                  write_back_entries_i,
-  input  logic                                issued_i,
-  input  logic [Entries-1:0]                  issued_entries_i,
+  input  logic                               admit_i,
+  input  logic [ResourceBits-1:0]            first_resource_i,
+  input  logic [HoldBits-1:0]                first_hold_i,
+  input  logic [KeepBits-1:0]                first_keep_i,
+  input  logic [WriteBits-1:0]               first_writes_i,
 
-  output logic [IssueWidth-1:0]               ready_o,  // Each instruction on offer that meets no pending entry.
-  output logic [IssueWidth*OperationBits-1:0] operations_o,
-  output logic                                retired_o
+  // An issue is known late, so it sets only what says whether the next offer is ready.
+  input  logic                               issued_i,
+  input  logic                               pair_issued_i,  // Means nothing without the above.
+  input  logic [1:0]                         next_count_i,
+  input  logic [DelayBits-1:0]               next_delay_i,
+  input  logic [IssueWidth*ResourceBits-1:0] next_resource_i,
+  input  logic [1:0]                         next_writes_i,  // Which of the two there are.
+  // The rest comes in the next cycle.
+  input  logic [IssueWidth*HoldBits-1:0]     hold_i,
+  input  logic [IssueWidth*KeepBits-1:0]     keep_i,
+  input  logic [WriteBits-1:0]               writes_i,
+  input  logic [IssueWidth*Entries-1:0]      meets_i,
+  input  logic [Entries*RunBits-1:0]         runs_i,
+
+  input  logic                               wake_i,
+  input  logic [Entries-1:0]                 write_back_i,
+
+  output logic                               fresh_o,  // That cycle. Then ready_o does not count its operands.
+  output logic [IssueWidth-1:0]              ready_o,
+  output logic [Entries-1:0]                 pending_o,
+  output logic [IssueWidth*ResourceBits-1:0] resource_o,
+  output logic [IssueWidth*HoldBits-1:0]     hold_o,
+  output logic [IssueWidth*KeepBits-1:0]     keep_o,
+  output logic [WriteBits-1:0]               writes_o,
+  output logic [2*Entries-1:0]               places_o,  // For each of the writes, the entry that it would take.
+  output logic [Entries*RunBits-1:0]         runs_o,
+  output logic                               retired_o,
+  output logic                               counting_o
 );
-  localparam int unsigned RunBits = heddle_scheduler_pkg::RunBits;
-  localparam int unsigned EntryBits = heddle_scheduler_pkg::EntryBits;
-  localparam int unsigned CountBits = heddle_scheduler_pkg::CountBits;
-  localparam int unsigned Window = 2 ** CountBits - 1;
-  localparam int unsigned OperandBits = ReadBits + WriteBits;
+  localparam int unsigned NumberBits = heddle_scheduler_pkg::NumberBits;
 
-  // `pending` is padded, so that a window at the last entry stays inside it.
-  function automatic logic has_hazard(input logic [Entries+Window-1:0] pending, input logic [OperandBits-1:0] operands);
-    logic [RunBits-1:0] run;
-    has_hazard = 1'b0;
-    for (int unsigned i = 0; i < OperandBits; i += RunBits) begin
-      run = operands[i+:RunBits];
-      has_hazard |= |(pending[{1'b0, run[EntryBits-1:0]}+:Window] & ~({Window{1'b1}} << run[EntryBits+:CountBits]));
-    end
-  endfunction
+  logic [IssueWidth*Entries-1:0] meets_q;
+  logic [DelayBits-1:0] delay_q;  // At 1 the offer stands; at 0 it waits for wake_i.
+  logic [1:0] count_q, writes_q;  // The second says which of writes_o are there.
 
-  logic [Entries-1:0] pending_q;
-  logic [IssueWidth*ReadBits-1:0] reads_q;
-  logic [1:0] count_q;
-  logic offered_q;
+  // The first write takes the lowest free entry, and the second the highest.
+  logic [Entries-1:0] free, above_free, below_free, lowest, highest, taken;
 
-  always_ff @(posedge clk_i) begin : update
-    logic [Entries-1:0] pending;
-    logic [OperandBits-1:0] operands;
-    logic [1:0] count;
-    logic offered;
-
-    if (!rst_ni) begin
-      pending_q <= '0;
-      offered_q <= 1'b0;
-      ready_o   <= '0;
-      retired_o <= 1'b0;
-    end else if (offer_valid_i || write_back_valid_i || issued_i || retired_o) begin
-      pending = pending_q;
-      if (issued_i) pending |= issued_entries_i;
-      if (write_back_valid_i) pending &= ~write_back_entries_i;
-      offered = offered_q && !issued_i && !retired_o;
-`ifdef VERILATOR
-      OneOfferAtATime : assert (!(offered && offer_valid_i)) else $error("an offer came before the last one issued");
-      OnlyReadyWarpsIssue : assert (ready_o[0] || !issued_i) else $error("a warp issued that was not ready");
-`endif
-      offered |= offer_valid_i;
-      count = offer_valid_i ? offer_count_i : count_q;
-
-      for (int unsigned k = 0; k < IssueWidth; k++) begin
-        if (offer_valid_i) begin
-          operands = {offer_writes_i[k*WriteBits+:WriteBits], offer_reads_i[k*ReadBits+:ReadBits]};
-          reads_q[k*ReadBits+:ReadBits] <= operands[ReadBits-1:0];
-          operations_o[k*OperationBits+:OperationBits] <= {
-            operands[ReadBits+:WriteBits], offer_hold_i[k*HoldBits+:HoldBits], offer_resource_i[k*ResourceBits+:ResourceBits]
-          };
-        end else begin
-          operands = {operations_o[(k+1)*OperationBits-1-:WriteBits], reads_q[k*ReadBits+:ReadBits]};
-        end
-        if (offered && k < 32'(count)) ready_o[k] <= !has_hazard({Window'(0), pending}, operands);
-        else ready_o[k] <= 1'b0;
-      end
-      retired_o <= offered && count == 2'd0 && pending == '0;
-      pending_q <= pending;
-      offered_q <= offered;
-      count_q   <= count;
+  assign free = ~pending_o;
+  always_comb begin
+    above_free = free << 1;
+    below_free = free >> 1;
+    for (int level = 0; level < $clog2(Entries); level++) begin
+      above_free = above_free | above_free << (1 << level);
+      below_free = below_free | below_free >> (1 << level);
     end
   end
+  assign lowest = writes_q[0] ? free & ~above_free : '0;
+  assign highest = writes_q[1] ? free & ~below_free & ~lowest : '0;
+  assign places_o = {highest, lowest};
+  assign taken = !count_q[1] || pair_issued_i ? lowest | highest : lowest;
+
+  logic stands, room_for_first, room_for_both;
+
+  assign stands = delay_q == DelayBits'(1);
+  assign counting_o = delay_q > DelayBits'(1);
+  assign room_for_first = !writes_q[0] || free != '0;
+  assign room_for_both = &writes_q ? (free & above_free) != '0 : writes_q == '0 || free != '0;
+  assign retired_o = stands && count_q == 2'd0 && pending_o == '0;
+  assign ready_o[0] = stands && count_q != 2'd0 && (fresh_o || (meets_q[Entries-1:0] & pending_o) == '0) &&
+      (count_q[1] ? room_for_first : room_for_both);
+  if (IssueWidth > 1) begin : gen_second
+    assign ready_o[1] = count_q[1] && (fresh_o || (meets_q[Entries+:Entries] & pending_o) == '0) && room_for_both;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      pending_o <= '0;
+      delay_q <= '0;
+    end else begin
+      pending_o <= (pending_o | (issued_i ? taken : '0)) & ~write_back_i;
+      if (issued_i) delay_q <= next_delay_i;
+      else if (wake_i) delay_q <= DelayBits'(1);
+      else if (counting_o || retired_o) delay_q <= delay_q - 1'b1;
+    end
+
+    fresh_o <= rst_ni && issued_i;
+    if (issued_i) begin
+      {count_q, resource_o, writes_q} <= {next_count_i, next_resource_i, next_writes_i};
+    end else if (admit_i) begin
+      {count_q, resource_o[ResourceBits-1:0]} <= {2'd1, first_resource_i};
+      writes_q <= {first_writes_i[RunBits+:NumberBits] != '0, first_writes_i[NumberBits-1:0] != '0};
+    end
+
+    if (fresh_o) {hold_o, keep_o, writes_o, meets_q, runs_o} <= {hold_i, keep_i, writes_i, meets_i, runs_i};
+    if (admit_i) {hold_o[HoldBits-1:0], keep_o[KeepBits-1:0], writes_o} <= {first_hold_i, first_keep_i, first_writes_i};
+  end
+
+`ifndef SYNTHESIS
+  OnlyReadyWarpsIssue : assert property (@(posedge clk_i) disable iff (!rst_ni) issued_i |-> ready_o[0])
+    else $error("a warp issued that was not ready");
+  OnlyPendingResultsCome : assert property (@(posedge clk_i) disable iff (!rst_ni)
+      (write_back_i & free & ~(issued_i ? taken : '0)) == '0)
+    else $error("an entry was written back that was not pending");
+`endif
 endmodule

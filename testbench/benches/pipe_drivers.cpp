@@ -29,10 +29,11 @@ void PipeIssuer::run(std::span<const PipeStep> steps, unsigned pause_percent) {
     pipes[pipe] = now_ + timing.hold;
 
     for (unsigned source = 0; source < 3; ++source) {
-      warp.write(BenchKernel::registers(source), 0, step.sources[source], isa::kAllLanes);
+      for (const unsigned word : {0U, 1U})
+        warp.write(BenchKernel::registers(source), word, step.sources[3 * word + source], isa::kAllLanes);
     }
-    warp.write(BenchKernel::registers(2), 1, step.sources[3], isa::kAllLanes);
-    warp.write_predicate(BenchKernel::predicate(0), step.predicate, isa::kAllLanes);
+    for (unsigned source = 0; source < step.predicates.size(); ++source)
+      warp.write_predicate(BenchKernel::predicate(source), step.predicates[source], isa::kAllLanes);
     warp.write_predicate(BenchKernel::kGuard, step.lanes, isa::kAllLanes);
     operations_.send({now_, &timing, &warp, &kernel.run(), static_cast<uint16_t>(trial_.random.bits()),
                       static_cast<uint16_t>(pipe)});

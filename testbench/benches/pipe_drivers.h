@@ -14,12 +14,12 @@
 
 namespace heddle::testbench {
 
-/// Source i of the instruction is in BenchKernel::registers(i), or is BenchKernel::predicate(0).
+/// Source i of the instruction is in BenchKernel::registers(i), or is BenchKernel::predicate(i).
 struct PipeStep {
   isa::Instruction instruction;
   isa::LaneMask lanes = isa::kAllLanes;
-  isa::LaneMask predicate = 0;
-  std::array<isa::Row, 4> sources{};  ///< The last is the upper word of the third.
+  std::array<isa::LaneMask, 4> predicates{};
+  std::array<isa::Row, 6> sources{};  ///< The low words, then the high words.
 };
 
 /// Stands in for the schedulers: issues each step to a free pipe of a unit in lockstep.

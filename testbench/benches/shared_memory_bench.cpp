@@ -91,7 +91,9 @@ class Driver final : public sc_core::sc_module {
     while (warp.pc() < steps.size() || !queue.empty() || busy) {
       trial_.domain.begin_cycle(++now_);
       if (!queue.empty() && now_ >= free_at_ && !trial_.random.percent(pause_percent)) {
-        starts_.send({now_, &queue.front()});
+        model::SharedStart start{now_, &queue.front()};
+        starts_.send(start);
+        free_at_ = start.ends_at;
         queue.pop_front();
       }
       if (warp.pc() < steps.size() && queue.size() < kQueueDepth) {
@@ -110,8 +112,9 @@ class Driver final : public sc_core::sc_module {
  private:
   static constexpr size_t kQueueDepth = 4;
 
-  void receive_free(model::SharedFree& message) { free_at_ = message.at; }
-  void receive_done(model::SharedDone& /*message*/) {}  // In lockstep it is the model's.
+  // In lockstep a start has the answers.
+  void receive_free(model::SharedFree& /*message*/) {}
+  void receive_done(model::SharedDone& /*message*/) {}
 
   void set_operands(const Step& step, isa::Warp& warp) {
     const unsigned bytes = isa::bits_of(step.instruction.type) / 8;

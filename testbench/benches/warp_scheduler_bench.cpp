@@ -3,6 +3,7 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <span>
 #include <vector>
 
 #include "testbench/benches/bench.h"
@@ -70,35 +71,53 @@ class SchedulerRig : public sc_core::sc_module {
   std::multimap<model::Cycle, std::function<void()>> agenda_;
 };
 
-/// A reader of any entry waits for exactly its write-back, and not for its neighbour's.
+/// Runs straight-line code in one warp, and returns the cycles of its issues, counted from the first.
+std::vector<model::Cycle> run_alone(SchedulerRig& rig, unsigned warp, std::span<InstructionTiming> code,
+                                    unsigned latency) {
+  std::vector<model::Cycle> cycles;
+  const model::Cycle start = rig.now + 1;
+  rig.on_issue = [&](const model::Issue& issue) {
+    if (issue.count == 0) return;
+    rig.write_backs.send({rig.now, rig.now + latency, &code[cycles.size()], warp});
+    cycles.push_back(rig.now - start);
+    rig.offers.send({rig.now, rig.now + 1, cycles.size() < code.size() ? &code[cycles.size()] : nullptr, warp});
+  };
+  for (InstructionTiming& timing : code) timing.list_entries();
+  rig.admit(warp);
+  rig.offers.send({rig.now, start, code.data(), warp});
+  rig.run_until(start + 3 * model::Cycle{latency});
+  Trial::check("the instructions that issued", cycles.size(), code.size());
+  return cycles;
+}
+
+/// A reader of any register waits for exactly its write-back, and not for its neighbour's.
 void scoreboard_entries(Trial& trial) {
+  constexpr unsigned kLatency = 45;
   SchedulerRig rig("rig", trial);
   Trial::elaborate();
-  model::Cycle issued_at = 0;
-  rig.on_issue = [&](const model::Issue&) { issued_at = rig.now; };
-  const auto issue = [&](InstructionTiming& timing, unsigned warp) {
-    timing.list_entries();
-    rig.offers.send({rig.now, rig.now + 1, &timing, warp});
-    rig.run_until(rig.now + 30);
-  };
-
   for (uint16_t entry = 2; entry < 512; ++entry) {
-    const unsigned warp = entry % (trial.config.max_threads / 32);
-    InstructionTiming writer;
-    InstructionTiming neighbour;
-    InstructionTiming reader;
-    writer.writes[entry % 2] = {entry, 1};
-    neighbour.reads[entry % 5] = {static_cast<uint16_t>(entry - 1), 1};
-    reader.reads[entry % 5] = {entry, 1};
-    rig.admit(warp);
-    issue(writer, warp);
-    const model::Cycle start = rig.now;
-    rig.write_backs.send({start, start + 45, &writer, warp});
-    issue(neighbour, warp);
-    Trial::check("the issue cycle of an independent instruction", issued_at, start + 1);
-    issue(reader, warp);
-    Trial::check("the issue cycle of a dependent instruction", issued_at, start + 45);
+    std::array<InstructionTiming, 3> code{};
+    code[0].writes[entry % 2] = {entry, 1};
+    code[1].reads[entry % 5] = {static_cast<uint16_t>(entry - 1), 1};
+    code[2].reads[entry % 5] = {entry, 1};
+    const auto cycles = run_alone(rig, entry % (trial.config.max_threads / 32), code, kLatency);
+    Trial::check("the issue cycle of an independent instruction", cycles[1], trial.config.issue_interval);
+    Trial::check("the issue cycle of a dependent instruction", cycles[2], kLatency);
   }
+}
+
+/// Independent results go one after another until the scoreboard is full, and the next when the first is written.
+void full_scoreboard(Trial& trial) {
+  constexpr unsigned kLatency = 600;
+  SchedulerRig rig("rig", trial);
+  Trial::elaborate();
+  const unsigned entries = trial.config.pending_results;
+  std::vector<InstructionTiming> code(entries + 1);
+  for (unsigned pc = 0; pc <= entries; ++pc) code[pc].writes[0] = {static_cast<uint16_t>(1 + 2 * pc), 2};
+  const auto cycles = run_alone(rig, 0, code, kLatency);
+  Trial::check("the issue cycle of the last that fits", cycles[entries - 1],
+               uint64_t{entries - 1} * trial.config.issue_interval);
+  Trial::check("the issue cycle of one more", cycles[entries], kLatency);
 }
 
 /// With every warp wanting an SP pipe for a long time, each pipe is taken again exactly when its time is up.
@@ -181,28 +200,35 @@ class RandomWarps {
         return std::max(run.first, other.first) < std::min(run.first + run.count, other.first + other.count);
       });
     };
-    return (first.resource != Resource::kMemory || second.resource != Resource::kMemory) &&
+    return first.results < 2 && second.results < 2 &&
+           (first.resource != Resource::kMemory || second.resource != Resource::kMemory) &&
            std::ranges::none_of(second.reads, written) && std::ranges::none_of(second.writes, written);
   }
 
   /// In the order of their slots, as an SM admits a block's.
   void admit_some() {
     std::ranges::sort(idle_);
+    const InstructionTiming* const first = any_instruction();
     std::erase_if(idle_, [&](unsigned warp) {
       if (!random_.percent(40)) return false;
       rig_.admit(warp);
-      offer(warp);
+      rig_.offers.send({rig_.now, soon(), next_[warp] = first, warp});
       return true;
     });
     rig_.at(rig_.now + random_.between(1, 60), [this] { admit_some(); });
   }
 
+  const InstructionTiming* any_instruction() { return &code_[random_.below(static_cast<unsigned>(code_.size()) - 1)]; }
+  model::Cycle soon() { return rig_.now + (random_.percent(70) ? 1 : random_.between(1, 2 * patience_)); }
+
+  /// Now and then an offer waits, as for a dependence counter, and is made again.
   void offer(unsigned warp) {
-    const InstructionTiming* next = next_[warp] = &code_[random_.below(static_cast<unsigned>(code_.size()) - 1)];
-    const model::Cycle earliest = rig_.now + (random_.percent(70) ? 1 : random_.between(1, 2 * patience_));
-    if (random_.percent(5)) next = nullptr;
-    rig_.offers.send(
-        {rig_.now, earliest, next, warp, next != nullptr && config_.issue_width > 1 && may_pair(next[0], next[1])});
+    const InstructionTiming* const next = next_[warp] = random_.percent(5) ? nullptr : any_instruction();
+    const bool pair = next != nullptr && config_.issue_width > 1 && may_pair(next[0], next[1]);
+    const auto stand = [=, this] { rig_.offers.send({rig_.now, soon(), next, warp, pair}); };
+    if (random_.percent(90)) return stand();
+    rig_.offers.send({rig_.now, model::kNever, next, warp, pair});
+    rig_.at(rig_.now + random_.below(patience_ + 1), stand);
   }
 
   void issued(const model::Issue& issue) {
@@ -251,12 +277,15 @@ void random_warps(Trial& trial) {
 Bench warp_scheduler_bench() {
   // Few warps keep the builds short. Between them: each policy, own and shared pipes, and unequal schedulers.
   return {
-      .setups = {{"gtx460", {"sm.max_threads=352", "sm.scheduler_policy=greedy_then_oldest", "sm.lsu.queue=2"}},
+      .setups = {{"gtx460",
+                  {"sm.max_threads=352", "sm.scheduler_policy=greedy_then_oldest", "sm.lsu.queue=2",
+                   "sm.pending_results=3"}},
                  {"g80", {"sm.max_threads=512", "sm.scheduler_policy=two_level", "sm.two_level_group=3"}},
-                 {"gtx660ti", {"sm.max_threads=320", "sm.schedulers=3", "sm.scheduler_policy=greedy_then_youngest"}},
+                 {"gtx660ti", {"sm.max_threads=320", "sm.scheduler_policy=greedy_then_youngest"}},
                  {"gt200", {"sm.max_threads=128", "sm.scheduler_policy=loose_round_robin"}},
-                 {"h100", {"sm.max_threads=512", "sm.scheduler_policy=oldest_block_first"}}},
+                 {"h100", {"sm.max_threads=256", "sm.pending_results=9", "sm.scheduler_policy=oldest_block_first"}}},
       .scenarios = {{"scoreboard_entries", scoreboard_entries},
+                    {"full_scoreboard", full_scoreboard},
                     {"pipes_run_at_their_rate", pipes_run_at_their_rate},
                     {"random_warps", random_warps}}};
 }

@@ -12,8 +12,14 @@ namespace heddle::testbench {
 /// Element i of a port is its bits [i * element_bits +: element_bits]. Most ports have one.
 class Port {
  public:
-  Port(const char* name, void* data, unsigned element_bits, unsigned elements)
-      : data_(data), mask_(model::low_bits(element_bits)), bits_(element_bits), elements_(elements), name_(name) {}
+  /// `number` is its place among the module's ports.
+  Port(const char* name, unsigned number, void* data, unsigned element_bits, unsigned elements)
+      : data_(data),
+        mask_(model::low_bits(element_bits)),
+        bits_(element_bits),
+        elements_(elements),
+        number_(number),
+        name_(name) {}
 
   [[nodiscard]] uint64_t get(unsigned index = 0) const {
     const unsigned first = index * bits_;
@@ -60,6 +66,12 @@ class Port {
 
   /// The bits of a port that is wider than 64, lowest first: the quick way to a row of 32-bit elements.
   [[nodiscard]] uint32_t* words() const { return static_cast<uint32_t*>(data_); }
+  /// The same for a port of any width.
+  [[nodiscard]] uint32_t word(unsigned index) const {
+    return width() <= 64 ? static_cast<uint32_t>(narrow() >> 32 * index) : words()[index];
+  }
+  [[nodiscard]] unsigned number() const { return number_; }
+  [[nodiscard]] unsigned element_bits() const { return bits_; }
   [[nodiscard]] unsigned width() const { return bits_ * elements_; }
   [[nodiscard]] unsigned elements() const { return elements_; }
   /// `data_o[3]`, or `valid_o` for a port of one element.
@@ -88,6 +100,7 @@ class Port {
   uint64_t mask_;
   unsigned bits_;
   unsigned elements_;
+  unsigned number_;
   const char* name_;
 };
 

@@ -38,6 +38,9 @@ Twin::Twin(TwinKind& kind, std::string instance, unsigned variant, double period
     kind.waves->attach(*model_, instance_);
     traced_ = true;
   }
+  if (variant < kind.plan.recordings.size() && !kind.recorders.contains(variant)) {
+    recorder_ = &kind.recorders.try_emplace(variant, kind.plan.recordings[variant], *model_).first->second;
+  }
 }
 
 Twin::~Twin() {
@@ -64,19 +67,33 @@ Port Twin::bind(const char* name, unsigned element_bits, unsigned elements, bool
                  fmt::format("{} is {} bits wide, and must be {} in this configuration", name, port->bits, bits));
   }
   bound_.push_back(port);
-  return {port->name, port->data, element_bits, elements};
+  const auto number = static_cast<unsigned>(port - model_->ports());
+  if (is_output) kind_.outputs[name] = number;
+  return {port->name, number, port->data, element_bits, elements};
 }
 
 void Twin::reset() {
   for (const abi::Port* port = model_->ports(); port->name != nullptr; ++port) {
     if (port->is_output) continue;
-    if (std::ranges::count(bound_, port) == 0) {
-      reject_ports(kind_, fmt::format("nothing drives the extra input {}", port->name));
+    const Port bits(port->name, 0, port->data, 1, port->bits);
+    bits.clear();
+    const auto tie = kind_.plan.ties.find(port->name);
+    const bool tied = tie != kind_.plan.ties.end();
+    if (tied == (std::ranges::count(bound_, port) != 0)) {
+      reject_ports(
+          kind_, tied ? fmt::format("{} is one of them, so it cannot be tied", port->name)
+                      : fmt::format("nothing drives the extra input {0}; tie it off with --rtl-tie {0}=0", port->name));
     }
-    Port(port->name, port->data, 1, port->bits).clear();
+    for (const unsigned bit : model::Members(tied ? tie->second : 0)) {
+      if (bit >= port->bits)
+        throw std::runtime_error(
+            fmt::format("--rtl-tie: {} does not fit the {}-bit input {}", tie->second, port->bits, port->name));
+      bits.set(bit, 1);
+    }
   }
   // Two edges, for registers that are reset through others.
   for (int edge = 0; edge < 2; ++edge) {
+    if (recorder_ != nullptr) recorder_->edge(0);
     if (const char* stopped = model_->clock()) report_stop(0, stopped);
   }
   reset_.set(1);

@@ -34,11 +34,15 @@ class Twin {
   [[nodiscard]] Port input(const char* name, unsigned element_bits = 1, unsigned elements = 1);
   [[nodiscard]] Port output(const char* name, unsigned element_bits = 1, unsigned elements = 1);
 
-  /// Sets every input to 0 and pulses rst_ni. Call it first once all ports are bound: an input left over is an error.
+  /// Sets every input to 0, or to its tie, and pulses rst_ni. Call it first once all ports are bound: an input left
+  /// over is an error.
   void reset();
   /// The edge that ends cycle `now`. The outputs are then those of the next cycle.
   void clock(Cycle now) {
     ++kind_.statistics.cycles;
+    if (recorder_ != nullptr) [[unlikely]] {
+      recorder_->edge(now);
+    }
     const char* stopped = traced_ ? clock_traced(now) : model_->clock();
     if (stopped != nullptr) [[unlikely]] {
       report_stop(now, stopped);
@@ -52,6 +56,10 @@ class Twin {
   /// Ends the run unless an output's element has the model's value. `context()` returns what the unit is working on.
   template <class Context>
   void expect(Cycle now, const Port& port, unsigned index, uint64_t model, const Context& context) const {
+    kind_.compared_outputs |= model::bit(port.number() % 64);
+    if (recorder_ != nullptr) [[unlikely]] {
+      recorder_->expect(port, index, model);
+    }
     if (port.get(index) != model) [[unlikely]] {
       mismatch(now, port.label(index), model, port.get(index), context());
     }
@@ -92,6 +100,7 @@ class Twin {
   double period_;
   std::vector<const abi::Port*> bound_;
   bool traced_ = false;
+  Recorder* recorder_ = nullptr;
   Port reset_;
   Port idle_;
 };

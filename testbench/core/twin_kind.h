@@ -2,12 +2,14 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "testbench/core/abi.h"
+#include "testbench/core/recorder.h"
 #include "testbench/plan/plan.h"
 
 namespace heddle::testbench {
@@ -33,7 +35,10 @@ struct TwinKind {
   UnitPlan plan;
   std::vector<abi::MakeModel> variants;
   UnitStatistics statistics;
+  std::map<std::string, unsigned> outputs;  ///< Those that an adapter has bound, with their numbers.
+  uint64_t compared_outputs = 0;            ///< By number.
   Waves* waves = nullptr;
+  std::map<unsigned, Recorder> recorders;  ///< By variant, of its first instance.
   /// Sees a mismatch before it is thrown, and may end the process: SystemC cannot go on after an exception.
   std::function<void(const Mismatch&)> on_mismatch;
   /// Sees each instance just before it is destroyed.

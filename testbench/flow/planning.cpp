@@ -108,10 +108,13 @@ Plan make_plan(const TwinOptions& options, const Config& config) {
   }
 
   if (!options.window.empty() && options.waves.empty()) throw std::runtime_error("--waves-window needs --waves");
-  if (plan.units.empty() && !(options.waves + options.folder).empty()) {
+  const std::vector<std::string> of_user = options.user.options();
+  if (plan.units.empty() && !(options.waves.empty() && of_user.empty())) {
     throw std::runtime_error(fmt::format("{} needs --cosim or --rtl, to say which units run as RTL",
-                                         options.waves.empty() ? "--rtl-dir" : "--waves"));
+                                         options.waves.empty() ? of_user.front() : "--waves"));
   }
+  if (!options.bench_folder.empty() && std::ranges::count(plan.units, Mode::kLockstep, &UnitPlan::mode) == 0)
+    throw std::runtime_error("--export-bench needs --cosim, as a bench expects what the model does");
   if (!options.window.empty()) plan.window = parse_window("--waves-window", options.window);
   if (!options.waves.empty()) {
     program::check_writable(options.waves);
@@ -120,17 +123,20 @@ Plan make_plan(const TwinOptions& options, const Config& config) {
   return plan;
 }
 
-void build_twins(Plan& plan, const std::string& folder, const Config& config) {
+void build_twins(Plan& plan, const Sources& sources, const Config& config) {
   if (plan.units.empty()) return;
-  const Sources sources(folder);
   std::vector<std::string> names;
   for (const UnitPlan& chosen : plan.units) names.push_back(chosen.unit);
   sources.require_used_by(names);
 
   for (UnitPlan& chosen : plan.units) {
     const testbench::Unit& unit = testbench::find_unit(chosen.unit);
-    const bool users_own = std::ranges::any_of(sources.of_unit(unit.name), &SourceFile::from_user);
-    if (users_own) fmt::print(stderr, "heddle: note: {} uses RTL from {}\n", unit.name, folder);
+    const bool users_own = sources.has_users_own(unit.name);
+    const UserRtl& user = sources.user();
+    if (users_own)
+      fmt::print(stderr, "heddle: note: {} uses RTL from {}\n", unit.name,
+                 user.folder.empty() ? user.file_lists.front() : user.folder);
+    chosen.ties = user.tied_inputs();
     for (const testbench::Parameters& parameters : unit.variants(config)) {
       const TwinLibrary library = verilate(unit, parameters, sources, {.waves = !plan.waves.empty()});
       if (users_own && !library.warnings.empty()) fmt::print(stderr, "{}\n", library.warnings);

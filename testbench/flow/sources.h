@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "testbench/flow/user_rtl.h"
+
 namespace heddle::rtl {
 
 struct SourceFile {
@@ -14,28 +16,39 @@ struct SourceFile {
   std::string text;
   std::string origin;  ///< What messages call it: the user's path, or `rtl/NAME`.
   bool from_user = false;
-
-  /// A header is only ever included.
-  [[nodiscard]] bool is_header() const { return name.ends_with('h'); }
+  bool is_header = false;  ///< It is only ever included.
 };
 
 class Sources {
  public:
-  /// The .sv, .svh, .v and .vh files in `folder`, if one is named, join Heddle's own or replace those of the same name.
-  /// Throws std::runtime_error.
-  explicit Sources(const std::string& folder = {});
+  /// The .sv, .svh, .v and .vh files in the user's folder join Heddle's own or replace those of the same name. A file
+  /// in a list also replaces whichever declare the same modules. Throws std::runtime_error.
+  explicit Sources(UserRtl user = {});
 
-  /// A unit's file and all that it uses, each after what it uses.
+  /// A unit's file and all that it uses, each after what it uses. The user's defines come first, as a file.
   [[nodiscard]] std::vector<SourceFile> of_unit(std::string_view unit) const;
-  /// Throws std::runtime_error if a folder was named and none of its files would be used by these units.
+  [[nodiscard]] bool has_users_own(std::string_view unit) const;
+  /// Throws std::runtime_error if the user has named files and none of them would be used by these units.
   void require_used_by(const std::vector<std::string>& units) const;
 
+  [[nodiscard]] const UserRtl& user() const { return user_; }
+  /// Every file of the user's that was read.
+  [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
+
  private:
+  void add_folder(const std::filesystem::path& folder);
+  /// Returns the name that it is known by.
+  std::string add_listed(const std::filesystem::path& path);
+  /// Finds what a file includes, and gives each a name without folders.
+  void add_headers_of(SourceFile& file);
+  void note_declarations(const SourceFile& file, bool listed);
   void visit(const std::string& file, std::vector<std::string>& seen, std::vector<SourceFile>& ordered) const;
 
-  std::string folder_;
+  UserRtl user_;
+  FileList list_;
   std::map<std::string, SourceFile> files_;
-  std::map<std::string, std::string> providers_;  ///< The file of each module, package, interface and header.
+  std::map<std::string, std::string> providers_;             ///< The file of each module, package, interface and macro.
+  std::map<std::string, std::vector<std::string>> headers_;  ///< That each file includes.
 };
 
 /// Copies the files into `folder`, and returns the paths of those that are not headers.

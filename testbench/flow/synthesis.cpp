@@ -4,112 +4,153 @@
 
 #include <algorithm>
 #include <atomic>
+#include <boost/algorithm/string/replace.hpp>
 #include <cstdlib>
-#include <sstream>
+#include <nlohmann/json.hpp>
+#include <regex>
 #include <stdexcept>
 #include <thread>
 
+#include "configs/text.h"
 #include "testbench/flow/tool.h"
 #include "testbench/flow/verilator.h"
+#include "testbench/plan/embedded.h"
 #include "tools/program/files.h"
 #include "tools/program/process.h"
 
 namespace heddle::rtl {
 namespace {
 
-/// Maps `vector[index +: width]` from the highest bit of the index down, so that each stage keeps only what can still
-/// be chosen. Yosys's own rule shifts the whole vector in every stage, which takes several times the gates and the
-/// time.
-constexpr std::string_view kPartSelectRule = R"(
-(* techmap_celltype = "$shiftx" *)
-module _80_part_select (input [A_WIDTH-1:0] A, input [B_WIDTH-1:0] B, output [Y_WIDTH-1:0] Y);
-  parameter A_SIGNED = 0, B_SIGNED = 0, A_WIDTH = 1, B_WIDTH = 1, Y_WIDTH = 1;
-  parameter [B_WIDTH-1:0] _TECHMAP_CONSTMSK_B_ = 0, _TECHMAP_CONSTVAL_B_ = 0;
-  localparam [B_WIDTH-1:0] Zeros = _TECHMAP_CONSTMSK_B_ & ~_TECHMAP_CONSTVAL_B_;
-  localparam Bits = B_WIDTH < $clog2(A_WIDTH) ? B_WIDTH : $clog2(A_WIDTH);
-  wire _TECHMAP_FAIL_ = B_SIGNED && !Zeros[B_WIDTH-1];
+/// By file name.
+using Texts = std::map<std::string, std::string>;
 
-  function integer low_zeros(input integer most);
-    for (low_zeros = 0; low_zeros < most && Zeros >> low_zeros & 1; low_zeros = low_zeros + 1);
-  endfunction
+/// The first group of the last line that matches.
+std::string last_match(const std::string& text, const char* pattern) {
+  const std::regex wanted(pattern);
+  std::string found;
+  for (const std::string& line : split(text, '\n')) {
+    if (std::smatch match; std::regex_search(line, match, wanted)) found = match[1];
+  }
+  return found;
+}
 
-  // A is a row of fields, Stride apart, of which the result takes Taken.
-  localparam Low = low_zeros(Bits), Stages = Bits - Low, Stride = 2 ** Low;
-  localparam Field = Y_WIDTH < Stride ? Y_WIDTH : Stride, Taken = (Y_WIDTH + Field - 1) / Field;
-  localparam Fields = Taken + 2 ** Stages - 1;
-  wire [Fields*Stride-1:0] padded = {{Fields*Stride{1'bx}}, A};
+std::string read_library(const Technology& technology) {
+  if (technology.liberty == Technology::kOpenLibrary && !std::filesystem::exists(technology.liberty)) {
+    throw std::runtime_error("there is no cell library\nhelp: `apt install qflow-tech-osu018`, or pass --liberty");
+  }
+  return program::read_file(technology.liberty);
+}
 
-  genvar i, f;
-  for (i = Stages; i >= 0; i = i - 1) begin : stage
-    localparam Width = (Taken + 2 ** i - 1) * Field;
-    wire [Width-1:0] kept;
-    if (i < Stages) assign kept = B[Low+i] ? stage[i+1].kept[2**i*Field+:Width] : stage[i+1].kept[0+:Width];
-    else if (Field == Stride) assign kept = padded;
-    else for (f = 0; f < Fields; f = f + 1) assign kept[f*Field+:Field] = padded[f*Stride+:Field];
-  end
-  assign Y = stage[0].kept;
-endmodule
-)";
+/// ABC builds no buffer trees on a register's output unless it is told what drives it.
+std::string driving_buffer(const std::string& library, const std::string& path) {
+  const std::regex buffer(R"(cell\s*\(\s*"?((\w*_)?buf\w*))", std::regex::icase);
+  for (const std::string& line : split(library, '\n')) {
+    if (std::smatch match; line.starts_with("cell") && std::regex_search(line, match, buffer)) return match[1];
+  }
+  throw std::runtime_error(fmt::format("--liberty: {} is not a Liberty file with a cell whose name has `buf`", path));
+}
 
-/// Modules are mapped one by one, so that 32 equal lanes cost the time of one.
-std::string mapping_script(const testbench::Unit& unit, const testbench::Parameters& parameters, bool optimize) {
-  std::string script = "chparam";  // `hierarchy -chparam` crashes Yosys 0.23 on some designs.
-  for (const auto& [name, value] : parameters) script += fmt::format(" -set {} {}", name, value);
-  script += fmt::format(" heddle_{0}\nhierarchy -check -top heddle_{0}", unit.name);
-  script +=
-      "\nproc\nopt_expr\nopt_clean\ncheck -assert\nopt -fast\nwreduce\npeepopt\nalumacc\nopt_clean\nmemory -nomap\n";
-  script += "opt -fast -full\npmuxtree\nsetattr -unset src\ntechmap -map {rule} -map +/techmap.v\n";
-  script += "opt_expr -mux_undef -mux_bool -undriven\nopt_clean -purge\n";
-  if (optimize) script += "abc -fast\nopt_clean -purge\n";
-  return script + fmt::format("write_blif -top heddle_{} -icells -conn -param -noalias {{netlist}}\n", unit.name);
+Texts inputs_of_tools(const testbench::Unit& unit, const testbench::Parameters& parameters,
+                      const std::vector<SourceFile>& files, const Technology& technology) {
+  Texts texts;
+  for (const char* name : {"map.ys", "part_select.map", "ram.map", "ram.lib", "timing.tcl"})
+    texts[name] = testbench::flow_file(name);
+  texts["cells.lib"] = read_library(technology);
+  texts["abc.constraints"] =
+      fmt::format("set_driving_cell {}\nset_load 20\n", driving_buffer(texts["cells.lib"], technology.liberty));
+  boost::replace_all(texts["ram.lib"], "@ACCESS@", fmt::format("{}", technology.ram_access_ns));
+  boost::replace_all(texts["ram.lib"], "@SETUP@", fmt::format("{}", technology.ram_access_ns / 5));
+  boost::replace_all(texts["map.ys"], "@OPTIMIZE@", technology.optimize ? "abc -fast\nopt_clean" : "");
+
+  // Where Yosys misreads a name, it makes up a wire unless told not to.
+  std::string reading = "read_verilog -sv -noautowire -defer -I rtl";
+  for (const SourceFile& file : files) reading += file.is_header ? "" : " rtl/" + file.name;
+  reading += "\nchparam";  // `hierarchy -chparam` crashes Yosys 0.23 on some designs.
+  for (const auto& [name, value] : parameters) reading += fmt::format(" -set {} {}", name, value);
+  texts["map.ys"].insert(0, reading + fmt::format(" heddle_{0}\nhierarchy -check -top heddle_{0}\n", unit.name));
+  return texts;
+}
+
+/// `gen_lane[3].u_lane/sum_q[5]$_DFF_P_` is `gen_lane[3].u_lane.sum_q[5]`, and a pin of ram.map its array.
+std::string plain_name(std::string name) {
+  std::erase(name, '\\');
+  std::ranges::replace(name, '/', '.');
+  return std::regex_replace(name, std::regex(R"(\$_\w*$|\.(read|write)\[\d+\]\.\w+\[\d+\]\.pin$)"), "");
+}
+
+Implementation read_results(const std::filesystem::path& folder) {
+  const auto totals = [&](const char* name) {
+    return nlohmann::json::parse(program::read_file(folder / name)).at("design");
+  };
+  Implementation result;
+  result.memory_bits = totals("arrays.json").at("num_memory_bits");
+  const nlohmann::json by_type = totals("generic.json").at("num_cells_by_type");
+  for (const auto& cell : by_type.items()) {
+    const std::string& type = cell.key();
+    if (!type.starts_with("$_")) continue;
+    result.cells += cell.value().get<uint64_t>();
+    if (type.find("FF") != std::string::npos || type.find("LATCH") != std::string::npos)
+      result.flip_flops += cell.value().get<uint64_t>();
+  }
+  result.area_um2 =
+      std::stod("0" + last_match(program::read_file(folder / "area.txt"), R"(Chip area for .*: ([\d.]+))"));
+
+  const std::string& report = result.path_report = program::read_file(folder / "path.txt");
+  result.critical_path_ns = std::stod("0" + last_match(report, R"(([\d.]+) +slack)"));
+  result.path_start = plain_name(last_match(report, R"(^Startpoint: (\S+))"));
+  result.path_end = plain_name(last_match(report, R"(^Endpoint: (\S+))"));
+  const std::regex gate(R"([\^v] (\S+/)?_\d+_/\w+ \()");
+  result.logic_depth = std::distance(std::sregex_iterator(report.begin(), report.end(), gate), std::sregex_iterator());
+  return result;
 }
 
 }  // namespace
 
-Netlist synthesize(const testbench::Unit& unit, const testbench::Parameters& parameters, const Sources& sources,
-                   bool optimize) {
+Implementation synthesize(const testbench::Unit& unit, const testbench::Parameters& parameters, const Sources& sources,
+                          const Technology& technology) {
   const Tool yosys("HEDDLE_YOSYS", "yosys", "yosys");
+  const Tool timer("HEDDLE_STA", "sta", "opensta");
   const std::vector<SourceFile> files = sources.of_unit(unit.name);
-  const std::string mapping = mapping_script(unit, parameters, optimize);
-  std::string recipe = yosys.path.string() + mapping + std::string(kPartSelectRule);
+  const Texts texts = inputs_of_tools(unit, parameters, files, technology);
+  std::string recipe = yosys.path.string() + timer.path.string();
+  for (const auto& [name, text] : texts) recipe += program::digest(text);
   for (const SourceFile& file : files) recipe += fmt::format("{} {}\n{}", file.name, file.text.size(), file.text);
 
-  const auto entry = program::cached(fmt::format("rtl/{}_netlist", unit.name), recipe, [&](program::Build& build) {
+  const auto fill = [&](program::Build& build) {
     fmt::print(stderr, "heddle: synthesizing {} ({}); later runs reuse it\n", unit.name, to_text(parameters));
-    // Not in the cache, whose path may have a space: some of Yosys's commands cannot take one.
     const program::TemporaryFolder work;
     build.ignore(work.path());
-    if (const char* home = std::getenv("HOME")) build.ignore(std::string(home) + "/.yosys_history");
-    const std::string rule = work.path() / "part_select.map";
-    const std::string blif = work.path() / "netlist.blif";
-    program::write_file(rule, kPartSelectRule);
-    // Where Yosys misreads a name, it makes up a wire unless told not to.
-    std::string script = "read_verilog -sv -noautowire -defer";
-    for (const std::string& path : lay_out(files, work.path())) script += " " + path;
-    script += "\n" + fmt::format(fmt::runtime(mapping), fmt::arg("rule", rule), fmt::arg("netlist", blif));
-    program::write_file(work.path() / "script.ys", script);
-    const program::Build::Result result = yosys.run(build, {"-q", "-s", work.path() / "script.ys"});
-    if (!result.succeeded) {
-      throw std::runtime_error(fmt::format("Yosys cannot synthesize {}:\n{}", files.back().origin,
-                                           with_origins(result.messages, files, work.path())));
+    for (const char* name : {"/.yosys_history", "/.history_sta"}) {
+      if (const char* home = std::getenv("HOME")) build.ignore(std::string(home) + name);
     }
-    const Netlist netlist = measure_netlist(program::read_file(blif));
-    program::write_file(build.folder() / "figures", fmt::format("{} {} {} {}\n", netlist.cells, netlist.flip_flops,
-                                                                netlist.memory_bits, netlist.logic_depth));
-  });
-  Netlist netlist;
-  std::istringstream(program::read_file(entry.folder / "figures")) >> netlist.cells >> netlist.flip_flops >>
-      netlist.memory_bits >> netlist.logic_depth;
-  return netlist;
+    lay_out(files, work.path() / "rtl");
+    for (const auto& [name, text] : texts) program::write_file(work.path() / name, text);
+
+    const program::Build::Result mapping = yosys.run_in(work.path(), build, {"-q", "-s", "map.ys"});
+    if (!mapping.succeeded) {
+      throw std::runtime_error(fmt::format("Yosys cannot synthesize {}:\n{}", files.back().origin,
+                                           with_origins(mapping.messages, files, "rtl")));
+    }
+    const std::string report =
+        timer.run_in(work.path(), build, {"-no_splash", "-no_init", "-exit", "timing.tcl"}).messages;
+    const size_t path = report.find("Startpoint:");
+    if (path == std::string::npos && report.find("No paths found") == std::string::npos)
+      throw std::runtime_error(fmt::format("OpenSTA cannot time {}:\n{}", files.back().origin, report));
+    program::write_file(build.folder() / "path.txt", path != std::string::npos ? report.substr(path) : "");
+    for (const char* name : {"arrays.json", "generic.json", "area.txt"})
+      std::filesystem::copy(work.path() / name, build.folder());
+  };
+  return read_results(program::cached(fmt::format("rtl/{}_netlist", unit.name), recipe, fill).folder);
 }
 
-void synthesize_ahead(const std::set<Design>& designs, const Sources& sources, bool optimize, size_t jobs) {
+void synthesize_ahead(const std::set<Design>& designs, const Sources& sources, const Technology& technology,
+                      size_t jobs) {
   const std::vector<Design> queue(designs.begin(), designs.end());
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     for (size_t index = next++; index < queue.size(); index = next++) {
       try {
-        static_cast<void>(synthesize(*queue[index].first, queue[index].second, sources, optimize));
+        static_cast<void>(synthesize(*queue[index].first, queue[index].second, sources, technology));
       } catch (const std::runtime_error&) {
         continue;
       }

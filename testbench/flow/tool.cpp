@@ -29,4 +29,11 @@ program::Build::Result Tool::run(program::Build& build, std::vector<std::string>
   return {result.succeeded, std::string(trimmed(result.messages))};
 }
 
+program::Build::Result Tool::run_in(const std::filesystem::path& folder, program::Build& build,
+                                    std::vector<std::string> arguments) const {
+  arguments.insert(arguments.begin(), {"env", "--chdir", folder, std::filesystem::absolute(path)});
+  const program::Build::Result result = build.run(arguments);
+  return {result.succeeded, std::string(trimmed(result.messages))};
+}
+
 }  // namespace heddle::rtl

@@ -1,4 +1,4 @@
-// Finding and running Verilator, the C++ compiler and Yosys.
+// Finding and running Verilator, the C++ compiler, Yosys and OpenSTA.
 #pragma once
 
 #include <filesystem>
@@ -15,6 +15,9 @@ struct Tool {
   Tool(const char* variable, const std::string& name, const char* package);
 
   [[nodiscard]] program::Build::Result run(program::Build& build, std::vector<std::string> arguments) const;
+  /// For a tool whose scripts cannot take every path.
+  [[nodiscard]] program::Build::Result run_in(const std::filesystem::path& folder, program::Build& build,
+                                              std::vector<std::string> arguments) const;
 
   std::filesystem::path path;
 };

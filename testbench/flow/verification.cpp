@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <map>
 #include <memory>
 
 #include "configs/load.h"
@@ -24,8 +25,8 @@ std::string options_for(const testbench::Setup& setup) {
 
 class Verification {
  public:
-  Verification(const std::string& unit, const VerifyOptions& options)
-      : unit_(testbench::find_unit(unit)), options_(options), sources_(options.folder), result_{unit} {}
+  Verification(const std::string& unit, const Sources& sources, const VerifyOptions& options)
+      : unit_(testbench::find_unit(unit)), options_(options), sources_(sources), result_{unit} {}
 
   UnitResult run() && {
     testbench::Bench bench = testbench::bench_of(unit_.name);
@@ -36,6 +37,7 @@ class Verification {
       setup.overrides.insert(setup.overrides.end(), options_.overrides.begin(), options_.overrides.end());
       if (!stopped()) run_setup(setup, bench.scenarios);
     }
+    if (result_.failures() == 0 && options_.scenario.empty()) report_outputs();
     if (result_.failures() == 0) report_coverage();
     return std::move(result_);
   }
@@ -56,7 +58,7 @@ class Verification {
     const Config config = load_config(setup.preset, setup.overrides);
     fmt::print("  {}\n", options_for(setup));
     std::fflush(stdout);
-    testbench::UnitPlan plan{.unit = result_.unit};
+    testbench::UnitPlan plan{.unit = result_.unit, .ties = sources_.user().tied_inputs()};
     std::string warnings;
     for (const testbench::Parameters& parameters : unit_.variants(config)) {
       const TwinLibrary library =
@@ -92,12 +94,15 @@ class Verification {
       result.remark = fmt::format("{} cycles, {} transactions{}{}", kind.statistics.cycles,
                                   kind.statistics.transactions, trial.remark.empty() ? "" : "; ", trial.remark);
     } catch (const testbench::Mismatch& mismatch) {
+      const std::vector<std::string> of_user = sources_.user().options();
       result.failure = fmt::format(
           "{}\nhelp: to see it again, with waves, run\n"
           "  heddle verify {} {} --scenario {} --seed {} --effort {}{} --waves failure.fst",
           mismatch.what(), unit_.name, options_for(setup), scenario.name, options_.seed, options_.effort,
-          options_.folder.empty() ? "" : " --rtl-dir " + program::shell_text({options_.folder}));
+          of_user.empty() ? "" : " " + program::shell_text(of_user));
     }
+    for (const auto& [name, number] : kind.outputs)
+      compared_[name] |= (kind.compared_outputs & model::bit(number % 64)) != 0;
     if (waves) waves->close();
     return result;
   }
@@ -109,6 +114,14 @@ class Verification {
     std::fflush(stdout);
     result.name += " " + options_for(setup);
     result_.cases.push_back(std::move(result));
+  }
+
+  void report_outputs() {
+    std::string missed;
+    for (const auto& [name, compared] : compared_) missed += compared ? "" : " " + name;
+    result_.cases.push_back({.name = "outputs", .failure = missed.empty() ? "" : "never compared:" + missed});
+    fmt::print("  {}\n", missed.empty() ? fmt::format("all {} outputs were compared", compared_.size())
+                                        : "FAIL  " + result_.cases.back().failure);
   }
 
   void report_coverage() {
@@ -126,8 +139,9 @@ class Verification {
 
   const testbench::Unit& unit_;
   const VerifyOptions& options_;
-  Sources sources_;
+  const Sources& sources_;
   program::TemporaryFolder scratch_;
+  std::map<std::string, bool> compared_;  ///< By output.
   UnitResult result_;
 };
 
@@ -137,6 +151,8 @@ size_t UnitResult::failures() const {
   return static_cast<size_t>(std::ranges::count_if(cases, [](const CaseResult& one) { return !one.failure.empty(); }));
 }
 
-UnitResult verify(const std::string& unit, const VerifyOptions& options) { return Verification(unit, options).run(); }
+UnitResult verify(const std::string& unit, const Sources& sources, const VerifyOptions& options) {
+  return Verification(unit, sources, options).run();
+}
 
 }  // namespace heddle::rtl

@@ -7,11 +7,11 @@
 
 #include "testbench/benches/bench.h"
 #include "testbench/flow/coverage.h"
+#include "testbench/flow/sources.h"
 
 namespace heddle::rtl {
 
 struct VerifyOptions {
-  std::string folder;                  ///< Of the user's RTL.
   std::string config;                  ///< Takes the place of the bench's own setups.
   std::vector<std::string> overrides;  ///< On top of each setup.
   std::string scenario;                ///< Runs only the one of this name.
@@ -38,6 +38,6 @@ struct UnitResult {
 };
 
 /// Prints each result on standard output as it comes. Throws std::runtime_error if the RTL cannot be built or bound.
-[[nodiscard]] UnitResult verify(const std::string& unit, const VerifyOptions& options);
+[[nodiscard]] UnitResult verify(const std::string& unit, const Sources& sources, const VerifyOptions& options);
 
 }  // namespace heddle::rtl

@@ -97,8 +97,10 @@ class Compiler {
 
 Words verilator_options(const testbench::Unit& unit, const testbench::Parameters& parameters,
                         const Features& features) {
-  Words options = split("--cc --assert --no-timing -O3 --x-assign 0 --x-initial 0 -Wno-fatal --prefix Vtwin", ' ') +
-                  Words{"--top-module", fmt::format("heddle_{}", unit.name)} + unit.verilator_options;
+  // With its pass `reloop`, Verilator 5.006 can write code that does not compile.
+  Words options =
+      split("--cc --assert --no-timing -O3 -fno-reloop --x-assign 0 --x-initial 0 -Wno-fatal --prefix Vtwin", ' ') +
+      Words{"--top-module", fmt::format("heddle_{}", unit.name)} + unit.verilator_options;
   for (const auto& [name, value] : parameters) options.push_back(fmt::format("-G{}={}", name, value));
   if (features.waves) options = options + Words{"--trace", "--trace-max-width", "65536", "--trace-max-array", "256"};
   if (features.coverage) options.emplace_back("--coverage-line");

@@ -1,6 +1,6 @@
-# cmake -DRTL=files -DSHIM=files -DOUTPUT=file -P embed.cmake: writes the definitions of embedded.h.
+# cmake -DRTL=files -DSHIM=files -DFLOW=files -DOUTPUT=file -P embed.cmake: writes the definitions of embedded.h.
 set(code "#include \"testbench/plan/embedded.h\"\n\nnamespace heddle::testbench {\n")
-foreach(group RTL SHIM)
+foreach(group RTL SHIM FLOW)
   string(TOLOWER ${group} name)
   string(APPEND code "\nstd::span<const EmbeddedFile> ${name}_files() {\n  static const EmbeddedFile kFiles[] = {\n")
   foreach(path ${${group}})

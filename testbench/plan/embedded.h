@@ -1,6 +1,7 @@
-// The files that verilation needs. They are built into Heddle, so an installed tree has nothing to find.
+// The files that verilation and synthesis need. They are built into Heddle, so an installed tree has nothing to find.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 
@@ -16,5 +17,11 @@ struct EmbeddedFile {
 [[nodiscard]] std::span<const EmbeddedFile> rtl_files();
 /// abi.h and shim.cpp.in.
 [[nodiscard]] std::span<const EmbeddedFile> shim_files();
+/// The scripts and templates of testbench/flow.
+[[nodiscard]] std::span<const EmbeddedFile> flow_files();
+
+[[nodiscard]] inline std::string_view flow_file(std::string_view name) {
+  return std::ranges::find(flow_files(), name, &EmbeddedFile::name)->text;
+}
 
 }  // namespace heddle::testbench

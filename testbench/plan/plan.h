@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,10 @@ enum class Mode : uint8_t {
 struct UnitPlan {
   std::string unit;
   Mode mode = Mode::kLockstep;
-  std::vector<uint32_t> instances{};     ///< SMs, or crossbar ports; empty for all.
-  std::vector<std::string> libraries{};  ///< A Verilated library for each of the unit's variants.
+  std::vector<uint32_t> instances{};       ///< SMs, or crossbar ports; empty for all.
+  std::vector<std::string> libraries{};    ///< A Verilated library for each of the unit's variants.
+  std::vector<std::string> recordings{};   ///< If any, a file for each variant's port traffic.
+  std::map<std::string, uint64_t> ties{};  ///< The values of inputs that the unit's contract does not have.
 };
 
 struct Window {

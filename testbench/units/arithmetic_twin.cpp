@@ -65,7 +65,8 @@ void ArithmeticTwin::receive(model::Operation& operation) {
   TwinPipe& pipe = *pipes_[index_of(pipe_kind(timing.resource))][operation.pipe];
   // Without a result, nothing would keep the warp alive until the instruction is out of the pipe.
   const bool has_result = instruction.dst[0].present() || instruction.dst[1].present();
-  if (!has_result || !pipe.present(instruction, *operation.state)) {
+  const auto flags = has_result ? pipe.present(instruction, *operation.state) : std::nullopt;
+  if (!flags) {
     ++kind_.statistics.bypassed;
     compute(operation);
     return;
@@ -77,7 +78,7 @@ void ArithmeticTwin::receive(model::Operation& operation) {
     operation.state->skip();
   }
   if (std::ranges::count(busy_pipes_, &pipe) == 0) busy_pipes_.push_back(&pipe);
-  pipe.issue(operation, lanes);
+  pipe.issue(operation, lanes, *flags);
 }
 
 void ArithmeticTwin::begin_cycle(Cycle now) {

@@ -40,7 +40,7 @@ class BarrierTwin final : public model::BarrierModel, private model::Clocked {
     waiting_.clear();
     expected_.clear();
     std::ranges::fill(arrived_, 0);
-    ready_at_ = 0;
+    ready_at_ = idle_at_ = 0;
   }
 
  private:
@@ -66,6 +66,7 @@ class BarrierTwin final : public model::BarrierModel, private model::Clocked {
   void compare(Cycle now) {
     const auto queued = [&] { return waiting_.empty() ? "" : about(waiting_.front().block, 0); };
     twin_.expect(now, ready_, now >= ready_at_, queued);
+    twin_.expect_idle(now, now >= idle_at_, queued);
     if (!expected_.ready(now)) {
       twin_.expect(now, response_valid_, 0, [&] { return about(response_block_.get(), response_warps_.get()); });
       return;
@@ -114,6 +115,7 @@ class BarrierTwin final : public model::BarrierModel, private model::Clocked {
     if (!waiting_.empty()) drive(waiting_.front());
     if (!waiting_.empty() && ready_.get() != 0) {
       ready_at_ = now + (waiting_.pop().kind == Kind::kArrive ? arrival_cycles(config_) : 1);
+      idle_at_ = std::max(ready_at_, now + config_.barrier_latency);
       ++twin_.statistics().transactions;
     }
     twin_.clock(now);
@@ -143,6 +145,7 @@ class BarrierTwin final : public model::BarrierModel, private model::Clocked {
   model::DelayLine<model::BarrierResponse> expected_;
   std::vector<uint64_t> arrived_ = std::vector<uint64_t>(config_.max_blocks);  ///< By block: warps not yet released.
   Cycle ready_at_ = 0;
+  Cycle idle_at_ = 0;
 };
 
 }  // namespace

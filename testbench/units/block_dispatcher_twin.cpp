@@ -83,7 +83,10 @@ class LedgerTwin final : public model::LedgerModel, private model::Clocked {
 
   void begin_cycle(Cycle now) override {
     const auto context = [&] { return about(); };
-    if (twin_.lockstep()) twin_.expect(now, response_valid_, unanswered_.has_value(), context);
+    if (twin_.lockstep()) {
+      twin_.expect(now, response_valid_, unanswered_.has_value(), context);
+      twin_.expect_idle(now, !unanswered_ && !released_, context);
+    }
     if (response_valid_.get() != 0) answer(now);
     if (unanswered_ && twin_.idle()) twin_.violation(now, "idle_o is high, and a request has no response", about());
     if (released_) ledger_.release(*std::exchange(released_, std::nullopt));

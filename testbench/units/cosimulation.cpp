@@ -48,8 +48,11 @@ std::vector<UnitStatistics> Cosimulation::take_statistics() {
   return statistics;
 }
 
-void Cosimulation::close_waves() {
+void Cosimulation::close_files() {
   if (waves_) waves_->close();
+  for (TwinKind& kind : kinds_) {
+    for (auto& [variant, recorder] : kind.recorders) recorder.close();
+  }
 }
 
 void Cosimulation::offer(TwinKind& kind) {

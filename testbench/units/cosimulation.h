@@ -24,8 +24,8 @@ class Cosimulation {
 
   /// What each of the plan's units has done since the last call.
   [[nodiscard]] std::vector<UnitStatistics> take_statistics();
-  /// Completes the file of waves, which then takes no more.
-  void close_waves();
+  /// Completes the waves and the recordings, which then take no more.
+  void close_files();
 
  private:
   /// Lets the twin stand in for the units that have its name, wherever its plan says.

@@ -62,7 +62,7 @@ class PortTwin final : public model::PortStandIn, private model::Clocked {
 
   void take(Cycle now) override {
     if (twin_.lockstep()) model_.take(now);
-    queued_[out_tag_.get()] = {};
+    free_at_ = now + std::exchange(queued_[out_tag_.get()], {}).packet.value().flits;
     free_tags_.push(static_cast<uint32_t>(out_tag_.get()));
     taken_ = true;
     ++twin_.statistics().transactions;
@@ -81,6 +81,7 @@ class PortTwin final : public model::PortStandIn, private model::Clocked {
     free_tags_.clear();
     for (uint32_t tag = 0; tag < queued_.size(); ++tag) free_tags_.push(tag);
     first_arrival_ = kNever;
+    free_at_ = 0;
     taken_ = false;
   }
 
@@ -137,6 +138,7 @@ class PortTwin final : public model::PortStandIn, private model::Clocked {
     for (unsigned input = 0; input < group_.inputs; ++input) {
       twin_.expect(now, in_ready_, input, model_.has_room(input), context);
     }
+    twin_.expect_idle(now, free_tags_.size() == queued_.size() && now >= free_at_, context);
     twin_.expect(now, out_valid_, packet != nullptr, context);
     if (packet == nullptr) return;
     twin_.expect(now, out_input_, model_.granted_input(), context);
@@ -160,6 +162,7 @@ class PortTwin final : public model::PortStandIn, private model::Clocked {
   std::vector<Queued> queued_;  ///< By tag.
   model::Ring<uint32_t> free_tags_;
   Cycle first_arrival_ = kNever;
+  Cycle free_at_ = 0;   ///< When the last packet's flits have gone.
   bool taken_ = false;  ///< Since the last edge.
 };
 

@@ -16,17 +16,17 @@ class SfuPipe final : public TwinPipe {
  public:
   using TwinPipe::TwinPipe;
 
-  bool present(const isa::Instruction& instruction, const isa::Warp& warp) override {
+  std::optional<Flags> present(const isa::Instruction& instruction, const isa::Warp& warp) override {
     const auto* const function = std::ranges::find(kSfuOpcodes, instruction.opcode);
     const bool exact = instruction.opcode == isa::Opcode::kRcp && !instruction.has(isa::kApprox);
     if (function == kSfuOpcodes.end() || instruction.type != isa::Type::kF32 || exact || instruction.has(isa::kTurns))
-      return false;
+      return std::nullopt;
     op_.set(static_cast<uint64_t>(function - kSfuOpcodes.begin()));
     flush_.set(instruction.has(isa::kFtz));
     negate_.set(instruction.src[0].negate);
     absolute_.set(instruction.src[0].absolute);
     set_row(argument_, warp, instruction.src[0]);
-    return true;
+    return Flags{};
   }
 
  private:

@@ -1,13 +1,15 @@
 // Puts rtl/shared_memory/heddle_shared_memory.sv in place of an SM's shared memory.
 //
-// In rtl mode loads get what the banks hold. The block's own copy is still written, for printf and for the bytes that a
-// block reads without having written them, which are thereby the same in every mode.
+// In rtl mode the counters have the passes that the RTL reports, and loads get what the banks hold. The block's own
+// copy is still written, for printf and for the bytes that a block reads without having written them, which are thereby
+// the same in every mode.
 #include <fmt/core.h>
 
 #include <cstring>
 #include <deque>
 #include <stdexcept>
 
+#include "configs/derived.h"
 #include "testbench/core/twin.h"
 #include "testbench/units/shared_request.h"
 #include "testbench/units/twins.h"
@@ -16,6 +18,8 @@
 
 namespace heddle::testbench {
 namespace {
+
+constexpr unsigned kLeastLatency = 5;
 
 /// The numbers of heddle_shared_pkg.
 uint32_t bank_rule_number(const std::string& rule) {
@@ -41,8 +45,9 @@ class SharedMemoryTwin final : public model::SharedMemory, private model::Clocke
     accesses_.clear();
     started_ = 0;
     ready_at_ = 0;
+    answered_ = 0;
+    edges_end_ = 0;
     owes_free_ = false;
-    clocked_ = false;
     rows_.reset();
     twin_.reset();
   }
@@ -57,7 +62,7 @@ class SharedMemoryTwin final : public model::SharedMemory, private model::Clocke
     uint32_t pc = 0;
     uint16_t tag = 0;
     bool eight_byte_banks = false;
-    unsigned passes = 0;
+    model::Passes passes;  ///< By the configured rule.
     Cycle started_at = 0;
     Cycle usable_at = 0;
   };
@@ -71,7 +76,7 @@ class SharedMemoryTwin final : public model::SharedMemory, private model::Clocke
     access.pc = instruction.pc;
     access.tag = op.warp;
     access.eight_byte_banks = op.run->launch.eight_byte_banks || config_.bank_rule == "wide_multicast_8";
-    access.passes = count_passes(issue).total;
+    access.passes = passes_of(op, *issue.access, issue.access->offset, issue.access->pattern);
     if (issue.perform && (twin_.lockstep() || access.request.op != SharedOp::kLoad)) {
       op.state->perform(*instruction.op, *issue.access);
     }
@@ -93,13 +98,52 @@ class SharedMemoryTwin final : public model::SharedMemory, private model::Clocke
     ++twin_.statistics().transactions;
     if (request.bypassed) ++twin_.statistics().bypassed;
 
-    clocked_ = true;
     access.started_at = start.now;
-    ready_at_ = start.ends_at = start.now + Cycle{access.passes} * config_.shared_pass_cycles;
-    access.usable_at = ready_at_ - config_.shared_pass_cycles + latency_;
-    owes_free_ = !twin_.lockstep();
-    if (twin_.lockstep()) free.send({ready_at_});
-    if (twin_.lockstep() || access.awaited_by == nullptr) done.send({start.now, start.op, access.usable_at});
+    const unsigned cycles = pass_cycles(*start.op->instruction);
+    const isa::MemoryAccess& lanes = request.transfer.access;
+    model::Passes passes = access.passes;
+    if (twin_.lockstep()) {
+      passes_ = passes.total;
+      ready_at_ = start.now + Cycle{passes.total} * cycles;
+      start.done_at = access.usable_at = ready_at_ - cycles + latency_;
+    } else {
+      const bool awaited = access.awaited_by != nullptr;
+      run_until_ready(start.now);
+      passes.total = static_cast<unsigned>(req_passes_.get());
+      if (awaited) {
+        owes_free_ = true;
+      } else {
+        start.done_at = ready_at_ + latency_ - cycles;
+      }
+    }
+    start.ends_at = ready_at_;
+    count_passes(*start.op, lanes, lanes.offset, passes);
+  }
+
+  /// Nothing else can come in until the unit is ready again, so the RTL may run ahead to there. Then the counters are
+  /// complete even if the launch ends first.
+  void run_until_ready(Cycle now) {
+    for (ready_at_ = now; ready_at_ == now || req_ready_.get() == 0;) {
+      twin_.await(ready_at_, now, "req_ready_o", [this] { return context(started_ - 1); });
+      clock(ready_at_++);
+    }
+  }
+
+  void clock(Cycle now) {
+    twin_.clock(now);
+    req_valid_.set(0);
+    edges_end_ = now + 1;
+    if (twin_.lockstep() || rsp_valid_.get() == 0) return;
+    if (answered_ == started_ || rsp_tag_.get() != accesses_[answered_].tag) {
+      twin_.violation(now + 1, "rsp_valid_o is high, but not for the oldest access under way", context(answered_));
+    }
+    Access& access = accesses_[answered_++];
+    access.usable_at = now + 2;
+    for (unsigned word = 0; word < access.request.defined.size(); ++word) {
+      for (const unsigned lane : model::Members(access.request.defined[word])) {
+        access.request.transfer.data[word][lane] = rsp_data_.words()[word * isa::kWarpSize + lane];
+      }
+    }
   }
 
   void receive_release(model::SharedRelease& release) {
@@ -110,27 +154,24 @@ class SharedMemoryTwin final : public model::SharedMemory, private model::Clocke
   }
 
   void begin_cycle(Cycle now) override {
-    if (!clocked_) return;
-    if (twin_.lockstep()) {
-      compare(now);
-    } else {
-      collect(now);
-    }
+    if (!twin_.lockstep()) return collect(now);
+    if (started_ != 0) compare(now);
   }
 
   Cycle end_cycle(Cycle now) override {
-    if (!clocked_) return kNever;
-    twin_.clock(now);
-    req_valid_.set(0);
-    clocked_ = started_ != 0 || owes_free_;
+    if (edges_end_ > now) return now + 1;
+    if (started_ == 0 && rsp_valid_.get() == 0) return kNever;
+    clock(now);
     if (twin_.lockstep()) twin_.expect_idle(now + 1, started_ == 0, [this] { return context(); });
-    return clocked_ ? now + 1 : kNever;
+    return now + 1;
   }
 
   void compare(Cycle now) {
     const auto where = [this] { return context(); };
+    const auto newest = [this] { return context(started_ - 1); };
     const Access& oldest = accesses_.front();
-    twin_.expect(now, req_ready_, now >= ready_at_, [this] { return context(started_ - 1); });
+    twin_.expect(now, req_ready_, now >= ready_at_, newest);
+    if (now == ready_at_) twin_.expect(now, req_passes_, passes_, newest);
     twin_.expect(now, rsp_valid_, now + 1 == oldest.usable_at, where);
     if (now + 1 != oldest.usable_at) return;
     twin_.expect(now, rsp_tag_, oldest.tag, where);
@@ -146,30 +187,19 @@ class SharedMemoryTwin final : public model::SharedMemory, private model::Clocke
   }
 
   void collect(Cycle now) {
-    const auto where = [this] { return context(); };
-    if (owes_free_ && req_ready_.get() != 0) {
+    if (owes_free_ && now >= ready_at_) {
       owes_free_ = false;
       free.send({now});
     }
-    if (rsp_valid_.get() == 0) {
-      if (started_ != 0) twin_.await(now, accesses_.front().started_at, "rsp_valid_o", where);
-      if (owes_free_) twin_.await(now, std::min(now, ready_at_), "req_ready_o", where);
-      return;
-    }
-    if (started_ == 0 || rsp_tag_.get() != accesses_.front().tag) {
-      twin_.violation(now, "rsp_valid_o is high, but not for the oldest access under way", context());
-    }
+    if (started_ == 0) return;
     Access& oldest = accesses_.front();
+    if (answered_ == 0) return twin_.await(now, oldest.started_at, "rsp_valid_o", [this] { return context(); });
+    if (oldest.usable_at > now + 1) return;
     if (model::MemoryOp* const op = oldest.awaited_by) {
-      SharedRequest& request = oldest.request;
-      for (unsigned word = 0; word < request.defined.size(); ++word) {
-        for (const unsigned lane : model::Members(request.defined[word])) {
-          request.transfer.data[word][lane] = rsp_data_.words()[word * isa::kWarpSize + lane];
-        }
-      }
-      op->state->complete(*op->instruction->op, request.transfer);
+      op->state->complete(*op->instruction->op, oldest.request.transfer);
       done.send({now, op, now + 1});
     }
+    --answered_;
     retire();
   }
 
@@ -183,7 +213,7 @@ class SharedMemoryTwin final : public model::SharedMemory, private model::Clocke
     const Access& access = accesses_[index];
     return fmt::format("{}\nstarted at cycle {}, and needs {} pass{}",
                        access.warp != nullptr ? describe(*access.warp, access.pc) : "a store of a block that has ended",
-                       access.started_at, access.passes, access.passes == 1 ? "" : "es");
+                       access.started_at, access.passes.total, access.passes.total == 1 ? "" : "es");
   }
 
   const Config& config_;
@@ -191,6 +221,7 @@ class SharedMemoryTwin final : public model::SharedMemory, private model::Clocke
   Twin twin_;
   Port req_valid_ = twin_.input("req_valid_i");
   Port req_ready_ = twin_.output("req_ready_o");
+  Port req_passes_ = twin_.output("req_passes_o", 8);
   Port req_tag_ = twin_.input("req_tag_i", 16);
   Port req_op_ = twin_.input("req_op_i", 4);
   Port req_size_ = twin_.input("req_size_i", 3);
@@ -206,9 +237,11 @@ class SharedMemoryTwin final : public model::SharedMemory, private model::Clocke
   SharedRows rows_;
   std::deque<Access> accesses_;  ///< From their issue to their response.
   size_t started_ = 0;           ///< How many of them are in the RTL.
-  Cycle ready_at_ = 0;           ///< By the model.
+  size_t answered_ = 0;          ///< With the RTL alone, how many of those have had their response.
+  Cycle ready_at_ = 0;
+  Cycle edges_end_ = 0;  ///< The first cycle that has not had its edge.
+  unsigned passes_ = 0;  ///< Of the last access to start.
   bool owes_free_ = false;
-  bool clocked_ = false;
 };
 
 }  // namespace
@@ -219,11 +252,18 @@ Unit shared_memory_unit() {
             if (config.bank_map != "linear")
               throw std::runtime_error(
                   fmt::format("the shared_memory twin does not have the bank map {}", config.bank_map));
+            const unsigned latency = model::SharedMemory::latency(config);
+            if (latency < kLeastLatency) {
+              throw std::runtime_error(
+                  fmt::format("the shared_memory twin needs sm.shared_memory.latency to be at least {}",
+                              config.shared_latency + kLeastLatency - latency));
+            }
             return {{{"Banks", config.banks},
                      {"Bytes", SharedRows::capacity(config)},
                      {"Rule", bank_rule_number(config.bank_rule)},
                      {"PassCycles", config.shared_pass_cycles},
-                     {"Latency", model::SharedMemory::latency(config)}}};
+                     {"AtomicCycles", shared_atomic_pass_cycles(config)},
+                     {"Latency", latency}}};
           },
           .verilator_options = keep_lane_loops()};
 }

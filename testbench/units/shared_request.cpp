@@ -69,7 +69,8 @@ void SharedRequest::prepare_atomic(std::byte* memory, bool counts_lanes, SharedR
     std::memcpy(after.data(), memory + access.offset[lane], bytes);
     for (unsigned word = 0; word < words; ++word) results[word][lane] = after[word];
     if (rows.written(addresses[lane], bytes)) known |= 1U << lane;
-    rows.note_written(addresses[lane], bytes);
+    // A count of a word that the block has not written leaves it undefined.
+    if (!counts_lanes) rows.note_written(addresses[lane], bytes);
   }
   for (const unsigned lane : model::Members(access.shared)) {
     std::memcpy(memory + access.offset[lane], before[lane].data(), bytes);
@@ -77,9 +78,9 @@ void SharedRequest::prepare_atomic(std::byte* memory, bool counts_lanes, SharedR
   if (!counts_lanes) std::fill_n(defined.begin(), words, known);
 
   const bool on_words = bytes == 4 && (type == isa::Type::kB32 || type == isa::Type::kU32 || type == isa::Type::kS32);
-  bypassed = op != SharedOp::kExchange && (!on_words || known != access.shared);
+  bypassed = op != SharedOp::kExchange && !counts_lanes && (!on_words || known != access.shared);
   if (bypassed) {
-    op = counts_lanes ? SharedOp::kStore : SharedOp::kExchange;
+    op = SharedOp::kExchange;
     operands = results;
   }
   if (op == SharedOp::kCompareSwap) operands[1] = transfer.compare[0];

@@ -11,17 +11,23 @@ namespace heddle::testbench {
 
 // clang-format off
 enum class SpOp : uint8_t {
-  kAdd, kSubtract, kShiftAdd, kMultiplyLow, kMultiplyHigh, kMultiplyWide, kMinimum, kMaximum, kAbsolute, kLogic,
-  kShiftLeft, kShiftRight, kSelect, kCompare, kFloatCompare, kFloatAdd, kFloatMultiply, kFloatFma,
+  kAdd, kSubtract, kShiftAdd, kMultiplyLow, kMultiplyHigh, kMultiplyWide, kExtreme, kAbsolute, kLogic, kShiftLeft,
+  kShiftRight, kPermute, kSelect, kPredicates, kCompare, kCompareOn, kFloatCompare, kFloatExtreme, kFloatSelect,
+  kFloatAdd, kFloatMultiply, kFloatFma,
 };
 // clang-format on
 
+/// An operand that is absent reads as zero.
 struct SpCommand {
   SpOp op = SpOp::kAdd;
-  uint8_t mode = 0;
+  std::array<isa::Operand, 3> sources{};     ///< a, b and c. One of two words has its high word too.
+  std::array<isa::Operand, 3> predicates{};  ///< p, q and r.
+  unsigned mode = 0;
+  unsigned bits = 32;
   bool is_signed = false;
-  std::array<isa::Operand, 3> sources{};  ///< a, b and c. An absent one reads as zero.
-  isa::Operand predicate{};               ///< Likewise.
+  isa::Operand a_high{};                ///< Where that is a register of its own.
+  std::optional<uint32_t> count{};      ///< A shift's, in the place of c.
+  std::array<isa::Operand, 2> flags{};  ///< Where they go.
 };
 
 /// Nothing for an instruction that the RTL does not have.

@@ -32,18 +32,19 @@ void TwinPipe::set_row(const Port& port, const isa::Warp& warp, const isa::Opera
   }
 }
 
-void TwinPipe::issue(const model::Operation& operation, isa::LaneMask lanes) {
+void TwinPipe::issue(const model::Operation& operation, isa::LaneMask lanes, const Flags& flags) {
   InFlight& entry = in_flight_.emplace_back();
   entry.operation = operation;
   entry.lanes = lanes;
-  for (const isa::Operand& result : operation.instruction->instruction->dst) {
-    if (result.present()) (result.kind == isa::Operand::Kind::kPredicate ? entry.flag : entry.value) = result;
-  }
+  entry.predicates = flags;
+  if (const isa::Operand& result = operation.instruction->instruction->dst[0];
+      result.kind == isa::Operand::Kind::kRegister)
+    entry.value = result;
   if (twin_.lockstep()) {
     for (unsigned word = 0; word < entry.value.words; ++word) {
       entry.values[word] = operation.state->read(entry.value, word);
     }
-    entry.flags = operation.state->read_predicate(entry.flag);
+    entry.flags = {operation.state->read_predicate(flags[0]), operation.state->read_predicate(flags[1])};
     twin_.expect(operation.now, issue_ready_, 1, [this] { return context(); });
   } else if (issue_ready_.get() == 0) {
     twin_.violation(operation.now, "issue_ready_o is low, but a pipe must take a warp every 32 / Lanes cycles",
@@ -87,7 +88,10 @@ void TwinPipe::compare(Cycle now) {
     const auto in_lane = [&] { return fmt::format("{}\nlane {} of the warp", context(), first + lane); };
     if (oldest.value.words > 0) twin_.expect(now, results_, lane, oldest.values[0][first + lane], in_lane);
     if (oldest.value.words > 1) twin_.expect(now, *high_results_, lane, oldest.values[1][first + lane], in_lane);
-    if (oldest.flag.present()) twin_.expect(now, *flags_, lane, oldest.flags >> (first + lane) & 1U, in_lane);
+    for (const unsigned flag : {0U, 1U}) {
+      if (oldest.predicates[flag].present())
+        twin_.expect(now, *flags_, flag * group_.lanes + lane, oldest.flags[flag] >> (first + lane) & 1U, in_lane);
+    }
   }
   oldest.next_lane += group_.lanes;
   if (last) in_flight_.pop_front();
@@ -107,16 +111,19 @@ void TwinPipe::collect(Cycle now, model::OutSocket<model::WriteBack>& write_back
   }
 
   const auto lanes = static_cast<isa::LaneMask>(result_lanes_.get() << first);
-  isa::LaneMask flags = 0;
   for (const unsigned lane : model::Members(result_lanes_.get())) {
     oldest.values[0][first + lane] = static_cast<uint32_t>(results_.get(lane));
     if (oldest.value.words > 1) oldest.values[1][first + lane] = static_cast<uint32_t>(high_results_->get(lane));
-    if (oldest.flag.present()) flags |= static_cast<isa::LaneMask>(flags_->get(lane) << (first + lane));
+    for (const unsigned flag : {0U, 1U}) {
+      if (oldest.predicates[flag].present())
+        oldest.flags[flag] |= static_cast<isa::LaneMask>(flags_->get(flag * group_.lanes + lane) << (first + lane));
+    }
   }
   for (unsigned word = 0; word < oldest.value.words; ++word) {
     operation.state->write(oldest.value, word, oldest.values[word], lanes);
   }
-  operation.state->write_predicate(oldest.flag, flags, lanes);
+  for (const unsigned flag : {0U, 1U})
+    operation.state->write_predicate(oldest.predicates[flag], oldest.flags[flag], lanes);
   oldest.next_lane += group_.lanes;
   if (!last) return;
   write_backs.send(

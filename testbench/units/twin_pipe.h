@@ -22,15 +22,18 @@ class TwinPipe {
     model::PipeGroup group;
   };
 
+  /// The predicates that get an instruction's flags, where it has them.
+  using Flags = std::array<isa::Operand, 2>;
+
   explicit TwinPipe(const Site& site);
   TwinPipe(const TwinPipe&) = delete;
   TwinPipe& operator=(const TwinPipe&) = delete;
   virtual ~TwinPipe() = default;
 
-  /// Puts the operands on the inputs. False if the RTL does not have this form of the instruction.
-  [[nodiscard]] virtual bool present(const isa::Instruction& instruction, const isa::Warp& warp) = 0;
+  /// Puts the operands on the inputs. Nothing if the RTL does not have this form of the instruction.
+  [[nodiscard]] virtual std::optional<Flags> present(const isa::Instruction& instruction, const isa::Warp& warp) = 0;
   /// Issues what was presented. In lockstep the model must have run it, so that the warp holds the expected results.
-  void issue(const model::Operation& operation, isa::LaneMask lanes);
+  void issue(const model::Operation& operation, isa::LaneMask lanes, const Flags& flags);
 
   /// Checks the outputs in lockstep; otherwise writes them to the warp, and announces an instruction's last beat.
   void begin_cycle(Cycle now, model::OutSocket<model::WriteBack>& write_backs);
@@ -51,10 +54,10 @@ class TwinPipe {
     model::Operation operation;
     isa::LaneMask lanes = 0;
     isa::Operand value;  ///< The destinations, where it has them.
-    isa::Operand flag;
+    Flags predicates;
     unsigned next_lane = 0;
     std::array<isa::Row, 2> values;  ///< Expected in lockstep; otherwise as they come in.
-    isa::LaneMask flags = 0;
+    std::array<isa::LaneMask, 2> flags{};
   };
 
   void compare(Cycle now);

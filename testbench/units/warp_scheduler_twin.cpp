@@ -31,13 +31,12 @@ std::vector<Parameters> scheduler_variants(const Config& config) {
                                                          "Fp64Pipes", "TensorPipes", "UniformPipes"};
   const model::PipeLayout layout = model::lay_out_pipes(config);
   for (unsigned kind = 0; kind < model::kPipeKinds; ++kind) parameters.emplace_back(names[kind], layout[kind].pipes);
-  parameters.emplace_back("WideHold", model::wide_multiply_hold(config));
-  parameters.emplace_back("WideIssueCycles", config.wide_issue_cycles);
-  parameters.emplace_back("PooledSlowPipes", config.pooled_slow_pipes);
+  parameters.emplace_back("Entries", config.pending_results);
   return {parameters};
 }
 
-/// The model hears of an offer or a write-back as soon as its cycle is known. The RTL hears in the cycle before that.
+/// The model's units announce a write-back, or the end of a warp's wait, as soon as they know its cycle. Hardware would
+/// signal it in the cycle before, and so the RTL gets it then.
 class SchedulerTwin final : public model::SchedulerModel, private model::Clocked {
  public:
   SchedulerTwin(const sc_core::sc_module_name& name, const model::Site& site, TwinKind& kind)
@@ -61,33 +60,38 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
   void reset() override {
     SchedulerModel::reset();
     twin_.reset();
-    held_ = {};
+    signals_ = {};
     slots_.assign(warps_, {});
+    issued_.clear();
+    busy_until_ = 0;
     driven_ = false;
   }
 
  private:
-  static constexpr unsigned kEntries = 512;
-  static constexpr unsigned kEntryBits = 9;
-  static constexpr unsigned kRunBits = kEntryBits + 4;
+  static constexpr unsigned kNumberBits = 9;
+  static constexpr unsigned kRunBits = 2 * kNumberBits;
+  static constexpr unsigned kDelayBits = 4;
   static constexpr unsigned kReads = 5;
   static constexpr unsigned kWrites = 2;
-  static_assert(isa::kMaxPredicates + isa::kMaxRegisterRows <= kEntries);
+  static_assert(isa::kMaxPredicates + isa::kMaxRegisterRows <= 1U << kNumberBits);
 
   struct Slot {
     model::Offer offer;
     bool offered = false;
+    bool admitted = false;  ///< It has yet to make its first offer.
+    Cycle issued_in = kNever;
     Cycle drained_at = kNever;
+    uint64_t pending = 0;                                                           ///< Entries of its scoreboard.
+    std::vector<std::pair<const model::InstructionTiming*, uint64_t>> unannounced;  ///< With the entries of each.
   };
 
-  /// An offer if it has no `writes`. Those are copied, as the kernel's code may be gone by then.
-  struct Held {
+  /// A write-back, or with no entries the end of a wait.
+  struct Signal {
     Cycle due = 0;
     unsigned warp = 0;
-    std::array<model::EntryRun, kWrites> writes{};
+    uint64_t entries = 0;
 
-    [[nodiscard]] bool is_offer() const { return writes[0].count == 0 && writes[1].count == 0; }
-    bool operator>(const Held& other) const { return due > other.due; }
+    bool operator>(const Signal& other) const { return due > other.due; }
   };
 
   static std::array<unsigned, model::kPipeKinds + 1> first_pipes(const Config& config) {
@@ -102,20 +106,32 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
   void admit(model::Admission& admission) {
     scheduler_.admit(admission);
     admit_.set(admission.warp, 1);
-    driven_ = true;
+    slots_[admission.warp].admitted = driven_ = true;
   }
 
   void offer(model::Offer& offer) {
     scheduler_.offer(offer);
-    if (offer.earliest == kNever) return;
-    slots_[offer.warp] = {offer, true};
-    held_.push({offer.earliest - 1, offer.warp});
+    Slot& slot = slots_[offer.warp];
+    slot.offer = offer;
+    slot.offered = true;
+    if (std::exchange(slot.admitted, false)) {
+      first_resource_.set(model::index_of(offer.instruction->resource));
+      first_hold_.set(offer.instruction->hold);
+      first_keep_.set(keep_of(*offer.instruction));
+      for (unsigned i = 0; i < kWrites; ++i) first_writes_.set(i, encoded(offer.instruction->writes[i]));
+    }
+    if (offer.earliest != kNever && (slot.issued_in != offer.now || delay_of(offer) == 0))
+      signals_.push({offer.earliest - 1, offer.warp});
   }
 
   void write_back(model::WriteBack& result) {
     scheduler_.write_back(result);
-    const Held held{result.at - 1, result.warp, result.instruction->writes};
-    if (!held.is_offer()) held_.push(held);
+    auto& unannounced = slots_[result.warp].unannounced;
+    const auto is_it = [&](const auto& each) { return each.first == result.instruction; };
+    const auto found = std::ranges::find_if(unannounced, is_it);
+    if (found == unannounced.end()) return;
+    signals_.push({result.at - 1, result.warp, found->second});
+    unannounced.erase(found);
   }
 
   void credit(model::QueueCredit& credit) {
@@ -130,44 +146,62 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
     driven_ = true;
   }
 
-  void drive_offer(const model::Offer& offer) {
-    const auto encoded = [](model::EntryRun run) { return uint64_t{run.count} << kEntryBits | run.first; };
-    const unsigned count = offer.instruction == nullptr ? 0 : offer.pair ? 2 : 1;
-    offer_valid_.set(offer.warp, 1);
-    offer_count_.set(offer.warp, count);
-    for (unsigned i = 0; i < count; ++i) {
-      const model::InstructionTiming& timing = offer.instruction[i];
-      const unsigned place = offer.warp * width_ + i;
-      offer_resource_.set(place, model::index_of(timing.resource));
-      offer_hold_.set(place, timing.hold);
-      for (unsigned j = 0; j < kWrites; ++j) offer_writes_.set(place * kWrites + j, encoded(timing.writes[j]));
-      for (unsigned j = 0; j < kReads; ++j) offer_reads_.set(place * kReads + j, encoded(timing.reads[j]));
-    }
+  [[nodiscard]] static uint64_t encoded(model::EntryRun run) {
+    return run.count == 0 ? 0 : uint64_t{run.first + run.count - 1U} << kNumberBits | run.first;
+  }
+  [[nodiscard]] static unsigned delay_of(const model::Offer& offer) {
+    return offer.earliest - offer.now < 1U << kDelayBits ? static_cast<unsigned>(offer.earliest - offer.now) : 0;
+  }
+  /// The cycles after its own for which an instruction keeps its scheduler.
+  [[nodiscard]] unsigned keep_of(const model::InstructionTiming& timing) const {
+    if (timing.resource == model::Resource::kNone) return timing.hold - 1;
+    return timing.resource == model::Resource::kMultiplier && timing.hold >= wide_hold_ ? config_.wide_issue_cycles - 1
+                                                                                        : 0;
+  }
+  /// The runs of `writes` for an offer's instructions.
+  [[nodiscard]] static std::array<model::EntryRun, kWrites> writes_of(const model::Offer& offer) {
+    return {offer.instruction->writes[0], offer.pair ? offer.instruction[1].writes[0] : offer.instruction->writes[1]};
   }
 
-  void drive_write_back(const Held& result) {
-    uint32_t* const entries = write_back_entries_.words() + size_t{result.warp} * (kEntries / 32);
-    if (write_back_valid_.get(result.warp) == 0) std::fill_n(entries, kEntries / 32, 0);
-    write_back_valid_.set(result.warp, 1);
-    for (const model::EntryRun run : result.writes) {
-      for (unsigned entry = run.first; entry < run.first + run.count; ++entry) entries[entry / 32] |= 1U << entry % 32;
+  void drive_next(unsigned warp) {
+    const model::Offer next = slots_[warp].offered ? slots_[warp].offer : residents_->upcoming(warp);
+    const unsigned number = warp % count_;
+    const unsigned count = next.instruction == nullptr ? 0 : next.pair ? 2 : 1;
+    next_count_.set(number, count);
+    next_delay_.set(number, delay_of(next));
+    busy_until_ = std::max(busy_until_, next.now + std::max(delay_of(next), 2U));
+    for (unsigned i = 0; i < kWrites; ++i)
+      next_writes_.set(number * kWrites + i, count != 0 ? encoded(writes_of(next)[i]) : 0);
+    for (unsigned i = 0; i < count; ++i) {
+      const model::InstructionTiming& timing = next.instruction[i];
+      const unsigned place = number * width_ + i;
+      next_resource_.set(place, model::index_of(timing.resource));
+      next_hold_.set(place, timing.hold);
+      next_keep_.set(place, keep_of(timing));
+      for (unsigned j = 0; j < kReads; ++j) next_reads_.set(place * kReads + j, encoded(timing.reads[j]));
     }
   }
 
   void begin_cycle(Cycle /*now*/) override {}
 
   Cycle end_cycle(Cycle now) override {
-    for (; !held_.empty() && held_.top().due <= now; held_.pop()) {
-      const Held& held = held_.top();
-      held.is_offer() ? drive_offer(slots_[held.warp].offer) : drive_write_back(held);
+    for (const model::Issue& issue : issued_) {
+      if (issue.count != 0) drive_next(issue.warp);
+    }
+    issued_.clear();
+    for (; !signals_.empty() && signals_.top().due <= now; signals_.pop()) {
+      const Signal& signal = signals_.top();
+      if (signal.entries == 0) wake_.set(signal.warp, 1);
+      write_back_.set(signal.warp, write_back_.get(signal.warp) | signal.entries);
+      slots_[signal.warp].pending &= ~signal.entries;
       driven_ = true;
     }
     if (driven_ || !twin_.idle()) twin_.clock(now);
     if (std::exchange(driven_, false)) {
-      for (const Port* valid : {&admit_, &offer_valid_, &write_back_valid_, &credits_, &pauses_}) valid->clear();
+      for (const Port* valid : {&admit_, &wake_, &write_back_, &credits_, &pauses_}) valid->clear();
     }
     if (!twin_.idle() || issue_count_.any() || retired_.any()) return now + 1;
-    return held_.empty() ? kNever : held_.top().due;
+    return signals_.empty() ? kNever : signals_.top().due;
   }
 
   // ---- Outputs.
@@ -194,8 +228,8 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
   /// Leaves the model's issues in `issued_`.
   void compare(Cycle now) {
     twin_.expect(now, first_, scheduler_.first_scheduler(), [] { return ""; });
-    issued_.clear();
     if (scheduler_.next_cycle() <= now) std::ranges::copy(scheduler_.tick(now), std::back_inserter(issued_));
+    twin_.expect_idle(now, issued_.empty() && now >= busy_until_ && scheduler_.at_rest(now), [] { return ""; });
 
     uint64_t issuing = 0;
     bool retiring = retired_.any();
@@ -224,14 +258,43 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
   void read_issues(Cycle now) {
     if (!twin_.lockstep()) follow_rtl(now);
     for (const model::Issue& issue : issued_) {
+      if (issue.count != 0) note_issue(now, issue);
       slots_[issue.warp].offered = false;
       twin_.statistics().transactions += issue.count;
     }
   }
 
+  /// Notes the entries that its results take, and for how long it keeps its pipes.
+  void note_issue(Cycle now, const model::Issue& issue) {
+    Slot& slot = slots_[issue.warp];
+    slot.issued_in = now;
+    unsigned write = issue.warp % count_ * kWrites;
+    for (const model::InstructionTiming& timing : std::span(slot.offer.instruction, issue.count)) {
+      uint64_t entries = 0;
+      for (unsigned i = 0; i < timing.results; ++i) entries |= take_entry(now, issue.warp, write + i);
+      if (entries != 0) slot.unannounced.emplace_back(&timing, entries);
+      ++write;
+      if (model::index_of(model::pipe_kind(timing.resource)) >= model::kPipeKinds) continue;
+      const unsigned passes = timing.resource == model::Resource::kMultiplier ? config_.multiply_passes : 1;
+      busy_until_ = std::max(busy_until_, now + Cycle{timing.hold} * passes);
+    }
+  }
+
+  /// A warp's first write takes its lowest free entry, and the second the highest.
+  uint64_t take_entry(Cycle now, unsigned warp, unsigned write) {
+    const uint64_t free = ~slots_[warp].pending & model::low_bits(config_.pending_results);
+    if (twin_.lockstep()) {
+      const unsigned entry = write % kWrites == 0 ? model::lowest(free) : std::bit_width(free) - 1;
+      twin_.expect(now, issue_entry_, write, entry, [&] { return about(warp); });
+    }
+    const uint64_t entry = model::bit(static_cast<unsigned>(issue_entry_.get(write)));
+    if ((entry & free) == 0) twin_.violation(now, issue_entry_.label(write) + ": the entry is not free", about(warp));
+    slots_[warp].pending |= entry;
+    return entry;
+  }
+
   /// Puts the RTL's choices in `issued_`. The model goes along with them, to say why each warp had stalled.
   void follow_rtl(Cycle now) {
-    issued_.clear();
     const bool retiring = retired_.any();
     if (!retiring && !issue_count_.any() && scheduler_.next_cycle() > now) return;
     if (scheduler_.next_cycle() <= now) {
@@ -275,30 +338,38 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
   const unsigned warps_ = config_.max_threads / 32;
   const unsigned count_ = config_.schedulers;
   const unsigned width_ = config_.issue_width;
+  const unsigned wide_hold_ = model::wide_multiply_hold(config_);
   const std::array<unsigned, model::kPipeKinds + 1> first_pipes_ = first_pipes(config_);
 
   Twin twin_;
   const Port admit_ = twin_.input("admit_i", 1, warps_);
-  const Port offer_valid_ = twin_.input("offer_valid_i", 1, warps_);
-  const Port offer_count_ = twin_.input("offer_count_i", 2, warps_);
-  const Port offer_resource_ = twin_.input("offer_resource_i", 4, warps_* width_);
-  const Port offer_hold_ = twin_.input("offer_hold_i", 16, warps_* width_);
-  const Port offer_writes_ = twin_.input("offer_writes_i", kRunBits, warps_* width_* kWrites);
-  const Port offer_reads_ = twin_.input("offer_reads_i", kRunBits, warps_* width_* kReads);
-  const Port write_back_valid_ = twin_.input("write_back_valid_i", 1, warps_);
-  const Port write_back_entries_ = twin_.input("write_back_entries_i", 1, warps_* kEntries);
+  const Port first_resource_ = twin_.input("first_resource_i", 4);
+  const Port first_hold_ = twin_.input("first_hold_i", 16);
+  const Port first_keep_ = twin_.input("first_keep_i", 3);
+  const Port first_writes_ = twin_.input("first_writes_i", kRunBits, kWrites);
+  const Port wake_ = twin_.input("wake_i", 1, warps_);
+  const Port write_back_ = twin_.input("write_back_i", config_.pending_results, warps_);
+  const Port next_count_ = twin_.input("next_count_i", 2, count_);
+  const Port next_delay_ = twin_.input("next_delay_i", kDelayBits, count_);
+  const Port next_resource_ = twin_.input("next_resource_i", 4, count_* width_);
+  const Port next_hold_ = twin_.input("next_hold_i", 16, count_* width_);
+  const Port next_keep_ = twin_.input("next_keep_i", 3, count_* width_);
+  const Port next_writes_ = twin_.input("next_writes_i", kRunBits, count_* kWrites);
+  const Port next_reads_ = twin_.input("next_reads_i", kRunBits, count_* width_* kReads);
   const Port credits_ = twin_.input("queue_credits_i", value_bits(config_.lsu_queue), count_);
   const Port pauses_ = twin_.input("pause_i", model::lowest(model::Pause::kLongest), count_);
   const Port retired_ = twin_.output("retired_o", 1, warps_);
   const Port issue_count_ = twin_.output("issue_count_o", 2, count_);
   const Port issue_slot_ = twin_.output("issue_slot_o", index_bits(model::divide_up(warps_, count_)), count_);
   const Port issue_pipe_ = twin_.output("issue_pipe_o", index_bits(first_pipes_.back()), count_* width_);
+  const Port issue_entry_ = twin_.output("issue_entry_o", index_bits(config_.pending_results), count_* kWrites);
   const Port first_ = twin_.output("first_scheduler_o", index_bits(count_));
 
   std::vector<Slot> slots_ = std::vector<Slot>(warps_);
-  std::priority_queue<Held, std::vector<Held>, std::greater<>> held_;
-  std::vector<model::Issue> issued_;
-  bool driven_ = false;  ///< An input is valid in this cycle.
+  std::priority_queue<Signal, std::vector<Signal>, std::greater<>> signals_;
+  std::vector<model::Issue> issued_;  ///< In this cycle.
+  Cycle busy_until_ = 0;              ///< When the timers have run out, and the last offer has reached its slot.
+  bool driven_ = false;               ///< An input is valid in this cycle.
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "configs/derived.h"
 #include "isa/exec/grid.h"
@@ -215,7 +216,8 @@ bool may_pair(const InstructionTiming& first, const InstructionTiming& second) {
   const bool goes_straight_on =
       first.resource != Resource::kNone && !is_collective(first.instruction->opcode) && !first.acquires;
   const bool both_queue = first.resource == Resource::kMemory && second.resource == Resource::kMemory;
-  return goes_straight_on && second.resource != Resource::kNone && !both_queue &&
+  const bool one_result_each = first.results < 2 && second.results < 2;
+  return goes_straight_on && second.resource != Resource::kNone && !both_queue && one_result_each &&
          !overlap(first.writes, second.reads) && !overlap(first.writes, second.writes);
 }
 
@@ -229,6 +231,9 @@ bool overlap(std::span<const EntryRun> these, std::span<const EntryRun> those) {
 }
 
 void InstructionTiming::list_entries() {
+  if (writes[0].count == 0 || overlap(std::span(writes).first(1), std::span(writes).last(1)))
+    writes[0] = std::exchange(writes[1], {});
+  results = (writes[0].count != 0 ? 1 : 0) + (writes[1].count != 0 ? 1 : 0);
   entries = {};
   written = {};
   const auto list = [](std::span<const EntryRun> runs, std::span<uint16_t> into, size_t listed) {
@@ -241,6 +246,7 @@ void InstructionTiming::list_entries() {
   };
   many_entries = list(writes, entries, list(reads, entries, 0)) > entries.size();
   many_written = list(writes, written, 0) > written.size();
+  if (results == 2 && !many_written) std::swap(written[1], written[writes[0].count]);
 }
 
 KernelTiming::KernelTiming(const isa::Executable& executable, const Config& config) {

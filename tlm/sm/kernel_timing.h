@@ -39,7 +39,8 @@ struct alignas(64) InstructionTiming {
   Activity* activity = nullptr;  ///< Its launch's counters for it.
   /// Every entry of `reads` and `writes`, padded with zeros, unless `many_entries`.
   std::array<uint16_t, kQuickEntries> entries{};
-  std::array<uint16_t, 4> written{};  ///< Likewise for `writes` alone, unless `many_written`.
+  std::array<uint16_t, 4> written{};  ///< Likewise for `writes` alone, unless `many_written`. Their firsts lead.
+  uint8_t results = 0;                ///< The runs in `writes`.
   bool many_entries = false;
   bool many_written = false;
   Resource resource = Resource::kNone;
@@ -72,7 +73,7 @@ struct alignas(64) InstructionTiming {
   uint16_t taken_rest = 1;                   ///< Instead of `rest`, if its warp goes on elsewhere.
   std::optional<uint32_t> constant_operand;  ///< The address of a source in constant memory.
 
-  /// Fills in `entries` and `written` from `reads` and `writes`.
+  /// Closes up `writes`, and fills in `entries`, `written` and `results` from them and `reads`.
   void list_entries();
 };
 

@@ -155,12 +155,14 @@ struct SharedRelease {
   const isa::Block* block = nullptr;
 };
 
-/// For messages about a warp. Each is null if the place has never been used.
+/// What a stand-in may ask about an SM's warps. A warp is null if its place has never been used.
 class Residents {
  public:
   /// What a slot holds, or last held.
   [[nodiscard]] virtual const isa::Warp* warp_in(unsigned slot) const = 0;
   [[nodiscard]] virtual const isa::Warp* warp_in(unsigned block, unsigned index) const = 0;
+  /// The instructions that a warp will offer once it has stopped waiting, as hardware decodes them meanwhile.
+  [[nodiscard]] virtual Offer upcoming(unsigned slot) const = 0;
 
  protected:
   ~Residents() = default;

@@ -13,7 +13,7 @@ PipeGroup split(unsigned lanes, unsigned schedulers, bool pooled, unsigned laten
   PipeGroup group;
   group.lanes = pipe_width(lanes, pooled ? 1 : schedulers);
   group.pipes = lanes / group.lanes;
-  group.own = pooled ? 0 : group.pipes / schedulers;
+  group.own = group.pipes / schedulers;
   group.latency = std::max(latency, least_pipe_latency(group.lanes));
   return group;
 }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "configs/config.h"
@@ -30,7 +31,8 @@ inline constexpr std::array<std::string_view, kPipeKinds> kPipeNames{"sp", "int"
   return resource == Resource::kMultiplier ? Resource::kSp : resource;
 }
 
-/// Equal pipes of one kind. Scheduler s alone has pipes s * own to (s + 1) * own - 1; all share those left over.
+/// Equal pipes of one kind. Scheduler s alone has pipes s * own to (s + 1) * own - 1; the schedulers are dealt in turn
+/// to those left over.
 struct PipeGroup {
   unsigned first = 0;  ///< The pipes of the kinds before it.
   unsigned pipes = 0;
@@ -40,6 +42,10 @@ struct PipeGroup {
 
   /// Cycles that a warp instruction holds a pipe.
   [[nodiscard]] constexpr unsigned interval() const { return 32 / lanes; }
+  [[nodiscard]] constexpr std::optional<unsigned> shared_pipe(unsigned scheduler, unsigned schedulers) const {
+    const unsigned spare = pipes - own * schedulers;
+    return spare != 0 ? std::optional(own * schedulers + scheduler % spare) : std::nullopt;
+  }
 };
 
 using PipeLayout = std::array<PipeGroup, kPipeKinds>;

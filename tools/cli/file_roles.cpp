@@ -94,13 +94,4 @@ void FileRoles::reads_config(const std::string& source) {
   }
 }
 
-void FileRoles::reads_rtl(const std::string& folder) {
-  std::error_code error;
-  for (const fs::directory_entry& entry :
-       fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied, error)) {
-    const std::string kind = entry.path().extension();
-    if (kind == ".sv" || kind == ".svh" || kind == ".v" || kind == ".vh") reads("RTL of --rtl-dir", entry.path());
-  }
-}
-
 }  // namespace heddle::cli

@@ -23,8 +23,6 @@ class FileRoles {
   void reads_named_in(const std::string& role, const Words& words);
   /// The value of --config, and the files that it extends.
   void reads_config(const std::string& source);
-  /// The value of --rtl-dir.
-  void reads_rtl(const std::string& folder);
 
  private:
   struct File {

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "testbench/flow/bench_export.h"
 #include "tlm/core/extensions.h"
 #include "tools/cli/baseline.h"
 #include "tools/cli/commands.h"
@@ -48,6 +49,19 @@ Words without_waves(const Words& words) {
   return rest;
 }
 
+void write_benches(session::Request& request, const rtl::Sources& sources, const std::string& folder,
+                   FileRoles& files) {
+  const auto texts = rtl::plan_benches(request.twins, sources, request.config, folder);
+  for (const auto& [path, text] : texts) {
+    std::filesystem::create_directories(path.parent_path());
+    files.writes("--export-bench", path);
+  }
+  for (const testbench::UnitPlan& unit : request.twins.units) {
+    for (const std::string& path : unit.recordings) files.writes("--export-bench", path);
+  }
+  for (const auto& [path, text] : texts) program::write_file(path, text);
+}
+
 }  // namespace
 
 int run_command(const Words& words) {
@@ -74,6 +88,8 @@ int run_command(const Words& words) {
   declare(line, compile);
   line.option("compiled-by", "TEXT", compiled_by, "For an executable, the compiler that the statistics are to name.");
   declare(line, twins);
+  line.option("export-bench", "DIR", twins.bench_folder,
+              "Write each unit of --cosim with its port traffic and a bench that replays it without Heddle.");
   line.option("stats", "FILE.json", statistics.path, "Write every counter of every launch.");
   line.option("report", "FILE.html", page.path, "Write a page that shows why each kernel takes its time.");
   line.option("timeline", "FILE.json", timeline.path,
@@ -96,7 +112,8 @@ int run_command(const Words& words) {
   files.reads_named_in("named in a compiler flag", compile.flags);
   files.reads_config(gpu.source);
   files.reads("the baseline", baseline.path());
-  files.reads_rtl(twins.folder);
+  const rtl::Sources sources(twins.user);
+  files.reads("RTL of --rtl-dir or --rtl-files", sources.inputs());
   files.writes("--stats", statistics.path);
   files.writes("--report", page.path);
   files.writes("--timeline", timeline.path);
@@ -122,7 +139,8 @@ int run_command(const Words& words) {
   if (!compiled_by.empty()) executable.compiler = compiled_by;
   files.reads("the program", executable.path);
   files.reads("read in compiling the program", executable.inputs);
-  rtl::build_twins(request.twins, twins.folder, request.config);
+  rtl::build_twins(request.twins, sources, request.config);
+  if (!twins.bench_folder.empty()) write_benches(request, sources, twins.bench_folder, files);
 
   program::Signals signals;
   request.options.memory_trace = memory_trace.begin();

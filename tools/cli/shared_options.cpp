@@ -23,12 +23,30 @@ void declare(CommandLine& line, program::CompileOptions& options) {
   line.option("compiler-flag", "FLAG", options.flags, "Passed on, as in --compiler-flag=-DTILE=8. May be repeated.");
 }
 
+void declare(CommandLine& line, rtl::UserRtl& options) {
+  line.option("rtl-dir", "DIR", options.folder, "Files here replace Heddle's RTL files of the same name.");
+  line.option("rtl-files,f", "LIST.f", options.file_lists,
+              "A simulator's file list, whose modules replace Heddle's of the same name. May be repeated, like the "
+              "next three.");
+  line.option("rtl-include", "DIR", options.include_folders, "Where `include looks too.");
+  line.option("rtl-define", "NAME[=TEXT]", options.defines, "Define a macro for the RTL.");
+  line.option("rtl-tie", "INPUT=NUMBER", options.ties,
+              "Hold an input that the unit's contract does not have, such as a scan enable.");
+}
+
+void declare(CommandLine& line, rtl::Technology& options) {
+  line.option("liberty", "FILE.lib", options.liberty,
+              "The cell library. The default is the open 180 nm one of Oklahoma State University.");
+  line.option("ram-access", "NS", options.ram_access_ns,
+              "From a RAM macro's clock to its data. The default, 1.5, goes with the default library.");
+}
+
 void declare(CommandLine& line, rtl::TwinOptions& options) {
   line.option("cosim", "UNITS", options.lockstep,
               "Check these units against their RTL twins on every cycle: `all`, or a list such as "
               "warp_scheduler,shared_memory@0.");
   line.option("rtl", "UNITS", options.alone, "Run these units as RTL alone.");
-  line.option("rtl-dir", "DIR", options.folder, "Files here replace Heddle's RTL files of the same name.");
+  declare(line, options.user);
   line.option("waves", "FILE.fst", options.waves, "Write the twins' waves.");
   line.option("waves-window", "FIRST:LAST", options.window, "Only for these cycles.");
 }

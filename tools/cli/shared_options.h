@@ -5,6 +5,7 @@
 
 #include "configs/config.h"
 #include "testbench/flow/planning.h"
+#include "testbench/flow/synthesis.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/file_roles.h"
 #include "tools/program/compiler.h"
@@ -26,6 +27,8 @@ struct ConfigOptions {
 void declare(CommandLine& line, program::CompileOptions& options);
 
 /// --cosim, --rtl and what goes with them.
+void declare(CommandLine& line, rtl::UserRtl& options);
+void declare(CommandLine& line, rtl::Technology& options);
 void declare(CommandLine& line, rtl::TwinOptions& options);
 
 /// The options that the simulation itself obeys.

@@ -136,6 +136,8 @@ int sweep_command(const Words& words) {
   std::string area_units;
   line.flag("area", area, "Also synthesize the units whose RTL differs between the points, and find the Pareto front.");
   line.option("area-units", "UNITS", area_units, "The same for these units.");
+  rtl::Technology technology;
+  declare(line, technology);
   scheduling.declare(line);
   declare(line, sweep.compile);
   session::RunOptions run_options;
@@ -159,10 +161,12 @@ int sweep_command(const Words& words) {
   area = area || !synthesized.empty();
 
   FileRoles files;
-  files.reads_rtl(twins.folder);
+  const rtl::Sources sources(twins.user);
+  files.reads("RTL of --rtl-dir or --rtl-files", sources.inputs());
+  files.reads("the cell library", technology.liberty);
   for (const session::Plugin& plugin : plugins.load(files)) sweep.plugins.push_back(plugin.library);
   if (!ranked_by.empty()) check_ranked_column(line, ranked_by, run_options.functional, area);
-  sweep.has_own_rtl = !twins.folder.empty();
+  sweep.has_own_rtl = !twins.user.options().empty();
   sweep.config = gpu.source;
   sweep.overrides = gpu.overrides;
   sweep.program = programs[0];
@@ -180,7 +184,9 @@ int sweep_command(const Words& words) {
   sweep::Results results{.axes = sweep.axes, .points = {}, .ranked_by = sweep::kElapsedColumn};
   for (const sweep::Point& point : plan.points) results.points.push_back(sweep::read_result(point));
   if (area && signal == 0 && !error.happened()) {
-    error.attempt([&] { add_area(results, synthesized, twins.folder, scheduling.slurm ? 0 : scheduling.jobs); });
+    error.attempt([&] {
+      add_area(results, sweep, {synthesized, sources, technology, scheduling.slurm ? 0 : scheduling.jobs});
+    });
   }
   if (!ranked_by.empty()) error.attempt([&] { results.ranked_by = find_figure(ranked_by, results.points).heading; });
   publish(results, sweep.folder);

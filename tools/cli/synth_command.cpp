@@ -1,31 +1,81 @@
 #include <fmt/core.h>
 
-#include <cstdio>
+#include <cmath>
 
 #include "testbench/flow/planning.h"
 #include "testbench/flow/synthesis.h"
 #include "testbench/flow/verilator.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/shared_options.h"
+#include "tools/report/json.h"
+#include "tools/report/table.h"
 
 namespace heddle::cli {
+namespace {
+
+struct Synthesized {
+  std::string unit;
+  testbench::Parameters parameters;
+  rtl::Implementation result;
+};
+
+void print_json(const std::vector<Synthesized>& designs) {
+  report::Json list = report::Json::array();
+  for (const auto& [unit, parameters, result] : designs) {
+    report::Json values = report::Json::object();
+    for (const auto& [name, value] : parameters) values[name] = value;
+    list.push_back({{"unit", unit},
+                    {"parameters", values},
+                    {"cells", result.cells},
+                    {"flip_flops", result.flip_flops},
+                    {"memory_bits", result.memory_bits},
+                    {"area_um2", result.area_um2},
+                    {"critical_path_ns", result.critical_path_ns},
+                    {"logic_depth", result.logic_depth},
+                    {"path_start", result.path_start},
+                    {"path_end", result.path_end}});
+  }
+  fmt::print("{}\n", list.dump(2));
+}
+
+void print_table(const std::vector<Synthesized>& designs, bool whole_paths) {
+  report::Table table{
+      {"unit", "cells", "flip-flops", "memory bits", "logic depth", "area um2", "path ns", "parameters"}};
+  std::string paths;
+  for (const auto& [unit, parameters, result] : designs) {
+    table.push_back({unit, std::to_string(result.cells), std::to_string(result.flip_flops),
+                     std::to_string(result.memory_bits), std::to_string(result.logic_depth),
+                     std::to_string(std::llround(result.area_um2)), fmt::format("{:.2f}", result.critical_path_ns),
+                     rtl::to_text(parameters)});
+    paths += fmt::format("  {}: from {} to {}\n", unit, result.path_start, result.path_end);
+    if (whole_paths) paths += fmt::format("\n{}\n\n", result.path_report);
+  }
+  fmt::print("{}\nCritical paths:\n{}", report::to_text(table), paths);
+}
+
+}  // namespace
 
 int synth_command(const Words& words) {
   CommandLine line(
       "synth [OPTIONS] UNITS",
-      "Synthesizes one instance of each unit's RTL twin with Yosys, to generic gates, and prints its size.\n"
-      "UNITS is `all` or a comma-separated list.");
+      "Maps one instance of each unit's RTL twin to a cell library with Yosys, times it with OpenSTA, and\n"
+      "prints its area and its critical path. UNITS is `all` or a comma-separated list.");
   ConfigOptions gpu;
-  std::string folder;
-  bool optimize = false;
+  rtl::UserRtl user;
+  rtl::Technology technology;
+  bool json = false;
+  bool whole_paths = false;
   uint64_t jobs = 0;
   gpu.declare(line);
-  line.option("rtl-dir", "DIR", folder, "Files here replace Heddle's RTL files of the same name.");
-  line.flag("optimize", optimize, "Also run ABC on the logic, which takes longer.");
+  declare(line, user);
+  declare(line, technology);
+  line.flag("json", json, "Print a list of objects rather than a table.");
+  line.flag("paths", whole_paths, "Print every cell of each critical path.");
+  line.flag("optimize", technology.optimize, "Run ABC on the generic gates before they are counted.");
   line.option("jobs", "N", jobs, "The most designs at once. The default is one for each core.");
   const Words units = rtl::parse_units(line.parse(words, 1, 1)[0]);
   const Config config = gpu.load();
-  const rtl::Sources sources(folder);
+  const rtl::Sources sources(user);
   sources.require_used_by(units);
 
   std::set<rtl::Design> designs;
@@ -33,19 +83,15 @@ int synth_command(const Words& words) {
     const testbench::Unit& unit = testbench::find_unit(name);
     for (const testbench::Parameters& parameters : unit.variants(config)) designs.emplace(&unit, parameters);
   }
-  rtl::synthesize_ahead(designs, sources, optimize, jobs);
+  rtl::synthesize_ahead(designs, sources, technology, jobs);
 
-  constexpr auto kRow = "{:17}{:>10}{:>12}{:>13}{:>13}  {}\n";
-  fmt::print(kRow, "unit", "cells", "flip-flops", "memory bits", "logic depth", "parameters");
+  std::vector<Synthesized> results;
   for (const std::string& name : units) {
     const testbench::Unit& unit = testbench::find_unit(name);
-    for (const testbench::Parameters& parameters : unit.variants(config)) {
-      std::fflush(stdout);
-      const rtl::Netlist netlist = rtl::synthesize(unit, parameters, sources, optimize);
-      fmt::print(kRow, name, netlist.cells, netlist.flip_flops, netlist.memory_bits, netlist.logic_depth,
-                 rtl::to_text(parameters));
-    }
+    for (const testbench::Parameters& parameters : unit.variants(config))
+      results.push_back({name, parameters, rtl::synthesize(unit, parameters, sources, technology)});
   }
+  json ? print_json(results) : print_table(results, whole_paths);
   return 0;
 }
 

@@ -5,6 +5,7 @@
 #include "testbench/flow/verification.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/file_roles.h"
+#include "tools/cli/shared_options.h"
 #include "tools/program/files.h"
 #include "tools/report/junit.h"
 #include "tools/session/messages.h"
@@ -17,10 +18,11 @@ int verify_command(const Words& words) {
                    "Runs each unit's RTL twin against its model, under directed and seeded random traffic.\n"
                    "UNITS is `all` or a comma-separated list. The exit status is 67 if a test fails.");
   rtl::VerifyOptions options;
+  rtl::UserRtl user;
   std::string junit;
   line.option("config", "NAME|FILE.toml", options.config, "Test this GPU's parameters, rather than the bench's sets.");
   line.option("set", "KEY=VALUE", options.overrides, "Change one parameter. May be repeated.");
-  line.option("rtl-dir", "DIR", options.folder, "Files here replace Heddle's RTL files of the same name.");
+  declare(line, user);
   line.option("seed", "N", options.seed, "Of the random traffic. The default is 1.");
   line.option("effort", "N", options.effort, "Run N times as much random traffic.");
   line.option("scenario", "NAME", options.scenario, "Run only this scenario.");
@@ -39,16 +41,17 @@ int verify_command(const Words& words) {
   }
   FileRoles files;
   files.reads_config(options.config);
-  files.reads_rtl(options.folder);
+  const rtl::Sources sources(user);
+  files.reads("RTL of --rtl-dir or --rtl-files", sources.inputs());
   files.writes("--junit", junit);
   files.writes("--waves", options.waves);
-  rtl::Sources(options.folder).require_used_by(units);
+  sources.require_used_by(units);
 
   std::vector<report::TestCase> cases;
   size_t failures = 0;
   for (const std::string& unit : units) {
     if (options.fail_fast && failures != 0) break;
-    const rtl::UnitResult result = rtl::verify(unit, options);
+    const rtl::UnitResult result = rtl::verify(unit, sources, options);
     for (const rtl::CaseResult& one : result.cases) cases.push_back({unit + " " + one.name, one.failure});
     failures += result.failures();
   }

@@ -139,7 +139,7 @@ void serialize(Archive& archive, heddle::Config& config) {
 
 template <class Archive>
 void serialize(Archive& archive, heddle::testbench::UnitPlan& unit) {
-  archive(unit.unit, unit.mode, unit.instances, unit.libraries);
+  archive(unit.unit, unit.mode, unit.instances, unit.libraries, unit.recordings, unit.ties);
 }
 
 template <class Archive>

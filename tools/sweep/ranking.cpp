@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <stdexcept>
 
@@ -27,7 +28,7 @@ Figure kernel_figure(const char* prefix, const std::string& name, Number KernelT
           }};
 }
 
-Figure area_figure(const char* heading, uint64_t Area::*member) {
+Figure area_figure(const char* heading, double Area::*member) {
   return {heading, [=](const PointResult& result) { return result.area ? Value(*result.area.*member) : std::nullopt; }};
 }
 
@@ -61,7 +62,8 @@ std::vector<Figure> simulated_figures(const std::vector<PointResult>& points) {
 }
 
 std::vector<Figure> area_figures() {
-  return {area_figure("logic_cells", &Area::logic_cells), area_figure("memory_bits", &Area::memory_bits)};
+  return {area_figure("area_um2", &Area::area_um2), area_figure("logic_cells", &Area::logic_cells),
+          area_figure("memory_bits", &Area::memory_bits), area_figure("critical_path_ns", &Area::critical_path_ns)};
 }
 
 Figure find_figure(const std::string& heading, const std::vector<PointResult>& points) {
@@ -115,12 +117,12 @@ std::string Ranking::against_best(const PointResult& result) const {
 bool Ranking::is_on_pareto_front(const PointResult& result) const {
   const Value own = cost(result);
   if (!own || !result.area) return false;
-  const auto mine = std::pair(*own, result.area->logic_cells);
+  const auto mine = std::array{*own, result.area->area_um2, result.area->memory_bits};
   return std::ranges::none_of(results_.points, [&](const PointResult& other) {
     const Value rival = cost(other);
     if (!rival || !other.area || program_of(other) != program_of(result)) return false;
-    const auto theirs = std::pair(*rival, other.area->logic_cells);
-    return theirs.first <= mine.first && theirs.second <= mine.second && theirs != mine;
+    const auto theirs = std::array{*rival, other.area->area_um2, other.area->memory_bits};
+    return std::ranges::equal(theirs, mine, std::less_equal()) && theirs != mine;
   });
 }
 

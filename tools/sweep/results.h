@@ -12,9 +12,13 @@
 
 namespace heddle::sweep {
 
+/// Of the units that were synthesized, over the whole GPU.
 struct Area {
-  uint64_t logic_cells = 0;
-  uint64_t memory_bits = 0;
+  double area_um2 = 0;
+  double logic_cells = 0;
+  double memory_bits = 0;
+  double critical_path_ns = 0;
+  bool misses_clock = false;  ///< Its logic is slower, for its clock, than the baseline's.
 };
 
 /// Summed over a kernel's launches.

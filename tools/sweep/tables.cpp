@@ -63,14 +63,17 @@ bool has_values(const Results& results, const Figure& figure) {
 
 bool has_area(const Results& results) { return has_values(results, area_figures().front()); }
 
-/// What the Pareto front weighs against logic.
+/// What the Pareto front weighs against area.
 std::string front_column(const Results& results) {
-  return results.ranked_by == "logic_cells" ? kElapsedColumn : results.ranked_by;
+  return std::ranges::count(area_figures(), results.ranked_by, &Figure::heading) != 0 ? kElapsedColumn
+                                                                                      : results.ranked_by;
 }
 
-void add_pareto_column(Columns& columns, const Results& results) {
+void add_verdicts_on_area(Columns& columns, const Results& results) {
   const Ranking ranking(results, find_figure(front_column(results), results.points));
   columns.text("pareto", [&](const PointResult& result) { return ranking.is_on_pareto_front(result) ? "yes" : ""; });
+  columns.text("clock",
+               [](const PointResult& result) { return result.area && result.area->misses_clock ? "missed" : ""; });
 }
 
 bool compilers_differ(const Results& results) {
@@ -92,7 +95,7 @@ report::Table full_table(const Results& results) {
   columns.text("reason", &PointResult::reason);
   if (has_area(results)) {
     for (const Figure& figure : area_figures()) columns.figure(figure);
-    add_pareto_column(columns, results);
+    add_verdicts_on_area(columns, results);
   }
   const Ranking ranking(results, find_figure(results.ranked_by, results.points));
   columns.text("rank", [&](const PointResult& result) {
@@ -162,10 +165,13 @@ report::Table brief_table(const Results& results) {
     add("shared_bank_conflicts", "bank conflicts");
   }
   if (has_area(results)) {
-    add("logic_cells");
-    if (results.ranked_by != "logic_cells") columns.excess(named("logic_cells"), "over least");
+    add("area_um2");
+    if (results.ranked_by != "area_um2") columns.excess(named("area_um2"), "over least");
     add("memory_bits");
-    add_pareto_column(columns, results);
+    columns.text("path ns", [](const PointResult& result) {
+      return result.area ? fmt::format("{:.2f}", result.area->critical_path_ns) : "";
+    });
+    add_verdicts_on_area(columns, results);
   }
   if (compilers_differ(results)) {
     columns.text("compiler", [](const PointResult& result) {

@@ -119,6 +119,14 @@ void WarpControl::receive_settled(Settled& message) {
   to_dispatcher.send({at + link_cycles(config_), sm_, SmReport::Kind::kFault, issuing_, 0, &*fault_});
 }
 
+Offer WarpControl::upcoming(unsigned slot) const {
+  isa::Warp ahead = *warps_[slot].state;
+  ahead.leave_barrier({});  // The real release writes the barrier's result again.
+  if (ahead.state() == isa::WarpState::kExited) return {now_, kNever, nullptr, slot};
+  const InstructionTiming* const next = warps_[slot].code + ahead.pc();
+  return {now_, kNever, next, slot, next->pairs_with_next && ahead.path_continues()};
+}
+
 size_t WarpControl::describe_blocks(std::vector<std::string>& out, size_t most) const {
   const uint64_t resident = low_bits(config_.max_blocks) & ~free_blocks_;
   for (const unsigned number : Members(resident)) {

@@ -55,6 +55,7 @@ class WarpControl final : public Unit, public Residents {
   [[nodiscard]] const isa::Warp* warp_in(unsigned block, unsigned index) const override {
     return index < blocks_[block].warps.size() ? warp_in(blocks_[block].warps[index]) : nullptr;
   }
+  [[nodiscard]] Offer upcoming(unsigned slot) const override;
   void reset() override;
   void warm_host_cache(size_t cycles) const;
 

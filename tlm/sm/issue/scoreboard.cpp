@@ -34,13 +34,29 @@ void Scoreboard::clear(unsigned warp, unsigned entries) {
 }
 
 [[gnu::noinline]] void Scoreboard::fill_all(Stamp* stamps, const InstructionTiming& timing, Stamp stamp) {
-  for (const EntryRun run : timing.writes) std::fill_n(stamps + run.first, run.count, stamp);
+  for (const EntryRun run : std::span(timing.writes).first(timing.results)) {
+    std::fill_n(stamps + run.first, run.count, stamp);
+    stamps[run.first] |= kFirstOfRun;
+  }
+}
+
+Scoreboard::Pending Scoreboard::pending(unsigned warp, Cycle now) const {
+  const auto written = static_cast<Stamp>(std::min(now + 1 - epoch_, kEpochCycles) << kCycleShift);
+  Pending found;
+  std::array<Stamp, 2> soonest{kUnannounced, kUnannounced};
+  for (const Stamp stamp : std::span(of(warp), stride_)) {
+    if (stamp < written || (stamp & kFirstOfRun) == 0) continue;
+    ++found.runs;
+    soonest = {std::min(soonest[0], stamp), std::clamp(stamp, soonest[0], soonest[1])};
+  }
+  found.soonest = {decode(soonest[0]), decode(soonest[1])};
+  return found;
 }
 
 [[gnu::noinline]] void Scoreboard::start_epoch(Cycle now) {
-  const Cycle shift = (now - epoch_) << kCauseBits;
+  const Cycle shift = (now - epoch_) << kCycleShift;
   for (Stamp& stamp : stamps_) {
-    if (stamp != kUnannounced) stamp = stamp > shift ? static_cast<Stamp>(stamp - shift) : 0;
+    if (stamp < kUnannounced) stamp = stamp > shift ? static_cast<Stamp>(stamp - shift) : 0;
   }
   epoch_ = now;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "tlm/core/cycle.h"
@@ -10,8 +11,8 @@
 
 namespace heddle::model {
 
-/// Hardware keeps a pending bit for each entry. This keeps the cycle at which that bit clears, as soon as it is known,
-/// so that no warp has to be looked at again until then.
+/// Hardware lists the runs of registers that are pending. This keeps the cycle at which each register is written, as
+/// soon as it is known, so that no warp has to be looked at again until then.
 class Scoreboard {
  public:
   struct Readiness {
@@ -29,7 +30,7 @@ class Scoreboard {
     if (at - epoch_ >= kEpochCycles) [[unlikely]] {
       start_epoch(now);
     }
-    fill(warp, timing, static_cast<Stamp>(at - epoch_) << kCauseBits | static_cast<Stamp>(timing.result_stall));
+    fill(warp, timing, static_cast<Stamp>(at - epoch_) << kCycleShift | static_cast<Stamp>(timing.result_stall) << 1);
   }
 
   /// When everything that the instruction reads or writes is free.
@@ -46,23 +47,34 @@ class Scoreboard {
   /// When all of a warp's results have been written.
   [[nodiscard]] Cycle drained_at(unsigned warp) const;
 
+  struct Pending {
+    unsigned runs = 0;
+    std::array<Readiness, 2> soonest{};  ///< The first two to end.
+  };
+  /// The results of a warp that cannot be used in cycle `now`.
+  [[nodiscard]] Pending pending(unsigned warp, Cycle now) const;
+
  private:
-  /// A cycle since `epoch_`, then a Stall: half the size of a Cycle, and the latest of several brings its cause along.
+  /// A cycle since `epoch_`, a Stall, and kFirstOfRun: half the size of a Cycle, and the latest of several brings its
+  /// cause along.
   using Stamp = uint32_t;
+  static constexpr Stamp kFirstOfRun = 1;
   static constexpr unsigned kCauseBits = 2;
-  static constexpr Stamp kUnannounced = ~Stamp{0};
-  static constexpr Cycle kEpochCycles = Cycle{1} << 29;
+  static constexpr unsigned kCycleShift = kCauseBits + 1;
+  static constexpr Stamp kUnannounced = ~kFirstOfRun;
+  static constexpr Cycle kEpochCycles = Cycle{1} << 28;
   static_assert(static_cast<unsigned>(Stall::kLongScoreboard) < 1U << kCauseBits);
 
   [[nodiscard]] const Stamp* of(unsigned warp) const { return &stamps_[size_t{warp} * stride_]; }
   [[nodiscard]] Readiness decode(Stamp stamp) const {
-    return {stamp == kUnannounced ? kNever : epoch_ + (stamp >> kCauseBits),
-            static_cast<Stall>(stamp & ((1U << kCauseBits) - 1))};
+    return {stamp >= kUnannounced ? kNever : epoch_ + (stamp >> kCycleShift),
+            static_cast<Stall>(stamp >> 1 & ((1U << kCauseBits) - 1))};
   }
   void fill(unsigned warp, const InstructionTiming& timing, Stamp stamp) {
     Stamp* stamps = &stamps_[size_t{warp} * stride_];
-#pragma GCC unroll 4
-    for (const uint16_t entry : timing.written) stamps[entry] = stamp;
+    stamps[timing.written[0]] = stamp | kFirstOfRun;
+    stamps[timing.written[1]] = stamp | timing.results >> 1;
+    stamps[timing.written[2]] = stamps[timing.written[3]] = stamp;
     stamps[0] = 0;
     if (timing.many_written) [[unlikely]]
       fill_all(stamps, timing, stamp);

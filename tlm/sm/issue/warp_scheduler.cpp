@@ -17,15 +17,14 @@ void for_usable_pipes(const PipeGroup& group, unsigned scheduler, unsigned sched
   for (unsigned pipe = scheduler * group.own; pipe < (scheduler + 1) * group.own; ++pipe) {
     if (visit(pipe)) return;
   }
-  for (unsigned pipe = schedulers * group.own; pipe < group.pipes; ++pipe) {
-    if (visit(pipe)) return;
-  }
+  if (const std::optional<unsigned> shared = group.shared_pipe(scheduler, schedulers)) visit(*shared);
 }
 
 }  // namespace
 
 WarpScheduler::WarpScheduler(const Site& site)
     : due_warps_(size_t{kWheelCycles} * divide_up(site.config.max_threads / 32, 64)),
+      most_results_(site.config.pending_results),
       slots_(site.config.max_threads / 32),
       count_(site.config.schedulers),
       issue_interval_(site.config.issue_interval),
@@ -35,6 +34,7 @@ WarpScheduler::WarpScheduler(const Site& site)
       issues_(slots_),
       warps_(slots_),
       scoreboard_(slots_),
+      offered_for_(slots_),
       layout_(lay_out_pipes(site.config)) {
   schedulers_.reserve(count_);
   while (schedulers_.size() < count_)
@@ -54,7 +54,8 @@ WarpScheduler::WarpScheduler(const Site& site)
 }
 
 void WarpScheduler::admit(const Admission& admission) {
-  const WarpState& state = warps_[admission.warp];
+  WarpState& state = warps_[admission.warp];
+  state.results = 0;
   Scheduler& scheduler = schedulers_[state.scheduler];
   if (std::exchange(scheduler.admitted_at, admission.now) != admission.now) scheduler.youngest_block = 0;
   scheduler.youngest_block |= bit(state.index);
@@ -72,10 +73,32 @@ void WarpScheduler::admit(const Admission& admission) {
 }
 
 [[gnu::noinline]] void WarpScheduler::check_many_operands(WarpState& state, Cycle now) {
-  await(state,
-        state.next != nullptr ? scoreboard_.readiness(state.warp, *state.next)
-                              : Scoreboard::Readiness{scoreboard_.drained_at(state.warp), Stall::kDrain},
-        now);
+  if (state.next == nullptr) return await(state, {scoreboard_.drained_at(state.warp), Stall::kDrain}, now);
+  if (std::exchange(state.awaits, Awaits::kNothing) == Awaits::kRoom) {
+    if (state.ready_at <= now) return;
+    for (uint64_t& due : std::span(due_warps_).subspan(size_t{state.warp} / 64 * kWheelCycles, kWheelCycles))
+      due &= ~bit(state.warp % 64);
+    state.ready_at = offered_for_[state.warp];
+  }
+  const Scoreboard::Readiness operands = scoreboard_.readiness(state.warp, *state.next);
+  if (operands.at == kNever || state.results + 2U <= most_results_) return await(state, operands, now);
+  check_room(state, operands, now);
+}
+
+void WarpScheduler::check_room(WarpState& state, Scoreboard::Readiness operands, Cycle now) {
+  const Scoreboard::Pending pending = scoreboard_.pending(state.warp, now);
+  state.results = static_cast<uint8_t>(pending.runs);
+  const unsigned wanted = pending.runs + state.next->results;
+  if (wanted <= most_results_) return await(state, operands, now);
+  const Scoreboard::Readiness room = pending.soonest.at(wanted - most_results_ - 1);
+  offered_for_[state.warp] = state.ready_at;
+  await(state, room.at > operands.at ? room : operands, now);
+  if (room.at != kNever) state.awaits = Awaits::kRoom;
+}
+
+bool WarpScheduler::at_rest(Cycle now) const {
+  return std::ranges::all_of(schedulers_,
+                             [&](const Scheduler& each) { return each.ready == 0 && each.next_issue <= now; });
 }
 
 [[gnu::noinline]] void WarpScheduler::retire(const WarpState& state, Cycle now) {
@@ -106,30 +129,59 @@ void WarpScheduler::note_load(const L1Event& event) {
   look_again(number, now + 1, now);
 }
 
-[[gnu::noinline]] std::optional<uint16_t> WarpScheduler::issue_second(const WarpState& state, Cycle now) {
+[[gnu::noinline]] std::optional<uint16_t> WarpScheduler::issue_second(WarpState& state, unsigned first_pipe,
+                                                                      Cycle now) {
   Scheduler& scheduler = schedulers_[state.scheduler];
   const InstructionTiming& second = state.next[1];
   if (scheduler.resources[index_of(second.resource)].at() > now || scoreboard_.readiness(state.warp, second).at > now)
     return std::nullopt;
-  scoreboard_.reserve(state.warp, second);
+  if (state.results + second.results > most_results_)
+    state.results = static_cast<uint8_t>(scoreboard_.pending(state.warp, now).runs);
+  if (state.results + second.results > most_results_) return std::nullopt;
+
+  const auto is_shared = [&](Resource resource, unsigned pipe) {
+    const unsigned kind = index_of(pipe_kind(resource));
+    return kind < kPipeKinds && pipe >= count_ * layout_[kind].own;
+  };
+  if (is_shared(state.next->resource, first_pipe) &&
+      is_shared(second.resource, first_free_pipe(state.scheduler, second.resource, now)))
+    return std::nullopt;
+  reserve(state, second);
   return take_resource(scheduler, state.scheduler, second, now);
+}
+
+[[gnu::noinline]] bool WarpScheduler::is_beaten(unsigned number, Resource resource, Cycle now) const {
+  const unsigned kind = index_of(pipe_kind(resource));
+  const std::optional<unsigned> shared = kind < kPipeKinds ? layout_[kind].shared_pipe(number, count_) : std::nullopt;
+  if (!shared) return false;
+  const Pipe& pipe = pipes_[kind][*shared];
+  return pipe.taken_in == now && (resource != Resource::kMultiplier || pipe.could_multiply);
+}
+
+unsigned WarpScheduler::first_free_pipe(unsigned number, Resource resource, Cycle now) const {
+  const unsigned kind = index_of(pipe_kind(resource));
+  if (kind >= kPipeKinds) return 0;
+  unsigned found = 0;
+  for_usable_pipes(layout_[kind], number, count_, [&](unsigned pipe) {
+    found = pipe;
+    return (resource == Resource::kMultiplier ? pipes_[kind][pipe].multiplier_free_at : pipes_[kind][pipe].free_at) <=
+           now;
+  });
+  return found;
 }
 
 [[gnu::noinline]] uint16_t WarpScheduler::take_one_of_several_pipes(unsigned number, const InstructionTiming& timing,
                                                                     Cycle now) {
   const Resource kind = pipe_kind(timing.resource);
-  const PipeGroup& group = layout_[index_of(kind)];
-  std::vector<Pipe>& pipes = pipes_[index_of(kind)];
-  unsigned taken = 0;
-  for_usable_pipes(group, number, count_, [&](unsigned pipe) {
-    taken = pipe;
-    return (timing.resource == Resource::kMultiplier ? pipes[pipe].multiplier_free_at : pipes[pipe].free_at) <= now;
-  });
-  hold_pipe(pipes[taken], timing, now);
-  if (taken < count_ * group.own) {
+  const unsigned taken = first_free_pipe(number, timing.resource, now);
+  Pipe& pipe = pipes_[index_of(kind)][taken];
+  pipe.could_multiply = pipe.multiplier_free_at <= now;
+  hold_pipe(pipe, timing, now);
+  if (taken < count_ * layout_[index_of(kind)].own) {
     update_availability(number, kind, now);
   } else {
     for (unsigned other = 0; other < count_; ++other) update_availability(other, kind, now);
+    pipe.taken_in = shared_in_ = now;
     first_ = (number + 1) % count_;
   }
   return static_cast<uint16_t>(taken);
@@ -161,7 +213,7 @@ std::span<const Issue> WarpScheduler::watch(Cycle now) {
 }
 
 const char* WarpScheduler::follow(Issue& issue, Cycle now) {
-  const WarpState& state = warps_[issue.warp];
+  WarpState& state = warps_[issue.warp];
   Scheduler& scheduler = schedulers_[state.scheduler];
   if ((scheduler.ready & bit(state.index)) == 0) return "its operands are pending, or it has nothing on offer";
   if (issue.count > (state.pair ? 2 : 1)) return "it has fewer instructions on offer";
@@ -181,7 +233,7 @@ const char* WarpScheduler::follow(Issue& issue, Cycle now) {
     } else {
       issue.pipes[i] = take_resource(scheduler, state.scheduler, timing, now);
     }
-    scoreboard_.reserve(issue.warp, timing);
+    reserve(state, timing);
   }
   scheduler.ready &= ~bit(state.index);
   state.resource->wanting &= ~bit(state.index);

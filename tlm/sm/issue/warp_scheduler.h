@@ -30,12 +30,13 @@ inline unsigned wide_multiply_hold(const Config& config) {
 
 /// Timing contract. What issues in a cycle depends only on what was said in earlier cycles. A scheduler issues at most
 /// once in sm.issue_interval cycles, taking by its policy one of the warps whose offer stands, whose instruction reads
-/// and writes no pending entry, and whose resource is free. The offer's second instruction goes too if it then meets
-/// the same conditions. An instruction takes the lowest free pipe of its scheduler's own, else of the shared ones, for
-/// `hold` cycles; a multiply keeps that pipe's multiplier sm.multiply_passes times as long. One that needs no resource
-/// keeps its scheduler for `hold` cycles, which are at most 8, and a wide multiply for sm.wide_issue_cycles. Schedulers
-/// choose one after another, starting after the last that took a shared pipe in an earlier cycle. One that is paused
-/// issues nothing.
+/// and writes no pending entry and keeps within sm.pending_results, and whose resource is free. The offer's second
+/// instruction goes too if it then meets the same conditions. An instruction takes the lowest free pipe of its
+/// scheduler's own, else its shared one, for `hold` cycles; a multiply keeps that pipe's multiplier sm.multiply_passes
+/// times as long. One that needs no resource keeps its scheduler for `hold` cycles, which are at most 8, and a wide
+/// multiply for sm.wide_issue_cycles. Schedulers choose at the same time, and each may want one shared pipe. That goes
+/// to the first of those that want it, counting from after the last that took one; the others' instructions stay. A
+/// scheduler that is paused issues nothing.
 class WarpScheduler {
  public:
   explicit WarpScheduler(const Site& site);
@@ -55,7 +56,9 @@ class WarpScheduler {
   [[nodiscard]] bool is_due(Cycle now) const { return (filled_ >> now % kWheelCycles & 1U) != 0; }
   /// The warps that have ended, then the issues in the order in which the schedulers chose. Valid until the next tick.
   [[nodiscard]] std::span<const Issue> tick(Cycle now);
-  /// The scheduler that chooses first in the next tick.
+  /// No warp is ready, and every scheduler could issue.
+  [[nodiscard]] bool at_rest(Cycle now) const;
+  /// The scheduler that has the first claim on a shared pipe in the next tick.
   [[nodiscard]] unsigned first_scheduler() const { return first_; }
 
   // For when something else chooses, and the model only keeps the statistics. These take the place of tick().
@@ -94,13 +97,20 @@ class WarpScheduler {
     Cycle blocked_ = 0;  ///< Up to `at_`. It wraps round while that is kNever.
   };
 
+  /// Why a write-back may matter to an offer.
+  enum class Awaits : uint8_t {
+    kNothing,
+    kAnnouncement,
+    kRoom,  ///< It is on the wheel for an entry of the scoreboard, and another may end sooner.
+  };
+
   struct Scheduler;
   struct alignas(64) WarpState {
     Scheduler* owner = nullptr;
     const InstructionTiming* next = nullptr;  ///< On offer; null once the warp has exited.
     Availability* resource = nullptr;         ///< That it needs.
     WarpMask itself = 0;
-    Cycle ready_at = 0;  ///< The offer's earliest cycle while `unannounced`.
+    Cycle ready_at = 0;  ///< The offer's earliest cycle while it awaits an announcement.
     Cycle blocked_before_ready = 0;
     Cycle paused_before_ready = 0;
     uint16_t warp = 0;
@@ -108,7 +118,8 @@ class WarpScheduler {
     uint8_t index = 0;
     Stall operand_stall = Stall::kWait;
     bool pair = false;
-    bool unannounced = false;  ///< Its offer waits for a write-back whose cycle is not known yet.
+    Awaits awaits = Awaits::kNothing;
+    uint8_t results = 0;  ///< At least as many as are pending.
   };
 
   struct alignas(64) Scheduler {
@@ -126,10 +137,14 @@ class WarpScheduler {
   struct Pipe {
     Cycle free_at = 0;
     Cycle multiplier_free_at = 0;
+    Cycle taken_in = kNever;  ///< These two are of a shared pipe.
+    bool could_multiply = false;
   };
 
   void check_operands(WarpState& state, Cycle now);
   void check_many_operands(WarpState& state, Cycle now);
+  /// The same for an offer that may find the scoreboard full.
+  void check_room(WarpState& state, Scoreboard::Readiness operands, Cycle now);
   void await(WarpState& state, Scoreboard::Readiness operands, Cycle now);
   void remind(unsigned warp, Cycle at, Cycle now);
   /// At kNever, it does not.
@@ -140,12 +155,20 @@ class WarpScheduler {
   /// A policy has chosen no warp, or one that it may not.
   void decline(unsigned number, unsigned choice, WarpMask candidates, Cycle now);
   /// Null if none can issue.
-  const WarpState* choose(Scheduler& scheduler, unsigned number, Cycle now);
-  void issue(Scheduler& scheduler, unsigned number, const WarpState& state, Cycle now);
+  WarpState* choose(Scheduler& scheduler, unsigned number, Cycle now);
+  void issue(Scheduler& scheduler, unsigned number, WarpState& state, Cycle now);
   /// Returns its pipe, if it goes.
-  std::optional<uint16_t> issue_second(const WarpState& state, Cycle now);
+  std::optional<uint16_t> issue_second(WarpState& state, unsigned first_pipe, Cycle now);
+  /// Whether a scheduler found this resource free in a shared pipe that another has just taken.
+  [[nodiscard]] bool is_beaten(unsigned number, Resource resource, Cycle now) const;
+  void reserve(WarpState& state, const InstructionTiming& timing) {
+    scoreboard_.reserve(state.warp, timing);
+    state.results += timing.results;
+  }
   static void note_stalls(Issue& issue, const WarpState& state);
   uint16_t take_resource(Scheduler& scheduler, unsigned number, const InstructionTiming& timing, Cycle now);
+  /// Within its kind, which the scheduler must have one free of.
+  [[nodiscard]] unsigned first_free_pipe(unsigned number, Resource resource, Cycle now) const;
   uint16_t take_one_of_several_pipes(unsigned number, const InstructionTiming& timing, Cycle now);
   [[nodiscard]] unsigned multiplier_hold(const InstructionTiming& timing) const {
     return timing.hold * (timing.resource == Resource::kMultiplier ? multiply_passes_ : 1);
@@ -159,10 +182,12 @@ class WarpScheduler {
   std::array<uint16_t, kWheelCycles> due_schedulers_{};
   HotVector<uint64_t> due_warps_;  ///< For each 64 warp slots, by cycle.
 
-  Cycle active_at_ = 0;  ///< When an instruction last issued, or was on its way to being ready.
+  Cycle active_at_ = 0;       ///< When an instruction last issued, or was on its way to being ready.
+  Cycle shared_in_ = kNever;  ///< The last cycle in which a shared pipe was taken.
+  unsigned most_results_;
   unsigned slots_;
   unsigned count_;
-  unsigned first_ = 0;  ///< The scheduler that chooses first.
+  unsigned first_ = 0;  ///< The scheduler that has the first claim.
   unsigned issue_interval_;
   unsigned multiply_passes_;
   unsigned wide_hold_;
@@ -173,6 +198,7 @@ class WarpScheduler {
   HotVector<WarpState> warps_;
   HotVector<Scheduler> schedulers_;
   Scoreboard scoreboard_;
+  std::vector<Cycle> offered_for_;  ///< By warp: the earliest cycle of an offer that awaits room.
   PipeLayout layout_;
   std::array<std::vector<Pipe>, kPipeKinds> pipes_;
 };

@@ -15,7 +15,7 @@ inline std::span<const Issue> WarpScheduler::tick(Cycle now) {
   for (const unsigned turn : Members(std::rotr(due, static_cast<int>(first)))) {
     const unsigned number = (first + turn) % 32;
     Scheduler& scheduler = schedulers_[number];
-    if (const WarpState* const chosen = choose(scheduler, number, now)) issue(scheduler, number, *chosen, now);
+    if (WarpState* const chosen = choose(scheduler, number, now)) issue(scheduler, number, *chosen, now);
   }
   return {issues_.data(), issues_end_};
 }
@@ -52,7 +52,7 @@ inline uint32_t WarpScheduler::wake_warps(Cycle now) {
   return due;
 }
 
-inline const WarpScheduler::WarpState* WarpScheduler::choose(Scheduler& scheduler, unsigned number, Cycle now) {
+inline WarpScheduler::WarpState* WarpScheduler::choose(Scheduler& scheduler, unsigned number, Cycle now) {
   const Availability& queue = scheduler.resources[index_of(Resource::kMemory)];
   if (scheduler.next_issue > now) [[unlikely]] {
     look_again(number, scheduler.next_issue, now);
@@ -69,9 +69,13 @@ inline const WarpScheduler::WarpState* WarpScheduler::choose(Scheduler& schedule
       decline(number, index, candidates, now);
       return nullptr;
     }
-    const WarpState& state = warps_[index * count_ + number];
+    WarpState& state = warps_[index * count_ + number];
     const Availability& resource = *state.resource;
     if (resource.at() <= now) return &state;
+    if (shared_in_ == now && is_beaten(number, state.next->resource, now)) [[unlikely]] {
+      look_again(number, now + 1, now);
+      return nullptr;
+    }
     retry = std::min(retry, resource.at());
     candidates &= ~resource.wanting;
   }
@@ -79,7 +83,7 @@ inline const WarpScheduler::WarpState* WarpScheduler::choose(Scheduler& schedule
   return nullptr;
 }
 
-inline void WarpScheduler::issue(Scheduler& scheduler, unsigned number, const WarpState& state, Cycle now) {
+inline void WarpScheduler::issue(Scheduler& scheduler, unsigned number, WarpState& state, Cycle now) {
   const unsigned index = state.index;
   Availability& resource = *state.resource;
   scheduler.ready &= ~state.itself;
@@ -95,9 +99,9 @@ inline void WarpScheduler::issue(Scheduler& scheduler, unsigned number, const Wa
   issued.count = 1;
   note_stalls(issued, state);
   issued.pipes[0] = take_resource(scheduler, number, instruction, now);
-  scoreboard_.reserve(state.warp, instruction);
+  reserve(state, instruction);
   if (state.pair) [[unlikely]] {
-    if (const std::optional<uint16_t> pipe = issue_second(state, now)) {
+    if (const std::optional<uint16_t> pipe = issue_second(state, issued.pipes[0], now)) {
       issued.count = 2;
       issued.pipes[1] = *pipe;
     }
@@ -146,6 +150,7 @@ inline void WarpScheduler::offer(const Offer& offer) {
   state.next = state.owner->state.next[state.index] = offer.instruction;
   state.ready_at = offer.earliest;
   state.pair = offer.pair;
+  state.awaits = Awaits::kNothing;
   if (offer.instruction != nullptr) [[likely]] {
     state.owner->state.running |= state.itself;
     state.resource = &state.owner->resources[index_of(offer.instruction->resource)];
@@ -157,7 +162,7 @@ inline void WarpScheduler::offer(const Offer& offer) {
 
 inline void WarpScheduler::write_back(const WriteBack& result) {
   scoreboard_.release(result.warp, *result.instruction, result.now, result.at);
-  if (WarpState& state = warps_[result.warp]; state.unannounced) check_operands(state, result.now);
+  if (WarpState& state = warps_[result.warp]; state.awaits != Awaits::kNothing) check_operands(state, result.now);
 }
 
 inline void WarpScheduler::credit(const QueueCredit& credit) {
@@ -177,15 +182,15 @@ inline void WarpScheduler::pause(const Pause& pause) {
 }
 
 inline void WarpScheduler::check_operands(WarpState& state, Cycle now) {
-  if (state.next == nullptr || state.next->many_entries) [[unlikely]] {
+  if (state.next == nullptr || state.next->many_entries || state.results + 2U > most_results_) [[unlikely]] {
     return check_many_operands(state, now);
   }
   await(state, scoreboard_.readiness(state.warp, *state.next), now);
 }
 
 inline void WarpScheduler::await(WarpState& state, Scoreboard::Readiness operands, Cycle now) {
-  state.unannounced = operands.at == kNever;
-  if (state.unannounced) return;
+  state.awaits = operands.at == kNever ? Awaits::kAnnouncement : Awaits::kNothing;
+  if (operands.at == kNever) return;
   const Cycle ready_at = std::max(state.ready_at, operands.at);
   state.ready_at = ready_at;
   state.operand_stall = operands.cause;

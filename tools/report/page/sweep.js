@@ -24,9 +24,10 @@ function axisPanel(index, measure) {
 }
 
 function paretoPanel() {
-  const point = (row) => ({ x: Number(row[column("logic_cells")]), y: Number(row[column(data.front)]), label: describe(row, axes) });
+  const missesClock = (row) => row[column("clock")] === "missed";
+  const point = (row) => ({ x: Number(row[column("area_um2")]), y: Number(row[column(data.front)]), label: describe(row, axes) + (missesClock(row) ? " (misses its clock)" : "") });
   const onFront = (row) => row[column("pareto")] === "yes";
-  const sized = rows.filter((row) => row[column("logic_cells")]);
+  const sized = rows.filter((row) => row[column("area_um2")]);
   const programOf = (row) => row[column("program")];
   const fronts = [...new Set(sized.map(programOf))].map((program, place) => {
     const color = palette[1 + (place % (palette.length - 1))];
@@ -36,9 +37,11 @@ function paretoPanel() {
   });
   const others = sized.filter((row) => !onFront(row)).map(point);
   const datasets = [...fronts, { label: "other points", data: others, backgroundColor: palette[0], pointRadius: 4 }];
+  const slow = sized.filter(missesClock).map(point);
+  if (slow.length > 0) datasets.push({ label: "misses its clock", data: slow, pointStyle: "crossRot", borderColor: "crimson", pointRadius: 10 });
   const tooltip = { callbacks: { label: ({ raw }) => raw.label } };
-  const options = { scales: { x: axis("logic cells"), y: axis(data.front) }, plugins: { tooltip } };
-  return panel(`${data.front} against logic`, chart("scatter", { datasets }, options, "tall"));
+  const options = { scales: { x: axis("area of the logic, µm²"), y: axis(data.front) }, plugins: { tooltip } };
+  return panel(`${data.front} against area`, chart("scatter", { datasets }, options, "tall"));
 }
 
 const plots = element("div.panels");

@@ -25,6 +25,7 @@ SharedMemory::SharedMemory(const sc_core::sc_module_name& name, const Site& site
       sm_(site.number),
       banks_(site.config.banks),
       pass_cycles_(site.config.shared_pass_cycles),
+      atomic_cycles_(shared_atomic_pass_cycles(site.config)),
       latency_(latency(site.config)),
       usual_(find_bank_rule(site.config.bank_rule), banks_),
       eight_byte_(
@@ -39,7 +40,7 @@ SharedMemory::SharedMemory(const sc_core::sc_module_name& name, const Site& site
 
 unsigned SharedMemory::latency(const Config& config) {
   const unsigned first_half = conflict_free_cycles(config) - config.shared_pass_cycles;
-  return subtract_to(config.shared_pass_cycles + 2, config.shared_latency, kQueueCycles + first_half);
+  return subtract_to(shared_atomic_pass_cycles(config) + 2, config.shared_latency, kQueueCycles + first_half);
 }
 
 [[gnu::noinline]] void SharedMemory::learn_rows(uint32_t bytes) {
@@ -67,39 +68,44 @@ unsigned SharedMemory::latency(const Config& config) {
   return placed;
 }
 
-Passes SharedMemory::count_passes(const SharedIssue& issue) {
-  MemoryOp& op = *issue.op;
-  const isa::MemoryAccess& access = *issue.access;
-  const Launch& launch = op.run->launch;
-  if (launch.grid->shared_bytes() > known_bytes_) [[unlikely]] {
-    learn_rows(launch.grid->shared_bytes());
+Passes SharedMemory::passes_of(const MemoryOp& op, const isa::MemoryAccess& access, const isa::Row& addresses,
+                               isa::AccessPattern pattern) {
+  return (op.run->launch.eight_byte_banks ? eight_byte_ : usual_)
+      .count({addresses, access.shared, access.bytes, op.instruction->takes_turns}, pattern);
+}
+
+void SharedMemory::count_passes(MemoryOp& op, const isa::MemoryAccess& access, const isa::Row& addresses,
+                                Passes passes) const {
+  if (passes.conflicts() != 0) {
+    op.run->shares[sm_].worst_conflict.note({addresses, access.shared, access.bytes, passes.total, passes.conflicts()},
+                                            op.instruction->pc, *op.state);
   }
-  const auto count = [&](const isa::Row& addresses, isa::AccessPattern pattern) {
-    const BankAccess lanes{addresses, access.shared, access.bytes, op.instruction->takes_turns};
-    const Passes passes = (launch.eight_byte_banks ? eight_byte_ : usual_).count(lanes, pattern);
-    if (passes.conflicts() != 0)
-      op.run->shares[sm_].worst_conflict.note(
-          {addresses, access.shared, access.bytes, passes.total, passes.conflicts()}, op.instruction->pc, *op.state);
-    return passes;
-  };
-  const Passes passes = bank_of_.empty() ? count(access.offset, access.pattern)
-                                         : count(place_words(access), isa::AccessPattern::kIrregular);
   Activity& activity = *op.instruction->activity;
   ++activity.shared_requests;
   activity.shared_wavefronts += passes.total;
   activity.shared_bank_conflicts += passes.conflicts();
   op.conflicts = static_cast<uint8_t>(passes.conflicts());
-  return passes;
 }
 
 [[gnu::flatten]] void SharedMemory::issue(SharedIssue& issue) {
-  passes_.push(static_cast<uint16_t>(count_passes(issue).total));
-  if (issue.perform) issue.op->state->perform(*issue.op->instruction->op, *issue.access);
+  MemoryOp& op = *issue.op;
+  const isa::MemoryAccess& access = *issue.access;
+  if (const uint32_t bytes = op.run->launch.grid->shared_bytes(); bytes > known_bytes_) [[unlikely]] {
+    learn_rows(bytes);
+  }
+  const auto enter = [&](const isa::Row& addresses, isa::AccessPattern pattern) {
+    const Passes passes = passes_of(op, access, addresses, pattern);
+    count_passes(op, access, addresses, passes);
+    passes_.push(static_cast<uint16_t>(passes.total));
+  };
+  bank_of_.empty() ? enter(access.offset, access.pattern) : enter(place_words(access), isa::AccessPattern::kIrregular);
+  if (issue.perform) op.state->perform(*op.instruction->op, access);
 }
 
 void SharedMemory::start(SharedStart& start) {
-  start.ends_at = start.now + Cycle{passes_.pop()} * pass_cycles_;
-  start.done_at = start.ends_at - pass_cycles_ + latency_;
+  const unsigned cycles = pass_cycles(*start.op->instruction);
+  start.ends_at = start.now + Cycle{passes_.pop()} * cycles;
+  start.done_at = start.ends_at - cycles + latency_;
 }
 
 }  // namespace heddle::model

@@ -11,7 +11,8 @@
 namespace heddle::model {
 
 /// Timing contract. An access that starts in cycle t and needs p passes of c cycles keeps the banks until t + p * c.
-/// Its result can be used from t + (p - 1) * c + latency.
+/// Its result can be used from t + (p - 1) * c + latency. An atomic's passes take at least
+/// sm.shared_memory.atomic_cycles.
 class SharedMemory : public SharedMemoryUnit {
  public:
   SharedMemory(const sc_core::sc_module_name& name, const Site& site);
@@ -21,8 +22,14 @@ class SharedMemory : public SharedMemoryUnit {
   [[nodiscard]] static unsigned latency(const Config& config);
 
  protected:
-  /// The passes that an access needs under its launch's rule, which also go into the launch's counters.
-  Passes count_passes(const SharedIssue& issue);
+  /// What an access needs under its launch's rule, with its lanes at these addresses in the banks.
+  [[nodiscard]] Passes passes_of(const MemoryOp& op, const isa::MemoryAccess& access, const isa::Row& addresses,
+                                 isa::AccessPattern pattern);
+  /// Adds them to the launch's counters.
+  void count_passes(MemoryOp& op, const isa::MemoryAccess& access, const isa::Row& addresses, Passes passes) const;
+  [[nodiscard]] unsigned pass_cycles(const InstructionTiming& instruction) const {
+    return instruction.takes_turns || instruction.counts_lanes ? atomic_cycles_ : pass_cycles_;
+  }
 
  private:
   void issue(SharedIssue& issue);
@@ -35,6 +42,7 @@ class SharedMemory : public SharedMemoryUnit {
   unsigned sm_;
   unsigned banks_;
   unsigned pass_cycles_;
+  unsigned atomic_cycles_;
   unsigned latency_;
   uint32_t known_bytes_ = 0;
   Ring<uint16_t> passes_;         ///< Of the accesses that have yet to start.

@@ -21,7 +21,7 @@ struct SharedIssue {
 struct SharedStart {
   Cycle now = 0;
   MemoryOp* op = nullptr;
-  /// The answer: when the bank rule has it end. The counters cannot wait for SharedFree, as a launch may end first.
+  /// The answer: when it ends. The counters cannot wait for SharedFree, as a launch may end first.
   Cycle ends_at = 0;
   /// A unit that knows this at once, and is free at `ends_at`, sends neither SharedFree nor SharedDone.
   Cycle done_at = kNever;

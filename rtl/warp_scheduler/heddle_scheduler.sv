@@ -1,0 +1,255 @@
+// One scheduler and its warps. It chooses as if every free pipe that it is wired to were its own, and is then told
+// whether another has beaten it to the one shared pipe that it may claim.
+module heddle_scheduler #(
+  parameter  int unsigned Slots           = 8,
+  parameter  int unsigned Warps           = Slots,  // The slots that exist.
+  parameter  int unsigned Entries         = 6,
+  parameter  int unsigned IssueWidth      = 2,
+  parameter  int unsigned IssueInterval   = 1,
+  parameter  int unsigned Policy          = 1,
+  parameter  int unsigned GroupSize       = 2,
+  parameter  int unsigned QueuePlaces     = 4,
+  parameter  int unsigned Pipes           = 8,
+  parameter  int unsigned SpPipes         = 4,
+  localparam int unsigned Kinds           = heddle_scheduler_pkg::PipeKinds,
+  localparam int unsigned SlotBits        = heddle_pkg::index_bits(Slots),
+  localparam int unsigned EntryBits       = heddle_pkg::index_bits(Entries),
+  localparam int unsigned PipeBits        = heddle_pkg::index_bits(Pipes),
+  localparam int unsigned PlaceBits       = heddle_pkg::value_bits(QueuePlaces),
+  localparam int unsigned PauseBits       = heddle_scheduler_pkg::PauseBits,
+  localparam int unsigned DelayBits       = heddle_scheduler_pkg::DelayBits,
+  localparam int unsigned ResourceBits    = heddle_scheduler_pkg::ResourceBits,
+  localparam int unsigned HoldBits        = heddle_scheduler_pkg::HoldBits,
+  localparam int unsigned KeepBits        = heddle_scheduler_pkg::KeepBits,
+  localparam int unsigned WriteBits       = heddle_scheduler_pkg::WriteBits,
+  localparam int unsigned ReadBits        = heddle_scheduler_pkg::Reads * heddle_scheduler_pkg::RunBits
+) (
+  input  logic                               clk_i,
+  input  logic                               rst_ni,
+
+  // These are as on heddle_warp_scheduler.
+  input  logic [Slots-1:0]                   admit_i,
+  input  logic [ResourceBits-1:0]            first_resource_i,
+  input  logic [HoldBits-1:0]                first_hold_i,
+  input  logic [KeepBits-1:0]                first_keep_i,
+  input  logic [WriteBits-1:0]               first_writes_i,
+  input  logic [Slots-1:0]                   wake_i,
+  input  logic [Slots*Entries-1:0]           write_back_i,
+  output logic [Slots-1:0]                   retired_o,
+  input  logic [PlaceBits-1:0]               queue_credits_i,
+  input  logic [PauseBits-1:0]               pause_i,
+  output logic [1:0]                         issue_count_o,
+  output logic [SlotBits-1:0]                issue_slot_o,
+  output logic [IssueWidth*PipeBits-1:0]     issue_pipe_o,
+  output logic [2*EntryBits-1:0]             issue_entry_o,
+  input  logic [1:0]                         next_count_i,
+  input  logic [DelayBits-1:0]               next_delay_i,
+  input  logic [IssueWidth*ResourceBits-1:0] next_resource_i,
+  input  logic [IssueWidth*HoldBits-1:0]     next_hold_i,
+  input  logic [IssueWidth*KeepBits-1:0]     next_keep_i,
+  input  logic [WriteBits-1:0]               next_writes_i,
+  input  logic [IssueWidth*ReadBits-1:0]     next_reads_i,
+
+  // By pipe.
+  input  logic [Kinds*Pipes-1:0]             kinds_i,   // Constant, like the next.
+  input  logic [Pipes-1:0]                   shared_i,
+  input  logic [Pipes-1:0]                   free_i,    // And wired to this scheduler.
+  input  logic [SpPipes-1:0]                 multiplier_free_i,
+  output logic [Pipes-1:0]                   wanted_o,
+  output logic [Pipes-1:0]                   second_o,  // It is the second instruction that wants it.
+  output logic [Pipes-1:0]                   multiplies_o,
+  output logic [Pipes-1:0]                   taken_o,
+  output logic [IssueWidth*HoldBits-1:0]     holds_o,   // By instruction.
+  input  logic                               beaten_i,
+  output logic                               idle_o
+);
+  localparam int unsigned RunBits = heddle_scheduler_pkg::RunBits;
+  localparam int unsigned Last = IssueWidth - 1;
+  localparam int unsigned NumberBits = heddle_scheduler_pkg::NumberBits;
+
+  // What an offer would do, if it were chosen.
+  typedef struct packed {
+    logic [IssueWidth*Pipes-1:0] pipes;
+    logic [2*Entries-1:0]        places;
+    logic [1:0]                  shares, queues, multiplies;  // {second, first}
+    logic                        pairs;
+  } plan_t;
+  localparam int unsigned PlanBits = IssueWidth * Pipes + 2 * Entries + 7;
+  localparam int unsigned DetailBits = IssueWidth * (HoldBits + KeepBits) + WriteBits;  // {holds, keeps, writes}
+
+  // ---- The warps. Each makes its plan while the policy is still choosing.
+
+  logic [Slots-1:0] fresh, hopeful, ready, counting;
+  logic [Slots*PlanBits-1:0] plans;
+  logic [Slots*DetailBits-1:0] details;
+  logic [Slots*Entries*RunBits-1:0] slot_runs;
+  logic [Slots*Entries-1:0] slot_pending;
+  logic [SlotBits-1:0] last, other;
+  logic may_issue, queue_room, again, another;
+
+  // Of the warp that issued in the last cycle, which is `fresh`.
+  logic [IssueWidth*HoldBits-1:0] fresh_holds_q;
+  logic [IssueWidth*KeepBits-1:0] fresh_keeps_q;
+  logic [WriteBits-1:0] fresh_writes;
+  logic [Entries*RunBits-1:0] fresh_runs;
+  logic [IssueWidth*Entries-1:0] fresh_meets;
+  logic [IssueWidth-1:0] fresh_is_clear;
+
+  always_ff @(posedge clk_i) {fresh_holds_q, fresh_keeps_q} <= {next_hold_i, next_keep_i};
+
+  for (genvar i = 0; i < Slots; i++) begin : gen_slot
+    logic [IssueWidth-1:0] slot_ready, available;
+    logic [IssueWidth*ResourceBits-1:0] resources;
+    logic [IssueWidth*Pipes-1:0] pipes;
+    logic [Pipes-1:0] first_pipe;
+    logic [2*Entries-1:0] places;
+    logic [1:0] shares, queues, multiplies;
+    logic pairs;
+
+    // A slot that has no warp is never admitted or woken.
+    heddle_warp_slot #(.IssueWidth(IssueWidth), .Entries(Entries)) u_warp (
+      .clk_i,
+      .rst_ni(rst_ni && i < Warps),
+      .admit_i(admit_i[i]), .first_resource_i, .first_hold_i, .first_keep_i, .first_writes_i,
+      .issued_i((again ? fresh[i] : another && other == SlotBits'(i)) && !(beaten_i && shares[0])),
+      .pair_issued_i(pairs && (!fresh[i] || fresh_is_clear[Last]) && !(beaten_i && shares[1])),
+      .next_count_i, .next_delay_i, .next_resource_i,
+      .next_writes_i({next_writes_i[RunBits+:NumberBits] != '0, next_writes_i[NumberBits-1:0] != '0}),
+      .hold_i(fresh_holds_q), .keep_i(fresh_keeps_q), .writes_i(fresh_writes), .meets_i(fresh_meets), .runs_i(fresh_runs),
+      .wake_i(wake_i[i]), .write_back_i(write_back_i[Entries*i+:Entries]),
+      .fresh_o(fresh[i]), .ready_o(slot_ready), .resource_o(resources), .places_o(places),
+      .pending_o (slot_pending[Entries*i+:Entries]),
+      .hold_o    (details[DetailBits*(i+1)-1-:IssueWidth*HoldBits]),
+      .keep_o    (details[DetailBits*i+WriteBits+:IssueWidth*KeepBits]),
+      .writes_o  (details[DetailBits*i+:WriteBits]),
+      .runs_o    (slot_runs[Entries*RunBits*i+:Entries*RunBits]),
+      .retired_o (retired_o[i]),
+      .counting_o(counting[i])
+    );
+
+    heddle_resource_finder #(.Pipes(Pipes), .SpPipes(SpPipes)) u_first (
+      .kinds_i, .free_i, .multiplier_free_i, .queue_room_i(queue_room), .resource_i(resources[ResourceBits-1:0]),
+      .available_o(available[0]), .pipe_o(first_pipe)
+    );
+
+    if (IssueWidth > 1) begin : gen_second
+      logic [Pipes-1:0] pipe;
+
+      heddle_resource_finder #(.Pipes(Pipes), .SpPipes(SpPipes)) u_second (
+        .kinds_i, .free_i(free_i & ~first_pipe & ~((first_pipe & shared_i) != '0 ? shared_i : '0)), .multiplier_free_i,
+        .queue_room_i(queue_room), .resource_i(resources[ResourceBits+:ResourceBits]),
+        .available_o(available[1]), .pipe_o(pipe)
+      );
+
+      assign pipes = {pipe, first_pipe};
+      assign pairs = slot_ready[1] && available[1];
+    end else begin : gen_alone
+      assign {pipes, pairs} = {first_pipe, 1'b0};
+    end
+
+    for (genvar k = 0; k < 2; k++) begin : gen_needs
+      assign shares[k] = (pipes[Pipes*Last*k+:Pipes] & shared_i) != '0;
+      assign queues[k] = resources[ResourceBits*Last*k+:ResourceBits] == heddle_scheduler_pkg::ResourceMemory;
+      assign multiplies[k] = resources[ResourceBits*Last*k+:ResourceBits] == heddle_scheduler_pkg::ResourceMultiplier;
+    end
+
+    assign plans[PlanBits*i+:PlanBits] = {pipes, places, shares, queues, multiplies, pairs};
+    assign ready[i] = slot_ready[0] && (!fresh[i] || fresh_is_clear[0]);
+    assign hopeful[i] = may_issue && slot_ready[0] && available[0];
+  end
+
+  // ---- The choice. The fresh warp's operands are still being checked, so the policy is asked whether it would go
+  // again, and which other would go in its place.
+
+  logic [SlotBits-1:0] favourite;
+  logic [Slots*Slots-1:0] older;
+
+  heddle_warp_picker #(.Slots(Slots), .Policy(Policy), .GroupSize(GroupSize)) u_favourite (
+    .eligible_i(hopeful), .last_i(last), .older_i(older), .slot_o(favourite)
+  );
+  heddle_warp_picker #(.Slots(Slots), .Policy(Policy), .GroupSize(GroupSize)) u_other (
+    .eligible_i(hopeful & ~fresh), .last_i(last), .older_i(older), .slot_o(other)
+  );
+
+  assign another = (hopeful & ~fresh) != '0;
+  assign again = (hopeful & fresh) != '0 && (favourite == last || !another) && fresh_is_clear[0];
+  assign issue_slot_o = again ? last : other;
+
+  plan_t fresh_plan, other_plan, plan;
+  logic [DetailBits-1:0] other_details;
+  logic [Entries*RunBits-1:0] other_runs;
+  logic [Entries-1:0] fresh_pending;
+  logic [IssueWidth*KeepBits-1:0] keeps;
+  logic [WriteBits-1:0] writes;
+
+  heddle_multiplexer #(.Count(Slots), .Width(PlanBits)) u_fresh_plan (.index_i(last), .data_i(plans), .data_o(fresh_plan));
+  heddle_multiplexer #(.Count(Slots), .Width(PlanBits)) u_other_plan (.index_i(other), .data_i(plans), .data_o(other_plan));
+  heddle_multiplexer #(.Count(Slots), .Width(DetailBits)) u_other_details (
+    .index_i(other), .data_i(details), .data_o(other_details)
+  );
+  (* keep_hierarchy *)
+  heddle_multiplexer #(.Count(Slots), .Width(Entries * RunBits)) u_other_runs (
+    .index_i(other), .data_i(slot_runs), .data_o(other_runs)
+  );
+
+  always_comb begin
+    fresh_pending = '0;
+    for (int i = 0; i < Slots; i++) fresh_pending = fresh_pending | (fresh[i] ? slot_pending[Entries*i+:Entries] : '0);
+  end
+
+  assign plan = again ? fresh_plan : other_plan;
+  assign {holds_o, keeps, writes} = again ? {fresh_holds_q, fresh_keeps_q, fresh_writes} : other_details;
+
+  heddle_hazard_check #(.IssueWidth(IssueWidth), .Entries(Entries)) u_hazards (
+    .clk_i, .chosen_i(hopeful != '0), .again_i(again), .runs_i(other_runs),
+    .issuing_writes_i(writes), .issuing_places_i(plan.places),
+    .pair_i(IssueWidth > 1 && next_count_i[1]), .reads_i(next_reads_i), .writes_i(next_writes_i),
+    .pending_i(fresh_pending), .clear_o(fresh_is_clear), .writes_o(fresh_writes), .runs_o(fresh_runs), .meets_o(fresh_meets)
+  );
+
+  // ---- What comes of it.
+
+  logic [IssueWidth*Pipes-1:0] pipes;
+  logic [2*Entries-1:0] places;
+  logic [KeepBits-1:0] second_keep;
+  logic pairs, first_goes, second_goes;
+
+  assign {pipes, places} = {plan.pipes, plan.places};
+  assign second_keep = keeps[KeepBits*Last+:KeepBits];
+  assign pairs = plan.pairs && (!again || fresh_is_clear[Last]);
+  assign first_goes = (again || another) && !(beaten_i && plan.shares[0]);
+  assign second_goes = first_goes && pairs && !(beaten_i && plan.shares[1]);
+  assign issue_count_o = {second_goes, first_goes && !second_goes};
+
+  assign second_o = pairs ? pipes[Pipes*Last+:Pipes] : '0;
+  assign wanted_o = again || another ? pipes[Pipes-1:0] | second_o : '0;
+  assign taken_o = (first_goes ? pipes[Pipes-1:0] : '0) | (second_goes ? second_o : '0);
+  assign multiplies_o = (plan.multiplies[0] ? pipes[Pipes-1:0] : '0) | (plan.multiplies[1] ? second_o : '0);
+
+  for (genvar k = 0; k < IssueWidth; k++) begin : gen_instruction
+    heddle_encoder #(.Count(Pipes)) u_pipe (.one_hot_i(pipes[Pipes*k+:Pipes]), .index_o(issue_pipe_o[PipeBits*k+:PipeBits]));
+  end
+  for (genvar w = 0; w < 2; w++) begin : gen_write
+    heddle_encoder #(.Count(Entries)) u_entry (
+      .one_hot_i(places[Entries*w+:Entries]), .index_o(issue_entry_o[EntryBits*w+:EntryBits])
+    );
+  end
+
+  heddle_issue_history #(
+    .Slots(Slots), .FirstLast(Warps > 0 ? Warps - 1 : 0), .IssueInterval(IssueInterval), .QueuePlaces(QueuePlaces),
+    .EqualAges(Policy == heddle_scheduler_pkg::OldestBlockFirst)
+  ) u_history (
+    .clk_i, .rst_ni, .admit_i, .issued_i(first_goes), .issued_slot_i(issue_slot_o),
+    .keep_i(second_goes && second_keep > keeps[KeepBits-1:0] ? second_keep : keeps[KeepBits-1:0]),
+    .queued_i((first_goes && plan.queues[0]) || (second_goes && plan.queues[1])),
+    .credits_i(queue_credits_i), .pause_i,
+    .may_issue_o(may_issue), .queue_room_o(queue_room), .last_o(last), .older_o(older)
+  );
+
+  assign idle_o = may_issue && (ready | counting | retired_o) == '0 && fresh == '0;
+
+`ifdef FORMAL
+  always_comb if (first_goes && !again) assert (hopeful[issue_slot_o]);
+  always_comb if (second_goes) assert ((pipes[Pipes-1:0] & second_o) == '0);
+`endif
+endmodule
