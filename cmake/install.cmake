@@ -3,7 +3,8 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS heddle RUNTIME DESTINATION bin)
 install(TARGETS heddle_cudart heddle_cudart12 heddle_libcuda LIBRARY DESTINATION lib/heddle)
-install(FILES ${PROJECT_BINARY_DIR}/share/heddle/heddle_registers_pkg.sv DESTINATION share/heddle)
+install(FILES ${PROJECT_BINARY_DIR}/share/heddle/heddle_registers_pkg.sv ${PROJECT_BINARY_DIR}/share/heddle/loader-rv32im.elf
+        DESTINATION share/heddle)
 install(DIRECTORY examples rtl DESTINATION share/heddle)
 install(DIRECTORY docs DESTINATION share/doc/heddle)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/heddle)

@@ -9,7 +9,14 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/heddle)
 add_custom_command(OUTPUT ${package} COMMAND heddle_register_map systemverilog > ${package} DEPENDS heddle_register_map)
 add_custom_target(heddle_registers_pkg ALL DEPENDS ${package})
 
-# scripts/cross-compile-firmware builds these. The target only gives editors and linters their flags.
-add_library(heddle_firmware_rv32 OBJECT EXCLUDE_FROM_ALL rv32/main.cpp rv32/memory_functions.cpp)
+# The image that `--firmware rv32` runs.
+set(image ${PROJECT_BINARY_DIR}/share/heddle/loader-rv32im.elf)
+file(GLOB sources CONFIGURE_DEPENDS interface/* loader/* rv32/*)
+add_custom_command(OUTPUT ${image} COMMAND ${PROJECT_SOURCE_DIR}/scripts/cross-compile-firmware ${image}
+                   DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/scripts/cross-compile-firmware VERBATIM)
+add_custom_target(heddle_firmware_image ALL DEPENDS ${image})
+
+# This only gives editors and linters the flags for that image's own sources.
+add_library(heddle_firmware_rv32 OBJECT EXCLUDE_FROM_ALL rv32/main.cpp rv32/bare_metal.cpp rv32/memory_functions.cpp)
 target_link_libraries(heddle_firmware_rv32 PRIVATE heddle_firmware)
 target_compile_options(heddle_firmware_rv32 PRIVATE -ffreestanding)

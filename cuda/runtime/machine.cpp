@@ -42,19 +42,34 @@ const Config& config_with_plugins(const session::Session& session) {
 
 Machine::Machine()
     : memory_trace_(session_.options().memory_trace, config_with_plugins(session_)),
-      twins_(session_.twins(), [this](const std::string& report) { report_mismatch(report); }),
+      twins_(session_.twins(), [this](const std::string& report) { end_run(Verdict::kRtlMismatch, report); }),
+      core_(make_core()),
       board_(session_.config(), session_.options().functional ? model::Fidelity::kFunctional : model::Fidelity::kTimed,
-             *this, &twins_.units(), plugin::platform()),
-      loader_(board_, *this) {
-  if (loader_.start() != Status::kOk) throw std::runtime_error("the simulated GPU does not answer its loader");
-  loader_.set_cycle_limit(session_.options().max_cycles);
+             *this, &twins_.units(), core_ ? core_->surroundings() : plugin::platform()) {
+  if (core_) {
+    auto remote = std::make_unique<CoreLoader>(board_, static_cast<firmware::Console&>(*this), *core_);
+    core_loader_ = remote.get();
+    loader_ = std::move(remote);
+  } else {
+    loader_ = std::make_unique<firmware::Loader>(board_, static_cast<firmware::Console&>(*this));
+  }
+  if (loader_->start() != Status::kOk) throw std::runtime_error("the simulated GPU does not answer its loader");
+  loader_->set_cycle_limit(session_.options().max_cycles);
   if (const session::Trace& trace = session_.options().trace; trace.most_issues != 0) {
-    loader_.set_trace(trace.window.sm, trace.window.first_cycle, trace.window.end_cycle);
+    loader_->set_trace(trace.window.sm, trace.window.first_cycle, trace.window.end_cycle);
   }
 }
 
+std::unique_ptr<FirmwareCore> Machine::make_core() {
+  if (session_.options().firmware.empty()) return nullptr;
+  if (plugin::platform()) throw std::runtime_error("--firmware cannot be used with a plugin that has its own platform");
+  return std::make_unique<FirmwareCore>(session_.options().firmware, session_.config(),
+                                        static_cast<firmware::Console&>(*this),
+                                        [this](Verdict verdict, const std::string& error) { end_run(verdict, error); });
+}
+
 void Machine::advance(uint32_t cycles) {
-  if (loader_.service(cycles) == Status::kFaulted && sticky_error_ == cudaSuccess) report_fault();
+  if (loader_->service(cycles) == Status::kFaulted && sticky_error_ == cudaSuccess) report_fault();
   if (session_.progress_due()) report_progress();
 }
 
@@ -76,7 +91,7 @@ void Machine::check(Status status) {
 }
 
 void Machine::reset() {
-  check(loader_.reset());
+  check(loader_->reset());
   kernel_names_.clear();
   has_printed_ = false;
 }
@@ -87,11 +102,20 @@ void Machine::reject(const std::string& message) {
 }
 
 void Machine::kernel_finished(uint64_t index, const model::KernelRecord& record) {
-  session_.end_kernel(index, record);
+  if (core_loader_ != nullptr) {
+    model::KernelRecord whole = record;
+    core_loader_->add_cost(index, whole);
+    session_.end_kernel(index, whole);
+  } else {
+    session_.end_kernel(index, record);
+  }
   report_twins();
 }
 
-void Machine::copy_finished(const model::CopyRecord& record) { session_.report_copy(record); }
+void Machine::copy_finished(const model::CopyRecord& record) {
+  if (core_loader_ != nullptr) core_loader_->note_end(record.stream, record.end_cycle);
+  session_.report_copy(record);
+}
 
 void Machine::print(firmware::TextChannel channel, const char* text, size_t bytes) {
   if (channel == firmware::TextChannel::kDiagnostic) {
@@ -103,7 +127,7 @@ void Machine::print(firmware::TextChannel channel, const char* text, size_t byte
 }
 
 void Machine::report_fault() {
-  const FaultCode fault = loader_.fault();
+  const FaultCode fault = loader_->fault();
   std::string message = std::exchange(diagnostic_, {});
   message.erase(message.find_last_not_of('\n') + 1);
   sticky_error_ = error_of(fault);
@@ -119,10 +143,10 @@ void Machine::report_fault() {
   session_.report_verdict(Verdict::kDeviceFault);
 }
 
-void Machine::report_mismatch(const std::string& report) {
+void Machine::end_run(Verdict verdict, const std::string& error) {
   std::fflush(stdout);
-  say("error", report);
-  end_run(Verdict::kRtlMismatch);
+  say("error", error);
+  end_run(verdict);
 }
 
 void Machine::end_run(Verdict verdict) {
@@ -143,9 +167,9 @@ void Machine::close_outputs() {
 }
 
 void Machine::report_progress() {
-  const firmware::RunningKernel running = loader_.running_kernel();
+  const firmware::RunningKernel running = loader_->running_kernel();
   if (running.handle == 0) return;
-  session_.report_progress({.cycle = loader_.cycle(),
+  session_.report_progress({.cycle = loader_->cycle(),
                             .kernel = kernel_names_[running.handle],
                             .finished_blocks = running.finished_blocks,
                             .blocks = running.blocks});

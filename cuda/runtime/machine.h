@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 
+#include "cuda/runtime/core_loader.h"
 #include "cuda/runtime/failure.h"
 #include "cuda/runtime/memory_trace.h"
 #include "firmware/loader/loader.h"
@@ -20,8 +22,8 @@ class Machine final : private model::Observer, private firmware::Console {
   /// Throws std::runtime_error.
   Machine();
 
-  [[nodiscard]] firmware::Loader& loader() { return loader_; }
-  [[nodiscard]] const firmware::Capabilities& gpu() const { return loader_.capabilities(); }
+  [[nodiscard]] firmware::Loader& loader() { return *loader_; }
+  [[nodiscard]] const firmware::Capabilities& gpu() const { return loader_->capabilities(); }
   [[nodiscard]] session::Session& session() { return session_; }
 
   /// Simulates until an interrupt, for `cycles` at most. A hang ends the process.
@@ -47,15 +49,18 @@ class Machine final : private model::Observer, private firmware::Console {
   void print(firmware::TextChannel channel, const char* text, size_t bytes) override;
   void report_fault();
   [[noreturn]] void end_run(session::Verdict verdict);
-  [[noreturn]] void report_mismatch(const std::string& report);
+  [[noreturn]] void end_run(session::Verdict verdict, const std::string& error);
+  [[nodiscard]] std::unique_ptr<FirmwareCore> make_core();
   void report_twins();
   void report_progress();
 
   session::Session session_;
   MemoryTrace memory_trace_;
   testbench::Cosimulation twins_;
+  std::unique_ptr<FirmwareCore> core_;  ///< Null where the loader runs on the host, like the next.
+  CoreLoader* core_loader_ = nullptr;
   driver::Board board_;
-  firmware::Loader loader_;
+  std::unique_ptr<firmware::Loader> loader_;
   std::map<uint32_t, std::string> kernel_names_;
   std::string diagnostic_;
   bool has_printed_ = false;

@@ -63,6 +63,8 @@ struct LaunchCommand {
   static constexpr uint32_t kIsolated = 1;  ///< Runs alone, from flushed caches.
   static constexpr uint32_t kWideBanks = 2;
   static constexpr uint32_t kDetailed = 4;  ///< Its record lists every instruction and block.
+  /// It waits for what the command processor does, rather than for gpu.launch_overhead.
+  static constexpr uint32_t kItemized = 8;
 
   uint32_t kernel = 0;
   uint32_t flags = 0;

@@ -176,8 +176,8 @@ Status Loader::follow(Queue& queue, const Queue& other, uint64_t count) {
   return submit(queue, WaitCommand{.queue = other.number_, .completed = count});
 }
 
-Status Loader::timestamp(Queue& queue, uint64_t& cycle) {
-  return submit(queue, TimestampCommand{.bus_address = platform_.bus_address(&cycle)});
+Status Loader::timestamp_at(Queue& queue, uint64_t bus_address) {
+  return submit(queue, TimestampCommand{.bus_address = bus_address});
 }
 
 Status Loader::pause(Queue& queue) { return submit(queue, PauseCommand{}); }

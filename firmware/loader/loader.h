@@ -18,11 +18,24 @@ class Queue {
 
  private:
   friend class Loader;
+  friend struct QueueAccess;
   volatile QueueState* state_ = nullptr;
   uint8_t* ring_ = nullptr;
   uint32_t number_ = 0;
   uint64_t submitted_ = 0;
   uint64_t resumed_ = 0;
+};
+
+/// For the two ends of a Call.
+struct QueueAccess {
+  [[nodiscard]] static const volatile QueueState* state(const Queue& queue) { return queue.state_; }
+  static void mirror(Queue& queue, QueueState* state, uint32_t number) {
+    queue = {};
+    queue.state_ = state;
+    queue.number_ = number;
+  }
+  static void note_submission(Queue& queue) { ++queue.submitted_; }
+  static void note_resumption(Queue& queue) { queue.resumed_ = queue.state_->paused; }
 };
 
 struct RunningKernel {
@@ -31,7 +44,8 @@ struct RunningKernel {
   uint32_t finished_blocks = 0;
 };
 
-/// Calls must not overlap. No call waits without a bound, and those that submit do not wait at all.
+/// Calls must not overlap. No call waits without a bound, and those that submit do not wait at all. The
+/// virtual ones are those that can be passed to a loader on the GPU's own core.
 class Loader {
  public:
   /// Holds about 1,500 launches with a few arguments each, or 7 with the most there can be.
@@ -39,48 +53,50 @@ class Loader {
   /// How long the device may take over a control block.
   static constexpr uint32_t kControlCycles = 1U << 24;
 
-  Loader(Platform& platform, Console& console) : platform_(platform), console_(console), memory_(platform) {}
+  Loader(Platform& platform, Console& console) : platform_(platform), memory_(platform), console_(console) {}
   Loader(const Loader&) = delete;
   Loader& operator=(const Loader&) = delete;
-  ~Loader();
+  virtual ~Loader();
 
   /// Identifies the device, reads its capabilities and enables its interrupts.
-  Status start();
+  virtual Status start();
   /// Drops every allocation, kernel and queue, and any fault. The device must be idle or faulted.
-  Status reset();
+  virtual Status reset();
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
 
-  Status allocate(uint64_t bytes, uint64_t& address);
+  virtual Status allocate(uint64_t bytes, uint64_t& address);
   /// Lets kernels reach host memory, with its bus address as their address.
-  Status map(uint64_t bus_address, uint64_t bytes, MemoryKind kind);
+  virtual Status map(uint64_t bus_address, uint64_t bytes, MemoryKind kind);
   /// Undoes either of the above. Nothing that is queued may still need the memory.
-  Status release(uint64_t address);
+  virtual Status release(uint64_t address);
   /// Fills memory that nothing uses yet, at once.
-  Status write(uint64_t address, const void* data, size_t bytes);
+  virtual Status write(uint64_t address, const void* data, size_t bytes);
   [[nodiscard]] const MemoryManager& memory() const { return memory_; }
 
-  Status load(const void* image, size_t bytes, Kernel& kernel);
+  virtual Status load(const void* image, size_t bytes, Kernel& kernel);
 
   /// Memory that the device can reach, for data on its way; null if the platform has not that much. It lasts until the
   /// next call of this, write() or load().
   [[nodiscard]] void* bounce_buffer(size_t bytes);
 
-  Status open(Queue& queue);
+  virtual Status open(Queue& queue);
   /// Frees the ring of an idle queue, or of any after a fault. No command of another queue may still wait for it.
-  void close(Queue& queue);
+  virtual void close(Queue& queue);
   /// `parameters` has as many bytes as the kernel's image says. kRefused fills in `refusal`.
-  Status launch(Queue& queue, const Kernel& kernel, LaunchCommand command, const void* parameters, Refusal& refusal);
-  Status copy(Queue& queue, const CopyCommand& command);
-  Status fill(Queue& queue, const FillCommand& command);
+  virtual Status launch(Queue& queue, const Kernel& kernel, LaunchCommand command, const void* parameters,
+                        Refusal& refusal);
+  virtual Status copy(Queue& queue, const CopyCommand& command);
+  virtual Status fill(Queue& queue, const FillCommand& command);
   /// Holds the rest of `queue` until `other` has completed `count` commands, which must have been submitted.
-  Status follow(Queue& queue, const Queue& other, uint64_t count);
+  virtual Status follow(Queue& queue, const Queue& other, uint64_t count);
   /// The device must be able to reach `cycle`.
-  Status timestamp(Queue& queue, uint64_t& cycle);
-  Status pause(Queue& queue);
-  void resume(Queue& queue);
+  Status timestamp(Queue& queue, uint64_t& cycle) { return timestamp_at(queue, platform_.bus_address(&cycle)); }
+  virtual Status timestamp_at(Queue& queue, uint64_t bus_address);
+  virtual Status pause(Queue& queue);
+  virtual void resume(Queue& queue);
 
   /// Waits for one interrupt and handles it. kTimeout if there was none within `cycles`.
-  Status service(uint32_t cycles);
+  virtual Status service(uint32_t cycles);
   /// Waits, for `cycles` at most, until the queue has completed `count` commands.
   Status wait(const Queue& queue, uint64_t count, uint64_t cycles);
 
@@ -90,6 +106,12 @@ class Loader {
   /// Detailed launches record what this SM issues from `first_cycle` until just before `end_cycle`.
   void set_trace(uint32_t sm, uint64_t first_cycle, uint64_t end_cycle);
   [[nodiscard]] RunningKernel running_kernel();
+
+ protected:
+  Platform& platform_;
+  MemoryManager memory_;
+  Capabilities capabilities_;
+  FaultCode fault_ = FaultCode::kNone;
 
  private:
   /// Not on the stack, which the device may not reach, or may still write to after a timeout.
@@ -112,11 +134,7 @@ class Loader {
   uint32_t acknowledge_interrupts();
   Status read_text();
 
-  Platform& platform_;
   Console& console_;
-  MemoryManager memory_;
-  Capabilities capabilities_;
-  FaultCode fault_ = FaultCode::kNone;
   bool text_waiting_ = false;
   uint64_t tickets_ = 0;
   uint64_t launches_ = 0;

@@ -14,7 +14,13 @@ void* memmove(void* target, const void* source, size_t bytes) {
   return target;
 }
 
-void* memcpy(void* target, const void* source, size_t bytes) { return memmove(target, source, bytes); }
+void* memcpy(void* target, const void* source, size_t bytes) {
+  if ((reinterpret_cast<uintptr_t>(target) | reinterpret_cast<uintptr_t>(source) | bytes) % 4 != 0)
+    return memmove(target, source, bytes);
+  using Word [[gnu::may_alias]] = uint32_t;
+  for (size_t i = 0; i < bytes / 4; ++i) static_cast<Word*>(target)[i] = static_cast<const Word*>(source)[i];
+  return target;
+}
 
 void* memset(void* target, int value, size_t bytes) {
   for (size_t i = 0; i < bytes; ++i) static_cast<uint8_t*>(target)[i] = static_cast<uint8_t>(value);

@@ -1,27 +1,32 @@
-# Reset, and the two things that C++ cannot say. a0 holds the address of a Job.
+# Reset, and the things that C++ cannot say. The core's memory starts zeroed.
     .section .text.start, "ax"
     .globl _start
+    .type _start, @function
 _start:
     la   sp, stack_top
-    la   t0, bss_start
-    la   t1, bss_end
-1:  bgeu t0, t1, 2f
-    sw   zero, 0(t0)
-    addi t0, t0, 4
-    j    1b
-2:  call run_job
-3:  wfi
-    j    3b
+    tail serve_calls
 
+# Interrupts only wake the core: none is ever taken.
     .text
-    .globl external_interrupt_pending
-external_interrupt_pending:
-    csrr a0, mip
-    srli a0, a0, 11
-    andi a0, a0, 1
+    .globl sleep_until
+    .type sleep_until, @function
+sleep_until:
+    csrw mie, a0
+1:  wfi
+    csrr t0, mip
+    and  t0, t0, a0
+    beqz t0, 1b
     ret
 
     .globl memory_fence
+    .type memory_fence, @function
 memory_fence:
     fence
     ret
+
+# Virtual tables name these, and nothing calls them.
+    .globl __cxa_pure_virtual, _ZdlPv
+    .type __cxa_pure_virtual, @function
+__cxa_pure_virtual:
+_ZdlPv:
+    unimp

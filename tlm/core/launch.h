@@ -29,6 +29,7 @@ struct Launch {
   bool eight_byte_banks = false;  ///< cudaSharedMemBankSizeEightByte, where the bank rule has such a mode.
   bool detailed = false;          ///< Also record each instruction and block, for a report or a timeline.
   std::optional<TraceWindow> trace;
+  Cycle overhead = 0;         ///< From its start to its first block's dispatch.
   double host_memory_ns = 0;  ///< Of an access to the slowest host memory that is mapped, beyond the link.
 
   uint8_t slot = 0;  ///< What packets call it: from 1, and no other running launch's. The engine sets it.

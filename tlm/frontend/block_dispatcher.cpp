@@ -49,7 +49,8 @@ void BlockDispatcher::start(Launch& launch) {
   const Cycle now = alarm_.now();
   launch.record.start_cycle = now;
   KernelRun& started = *runs_.emplace_back(std::make_unique<KernelRun>(launch, config_));
-  started.dispatch_from = now + std::max(config_.launch_overhead, least_notice(config_));
+  started.dispatch_from = now + std::max<Cycle>(launch.overhead, least_notice(config_));
+  launch.record.counters.launch_cycles = started.dispatch_from - now;
   alarm_.wake_at(started.dispatch_from);
 }
 

@@ -23,7 +23,7 @@ struct Ending {
   const isa::Fault* fault = nullptr;
 };
 
-/// Timing contract. gpu.launch_overhead after its start, a launch joins those that want SMs. Only the first of these by
+/// Timing contract. Its `overhead` after its start, a launch joins those that want SMs. Only the first of these by
 /// priority and then by age places blocks, one in gpu.dispatch_interval cycles. Ended blocks are released one a cycle,
 /// in the order of their reports' arrival and then of their SMs. A launch ends when every block has settled.
 class BlockDispatcher : public sc_core::sc_module {

@@ -1,9 +1,12 @@
 #include "tlm/frontend/command_processor.h"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 #include <utility>
 
+#include "configs/derived.h"
+#include "tlm/core/bits.h"
 #include "tlm/core/capabilities.h"
 
 namespace heddle::model {
@@ -41,6 +44,16 @@ FaultCode fault_code(isa::FaultKind kind) {
 std::pair<int32_t, uint64_t> rank(const Command& command) {
   const auto* launch = std::get_if<LaunchCommand>(&command.body);
   return {launch != nullptr ? launch->priority : 0, command.header.ticket};
+}
+
+/// The time for reading a launch from the core's memory, and for sending it to the clusters.
+Cycle itemize(const Command& command, const Config& config, Counters& counters) {
+  constexpr unsigned kReads = 4;  // The queue's tail, the header, the descriptor and the parameters.
+  const unsigned fetch = kReads * config.firmware_dma_cycles + divide_up(command.header.bytes, 4);
+  const unsigned flits = config.clusters * divide_up(command.header.bytes, config.request_width);
+  counters.launch_fetch_cycles = uint64_t{fetch} * config.clock_mhz / config.firmware_clock_mhz;
+  counters.launch_broadcast_cycles = std::lround(flits * l2_period(config)) + 2 * link_cycles(config);
+  return counters.launch_fetch_cycles + counters.launch_broadcast_cycles;
 }
 
 }  // namespace
@@ -170,6 +183,9 @@ void CommandProcessor::try_start(uint32_t number) {
       running_.push_back(
           {kernels_.prepare(launch, command.parameters, capabilities_, *device_), number, launch.kernel, launch.index});
       Launch& started = running_.back().launch;
+      started.overhead = (launch.flags & LaunchCommand::kItemized) != 0
+                             ? itemize(command, config_, started.record.counters)
+                             : config_.launch_overhead;
       if (started.detailed && clock_.now() < trace_.end_cycle) started.trace = trace_;
       for (const HostMapping& mapping : host_mappings_) {
         started.host_memory_ns = std::max(started.host_memory_ns, mapping.nanoseconds);

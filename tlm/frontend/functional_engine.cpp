@@ -49,8 +49,7 @@ class FunctionalEngine final : public Engine {
 
   void begin(Launch& launch) {
     launch.record.start_cycle = clock_.now();
-    jobs_.emplace_back(launch, uint64_t{launch.record.blocks_per_sm} * config_.sms,
-                       clock_.now() + config_.launch_overhead);
+    jobs_.emplace_back(launch, uint64_t{launch.record.blocks_per_sm} * config_.sms, clock_.now() + launch.overhead);
     schedule();
   }
 

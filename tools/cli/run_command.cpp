@@ -111,6 +111,7 @@ int run_command(const Words& words) {
   files.reads("the program's standard input", "/dev/stdin");
   files.reads_named_in("named in a compiler flag", compile.flags);
   files.reads_config(gpu.source);
+  files.reads("the firmware", request.options.firmware);
   files.reads("the baseline", baseline.path());
   const rtl::Sources sources(twins.user);
   files.reads("RTL of --rtl-dir or --rtl-files", sources.inputs());

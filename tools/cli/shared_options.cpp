@@ -4,6 +4,8 @@
 
 #include "configs/resolved.h"
 #include "host/plugin/load.h"
+#include "tools/program/firmware_image.h"
+#include "tools/program/installation.h"
 
 namespace heddle::cli {
 
@@ -61,6 +63,17 @@ void declare(CommandLine& line, session::RunOptions& options) {
   };
   line.option("code", "sass|ptx", choose_code,
               "Insist on NVIDIA's machine code, or on lowered PTX. The default takes the first where it can.");
+  const auto choose_firmware = [&](const std::string& choice) {
+    if (choice == "host") return;
+    options.firmware =
+        choice == "rv32" ? program::data_folder() / "loader-rv32im.elf" : std::filesystem::absolute(choice);
+    if (!std::filesystem::exists(options.firmware))
+      line.reject(fmt::format("--firmware must be host, rv32 or a file; there is no {}", options.firmware));
+    static_cast<void>(program::FirmwareImage(options.firmware));
+  };
+  line.option(
+      "firmware", "host|rv32|FILE.elf", choose_firmware,
+      "Run the kernel loader on the host, which is the default, or on the GPU's RV32IM core: Heddle's build or yours.");
 }
 
 void PluginOptions::declare(CommandLine& line) {

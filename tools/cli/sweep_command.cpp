@@ -166,7 +166,8 @@ int sweep_command(const Words& words) {
   files.reads("the cell library", technology.liberty);
   for (const session::Plugin& plugin : plugins.load(files)) sweep.plugins.push_back(plugin.library);
   if (!ranked_by.empty()) check_ranked_column(line, ranked_by, run_options.functional, area);
-  sweep.has_own_rtl = !twins.user.options().empty();
+  files.reads("the firmware", run_options.firmware);
+  sweep.has_own_files = !twins.user.options().empty() || !run_options.firmware.empty();
   sweep.config = gpu.source;
   sweep.overrides = gpu.overrides;
   sweep.program = programs[0];

@@ -42,6 +42,7 @@ Json describe_run(const RunRecord& run) {
           {"command", run.command},
           {"compiler", text_or_null(run.compiler)},
           {"functional", run.request.options.functional},
+          {"firmware", text_or_null(run.request.options.firmware)},
           {"cold_caches", run.request.options.cold_caches},
           {"exit_status", run.exit_status},
           {"program_status", run.program_status},

@@ -37,11 +37,18 @@ std::string heading(const FoldedKernel& kernel) {
 }
 
 std::string time(const FoldedKernel& kernel, const Config& config) {
-  const double overhead = percent(kernel.launches * config.launch_overhead, cycles_of(kernel));
+  const double overhead = percent(kernel.total.counters.launch_cycles, cycles_of(kernel));
   return fmt::format("{} ({}{}), IPC {:.2f} per SM", counted(cycles_of(kernel), "cycle"),
                      in_seconds(nanoseconds(kernel.total, config)),
                      overhead >= 10 ? fmt::format(", {:.0f}% launch overhead", overhead) : "",
                      ipc(kernel.total, config));
+}
+
+std::string launch_cost(const Counters& c) {
+  if (c.firmware_instructions == 0) return "";
+  return fmt::format("{}: {} in firmware ({}), {} fetching, {} broadcasting", counted(c.launch_cycles, "cycle"),
+                     with_commas(c.launch_firmware_cycles), counted(c.firmware_instructions, "instruction"),
+                     with_commas(c.launch_fetch_cycles), with_commas(c.launch_broadcast_cycles));
 }
 
 std::string occupancy_limit(const KernelRecord& kernel, const Config& config) {
@@ -139,7 +146,7 @@ std::string describe(const FoldedKernel& folded, const RunRecord& run) {
     return heading(folded) + code + row("executed", counted(kernel.counters.warp_instructions, "warp instruction")) +
            row("occupancy", occupancy_limit(kernel, config));
   }
-  return heading(folded) + code + row("time", time(folded, config)) +
+  return heading(folded) + code + row("time", time(folded, config)) + row("launch", launch_cost(kernel.counters)) +
          row("occupancy", fmt::format("{:.0f}% achieved, {}", achieved_occupancy_percent(kernel, config),
                                       occupancy_limit(kernel, config))) +
          row("stalls", stalls(kernel.counters)) + row("shared", shared_memory(kernel.counters)) +

@@ -57,6 +57,7 @@ struct RunOptions {
   Trace trace;
   MemoryTrace memory_trace;
   Code code = Code::kAsTheDevice;
+  std::string firmware;  ///< The image for the GPU's own core; empty if the loader runs on the host.
 };
 
 // So that a run's memory grows by only a small record per launch:

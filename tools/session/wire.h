@@ -123,7 +123,7 @@ void serialize(Archive& archive, heddle::model::KernelRecord& kernel) {
 template <class Archive>
 void serialize(Archive& archive, heddle::session::RunOptions& options) {
   archive(options.functional, options.cold_caches, options.detailed, options.plugins, options.max_cycles, options.trace,
-          options.code, options.memory_trace);
+          options.code, options.memory_trace, options.firmware);
 }
 
 template <class Archive>

@@ -57,7 +57,7 @@ std::string common_identity(const Sweep& sweep) {
 /// Whether nothing that runs beside the program can read what common_identity() does not cover.
 bool has_self_contained_extras(const Sweep& sweep) {
   const char* preloaded = std::getenv("LD_PRELOAD");
-  return !sweep.has_own_rtl && (preloaded == nullptr || *preloaded == '\0') &&
+  return !sweep.has_own_files && (preloaded == nullptr || *preloaded == '\0') &&
          std::ranges::all_of(sweep.plugins, is_self_contained);
 }
 

@@ -24,10 +24,10 @@ struct Sweep {
   Words overrides;
   std::string program;
   Words arguments;
-  Words run_options;         ///< Passed on to `heddle run`.
-  Words plugins;             ///< The libraries that those options name, as built.
-  bool has_own_rtl = false;  ///< Those options name RTL of the user's.
-  bool resume = false;       ///< Keep earlier results even where they cannot be proved to hold.
+  Words run_options;           ///< Passed on to `heddle run`.
+  Words plugins;               ///< The libraries that those options name, as built.
+  bool has_own_files = false;  ///< Those options name RTL or firmware.
+  bool resume = false;         ///< Keep earlier results even where they cannot be proved to hold.
   program::CompileOptions compile;
   std::vector<Axis> axes;
   std::filesystem::path folder;
