@@ -186,6 +186,7 @@ module heddle_block_dispatcher #(
         if (was_reset_q) begin
           // Only what is resident is released, and an SM's last block leaves nothing behind.
           assume (refund <= used_q);
+          if (f == 3 && refunded) assume (refund != '0);
           if (emptied) assume (refund == used_q);
 
           assert (used_q <= size_q && size_q <= All);

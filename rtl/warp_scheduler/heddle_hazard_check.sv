@@ -9,7 +9,6 @@ module heddle_hazard_check #(
 ) (
   input  logic                           clk_i,
   input  logic                           chosen_i,
-  input  logic                           again_i,  // It issued in the last cycle too, so runs_i lack what runs_o have.
   input  logic [Entries*RunBits-1:0]     runs_i,
   input  logic [WriteBits-1:0]           issuing_writes_i,
   input  logic [2*Entries-1:0]           issuing_places_i,
@@ -46,7 +45,7 @@ module heddle_hazard_check #(
   always_ff @(posedge clk_i) begin
     valid_q <= chosen_i;
     {pair_q, reads_q, writes_o} <= {pair_i, reads_i, writes_i};
-    {earlier_q, issued_q, places_q} <= {again_i ? runs_o : runs_i, issuing_writes_i, issuing_places_i};
+    {earlier_q, issued_q, places_q} <= {runs_i, issuing_writes_i, issuing_places_i};
   end
 
   for (genvar e = 0; e < Entries; e++) begin : gen_entry

@@ -55,7 +55,7 @@ module heddle_scheduler #(
   input  logic [Pipes-1:0]                   shared_i,
   input  logic [Pipes-1:0]                   free_i,    // And wired to this scheduler.
   input  logic [SpPipes-1:0]                 multiplier_free_i,
-  output logic [Pipes-1:0]                   wanted_o,
+  output logic [Pipes-1:0]                   wanted_o,  // Of the shared ones.
   output logic [Pipes-1:0]                   second_o,  // It is the second instruction that wants it.
   output logic [Pipes-1:0]                   multiplies_o,
   output logic [Pipes-1:0]                   taken_o,
@@ -65,24 +65,25 @@ module heddle_scheduler #(
 );
   localparam int unsigned RunBits = heddle_scheduler_pkg::RunBits;
   localparam int unsigned Last = IssueWidth - 1;
-  localparam int unsigned NumberBits = heddle_scheduler_pkg::NumberBits;
 
   // What an offer would do, if it were chosen.
   typedef struct packed {
     logic [IssueWidth*Pipes-1:0] pipes;
-    logic [2*Entries-1:0]        places;
+    logic [Pipes-1:0]            claims;  // Of those, the shared one, unless it is the second's and that stays.
     logic [1:0]                  shares, queues, multiplies;  // {second, first}
     logic                        pairs;
   } plan_t;
-  localparam int unsigned PlanBits = IssueWidth * Pipes + 2 * Entries + 7;
-  localparam int unsigned DetailBits = IssueWidth * (HoldBits + KeepBits) + WriteBits;  // {holds, keeps, writes}
+  localparam int unsigned PlanBits = (IssueWidth + 1) * Pipes + 7;
+  localparam int unsigned TimeBits = IssueWidth * (HoldBits + KeepBits);  // {holds, keeps}
+  localparam int unsigned BoardBits = Entries * RunBits + WriteBits + 2 * Entries;  // {runs, writes, places}
 
   // ---- The warps. Each makes its plan while the policy is still choosing.
 
   logic [Slots-1:0] fresh, hopeful, ready, counting;
   logic [Slots*PlanBits-1:0] plans;
-  logic [Slots*DetailBits-1:0] details;
-  logic [Slots*Entries*RunBits-1:0] slot_runs;
+  logic [Slots*TimeBits-1:0] times;
+  logic [Slots*BoardBits-1:0] boards;
+  logic [Slots*2*Entries-1:0] slot_places;
   logic [Slots*Entries-1:0] slot_pending;
   logic [SlotBits-1:0] last, other;
   logic may_issue, queue_room, again, another;
@@ -97,34 +98,40 @@ module heddle_scheduler #(
 
   always_ff @(posedge clk_i) {fresh_holds_q, fresh_keeps_q} <= {next_hold_i, next_keep_i};
 
+  logic [3:0] first_results, next_results;
+
+  assign first_results = heddle_scheduler_pkg::results(first_writes_i, 1'b0);
+  assign next_results = heddle_scheduler_pkg::results(next_writes_i, next_count_i[1]);
+
   for (genvar i = 0; i < Slots; i++) begin : gen_slot
+    localparam logic Exists = i < Warps;
+
     logic [IssueWidth-1:0] slot_ready, available;
     logic [IssueWidth*ResourceBits-1:0] resources;
     logic [IssueWidth*Pipes-1:0] pipes;
-    logic [Pipes-1:0] first_pipe;
+    logic [Pipes-1:0] first_pipe, claims;
     logic [2*Entries-1:0] places;
+    logic [IssueWidth*HoldBits-1:0] holds;
+    logic [IssueWidth*KeepBits-1:0] keeps;
+    logic [WriteBits-1:0] writes;
+    logic [Entries*RunBits-1:0] runs;
     logic [1:0] shares, queues, multiplies;
     logic pairs;
 
     // A slot that has no warp is never admitted or woken.
     heddle_warp_slot #(.IssueWidth(IssueWidth), .Entries(Entries)) u_warp (
       .clk_i,
-      .rst_ni(rst_ni && i < Warps),
+      .rst_ni(rst_ni && Exists),
       .admit_i(admit_i[i]), .first_resource_i, .first_hold_i, .first_keep_i, .first_writes_i,
       .issued_i((again ? fresh[i] : another && other == SlotBits'(i)) && !(beaten_i && shares[0])),
       .pair_issued_i(pairs && (!fresh[i] || fresh_is_clear[Last]) && !(beaten_i && shares[1])),
       .next_count_i, .next_delay_i, .next_resource_i,
-      .next_writes_i({next_writes_i[RunBits+:NumberBits] != '0, next_writes_i[NumberBits-1:0] != '0}),
+      .first_results_i(first_results), .next_results_i(next_results),
       .hold_i(fresh_holds_q), .keep_i(fresh_keeps_q), .writes_i(fresh_writes), .meets_i(fresh_meets), .runs_i(fresh_runs),
       .wake_i(wake_i[i]), .write_back_i(write_back_i[Entries*i+:Entries]),
       .fresh_o(fresh[i]), .ready_o(slot_ready), .resource_o(resources), .places_o(places),
-      .pending_o (slot_pending[Entries*i+:Entries]),
-      .hold_o    (details[DetailBits*(i+1)-1-:IssueWidth*HoldBits]),
-      .keep_o    (details[DetailBits*i+WriteBits+:IssueWidth*KeepBits]),
-      .writes_o  (details[DetailBits*i+:WriteBits]),
-      .runs_o    (slot_runs[Entries*RunBits*i+:Entries*RunBits]),
-      .retired_o (retired_o[i]),
-      .counting_o(counting[i])
+      .pending_o(slot_pending[Entries*i+:Entries]), .hold_o(holds), .keep_o(keeps), .writes_o(writes), .runs_o(runs),
+      .retired_o(retired_o[i]), .counting_o(counting[i])
     );
 
     heddle_resource_finder #(.Pipes(Pipes), .SpPipes(SpPipes)) u_first (
@@ -153,8 +160,12 @@ module heddle_scheduler #(
       assign multiplies[k] = resources[ResourceBits*Last*k+:ResourceBits] == heddle_scheduler_pkg::ResourceMultiplier;
     end
 
-    assign plans[PlanBits*i+:PlanBits] = {pipes, places, shares, queues, multiplies, pairs};
-    assign ready[i] = slot_ready[0] && (!fresh[i] || fresh_is_clear[0]);
+    assign claims = (first_pipe | (pairs ? pipes[Pipes*Last+:Pipes] : '0)) & shared_i;
+    assign plans[PlanBits*i+:PlanBits] = {pipes, claims, shares, queues, multiplies, pairs};
+    assign times[TimeBits*i+:TimeBits] = {holds, keeps};
+    assign boards[BoardBits*i+:BoardBits] = {runs, writes, places};
+    assign slot_places[2*Entries*i+:2*Entries] = places;
+    assign ready[i] = slot_ready[0];
     assign hopeful[i] = may_issue && slot_ready[0] && available[0];
   end
 
@@ -176,33 +187,36 @@ module heddle_scheduler #(
   assign issue_slot_o = again ? last : other;
 
   plan_t fresh_plan, other_plan, plan;
-  logic [DetailBits-1:0] other_details;
-  logic [Entries*RunBits-1:0] other_runs;
+  logic [TimeBits-1:0] other_times;
+  logic [BoardBits-1:0] other_board;
+  logic [Entries*RunBits-1:0] chosen_runs;
+  logic [2*Entries-1:0] fresh_places, chosen_places;
   logic [Entries-1:0] fresh_pending;
-  logic [IssueWidth*KeepBits-1:0] keeps;
-  logic [WriteBits-1:0] writes;
+  logic [IssueWidth*KeepBits-1:0] chosen_keeps;
+  logic [WriteBits-1:0] chosen_writes;
 
   heddle_multiplexer #(.Count(Slots), .Width(PlanBits)) u_fresh_plan (.index_i(last), .data_i(plans), .data_o(fresh_plan));
   heddle_multiplexer #(.Count(Slots), .Width(PlanBits)) u_other_plan (.index_i(other), .data_i(plans), .data_o(other_plan));
-  heddle_multiplexer #(.Count(Slots), .Width(DetailBits)) u_other_details (
-    .index_i(other), .data_i(details), .data_o(other_details)
-  );
-  (* keep_hierarchy *)
-  heddle_multiplexer #(.Count(Slots), .Width(Entries * RunBits)) u_other_runs (
-    .index_i(other), .data_i(slot_runs), .data_o(other_runs)
-  );
+  heddle_multiplexer #(.Count(Slots), .Width(2 * Entries)) u_places (.index_i(last), .data_i(slot_places), .data_o(fresh_places));
+  heddle_multiplexer #(.Count(Slots), .Width(Entries)) u_pending (.index_i(last), .data_i(slot_pending), .data_o(fresh_pending));
 
-  always_comb begin
-    fresh_pending = '0;
-    for (int i = 0; i < Slots; i++) fresh_pending = fresh_pending | (fresh[i] ? slot_pending[Entries*i+:Entries] : '0);
-  end
+  // The wide choices are mapped apart, so that their buffers do not delay the news on its way back to the warps.
+  (* keep_hierarchy *)
+  heddle_multiplexer #(.Count(Slots), .Width(TimeBits)) u_other_times (.index_i(other), .data_i(times), .data_o(other_times));
+  (* keep_hierarchy *)
+  heddle_multiplexer #(.Count(Slots), .Width(BoardBits)) u_other_board (.index_i(other), .data_i(boards), .data_o(other_board));
+  (* keep_hierarchy *)
+  heddle_multiplexer #(.Count(2), .Width(BoardBits)) u_board (
+    .index_i(again), .data_i({fresh_runs, fresh_writes, fresh_places, other_board}),
+    .data_o({chosen_runs, chosen_writes, chosen_places})
+  );
 
   assign plan = again ? fresh_plan : other_plan;
-  assign {holds_o, keeps, writes} = again ? {fresh_holds_q, fresh_keeps_q, fresh_writes} : other_details;
+  assign {holds_o, chosen_keeps} = again ? {fresh_holds_q, fresh_keeps_q} : other_times;
 
   heddle_hazard_check #(.IssueWidth(IssueWidth), .Entries(Entries)) u_hazards (
-    .clk_i, .chosen_i(hopeful != '0), .again_i(again), .runs_i(other_runs),
-    .issuing_writes_i(writes), .issuing_places_i(plan.places),
+    .clk_i, .chosen_i(hopeful != '0), .runs_i(chosen_runs),
+    .issuing_writes_i(chosen_writes), .issuing_places_i(chosen_places),
     .pair_i(IssueWidth > 1 && next_count_i[1]), .reads_i(next_reads_i), .writes_i(next_writes_i),
     .pending_i(fresh_pending), .clear_o(fresh_is_clear), .writes_o(fresh_writes), .runs_o(fresh_runs), .meets_o(fresh_meets)
   );
@@ -210,19 +224,19 @@ module heddle_scheduler #(
   // ---- What comes of it.
 
   logic [IssueWidth*Pipes-1:0] pipes;
-  logic [2*Entries-1:0] places;
   logic [KeepBits-1:0] second_keep;
   logic pairs, first_goes, second_goes;
 
-  assign {pipes, places} = {plan.pipes, plan.places};
-  assign second_keep = keeps[KeepBits*Last+:KeepBits];
+  assign pipes = plan.pipes;
+  assign second_keep = chosen_keeps[KeepBits*Last+:KeepBits];
   assign pairs = plan.pairs && (!again || fresh_is_clear[Last]);
   assign first_goes = (again || another) && !(beaten_i && plan.shares[0]);
   assign second_goes = first_goes && pairs && !(beaten_i && plan.shares[1]);
   assign issue_count_o = {second_goes, first_goes && !second_goes};
 
   assign second_o = pairs ? pipes[Pipes*Last+:Pipes] : '0;
-  assign wanted_o = again || another ? pipes[Pipes-1:0] | second_o : '0;
+  assign wanted_o = again ? (fresh_is_clear[Last] || fresh_plan.shares[0] ? fresh_plan.claims : '0)
+                  : another ? other_plan.claims : '0;
   assign taken_o = (first_goes ? pipes[Pipes-1:0] : '0) | (second_goes ? second_o : '0);
   assign multiplies_o = (plan.multiplies[0] ? pipes[Pipes-1:0] : '0) | (plan.multiplies[1] ? second_o : '0);
 
@@ -231,7 +245,7 @@ module heddle_scheduler #(
   end
   for (genvar w = 0; w < 2; w++) begin : gen_write
     heddle_encoder #(.Count(Entries)) u_entry (
-      .one_hot_i(places[Entries*w+:Entries]), .index_o(issue_entry_o[EntryBits*w+:EntryBits])
+      .one_hot_i(chosen_places[Entries*w+:Entries]), .index_o(issue_entry_o[EntryBits*w+:EntryBits])
     );
   end
 
@@ -240,11 +254,14 @@ module heddle_scheduler #(
     .EqualAges(Policy == heddle_scheduler_pkg::OldestBlockFirst)
   ) u_history (
     .clk_i, .rst_ni, .admit_i, .issued_i(first_goes), .issued_slot_i(issue_slot_o),
-    .keep_i(second_goes && second_keep > keeps[KeepBits-1:0] ? second_keep : keeps[KeepBits-1:0]),
+    .keep_i(second_goes && second_keep > chosen_keeps[KeepBits-1:0] ? second_keep : chosen_keeps[KeepBits-1:0]),
     .queued_i((first_goes && plan.queues[0]) || (second_goes && plan.queues[1])),
     .credits_i(queue_credits_i), .pause_i,
     .may_issue_o(may_issue), .queue_room_o(queue_room), .last_o(last), .older_o(older)
   );
+
+  logic unused_claims;
+  assign unused_claims = ^plan.claims;
 
   assign idle_o = may_issue && (ready | counting | retired_o) == '0 && fresh == '0;
 

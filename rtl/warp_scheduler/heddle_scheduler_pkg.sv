@@ -7,6 +7,14 @@ package heddle_scheduler_pkg;
   localparam int unsigned Reads = 5;  // The guard and the sources.
   localparam int unsigned WriteBits = 2 * RunBits;  // Both of one instruction, or one for each of a pair.
 
+  // {the first instruction needs two entries, it needs any, there is a second write, there is a first}
+  function automatic logic [3:0] results(input logic [WriteBits-1:0] writes, input logic pair);
+    logic first, second;
+    first = writes[RunBits-1:0] != '0;
+    second = writes[WriteBits-1:RunBits] != '0;
+    results = {first && second && !pair, first || (second && !pair), second, first};
+  endfunction
+
   localparam int unsigned DelayBits = 4;
   localparam int unsigned HoldBits = 16;  // Of the cycles for which it keeps its pipe.
   localparam int unsigned KeepBits = 3;  // Of those, after its own, for which it keeps its scheduler.

@@ -1,6 +1,7 @@
 // One warp: the instructions that it has on offer, and its scoreboard. That has an entry for each run of registers that
 // an issued instruction has yet to write. An offer is compared with them once, as it comes, and then waits only for
-// the entries that it met.
+// the entries that it met. Synthesis maps it once for all warps.
+(* keep_hierarchy *)
 module heddle_warp_slot #(
   parameter  int unsigned IssueWidth   = 1,
   parameter  int unsigned Entries      = 6,
@@ -19,6 +20,7 @@ module heddle_warp_slot #(
   input  logic [HoldBits-1:0]                first_hold_i,
   input  logic [KeepBits-1:0]                first_keep_i,
   input  logic [WriteBits-1:0]               first_writes_i,
+  input  logic [3:0]                         first_results_i,  // See heddle_scheduler_pkg::results.
 
   // An issue is known late, so it sets only what says whether the next offer is ready.
   input  logic                               issued_i,
@@ -26,7 +28,7 @@ module heddle_warp_slot #(
   input  logic [1:0]                         next_count_i,
   input  logic [DelayBits-1:0]               next_delay_i,
   input  logic [IssueWidth*ResourceBits-1:0] next_resource_i,
-  input  logic [1:0]                         next_writes_i,  // Which of the two there are.
+  input  logic [3:0]                         next_results_i,
   // The rest comes in the next cycle.
   input  logic [IssueWidth*HoldBits-1:0]     hold_i,
   input  logic [IssueWidth*KeepBits-1:0]     keep_i,
@@ -49,40 +51,66 @@ module heddle_warp_slot #(
   output logic                               retired_o,
   output logic                               counting_o
 );
-  localparam int unsigned NumberBits = heddle_scheduler_pkg::NumberBits;
-
-  logic [IssueWidth*Entries-1:0] meets_q;
+  logic [IssueWidth*Entries-1:0] meets_d, meets_q;
   logic [DelayBits-1:0] delay_q;  // At 1 the offer stands; at 0 it waits for wake_i.
-  logic [1:0] count_q, writes_q;  // The second says which of writes_o are there.
+  logic [1:0] count_q, needs_q, writes_q;
+
+  // What readiness takes from the scoreboard is worked out a cycle ahead, as the choice of a warp waits for it.
+  logic [IssueWidth-1:0] clear_q;
+  logic one_free_q, two_free_q;
 
   // The first write takes the lowest free entry, and the second the highest.
-  logic [Entries-1:0] free, above_free, below_free, lowest, highest, taken;
+  logic [Entries-1:0] free, lowest, highest, taken, staying;
+  logic takes_both, seeks_low, seeks_high;
 
   assign free = ~pending_o;
   always_comb begin
-    above_free = free << 1;
-    below_free = free >> 1;
-    for (int level = 0; level < $clog2(Entries); level++) begin
-      above_free = above_free | above_free << (1 << level);
-      below_free = below_free | below_free >> (1 << level);
+    seeks_low = writes_q[0];
+    seeks_high = writes_q[1] && (two_free_q || !writes_q[0]);
+    for (int e = 0; e < Entries; e++) begin
+      {lowest[e], seeks_low} = {seeks_low && free[e], seeks_low && pending_o[e]};
+      {highest[Entries-1-e], seeks_high} = {seeks_high && free[Entries-1-e], seeks_high && pending_o[Entries-1-e]};
     end
   end
-  assign lowest = writes_q[0] ? free & ~above_free : '0;
-  assign highest = writes_q[1] ? free & ~below_free & ~lowest : '0;
   assign places_o = {highest, lowest};
-  assign taken = !count_q[1] || pair_issued_i ? lowest | highest : lowest;
+  assign takes_both = !count_q[1] || pair_issued_i;
+  assign taken = lowest | (takes_both ? highest : '0);
+  assign staying = pending_o & ~write_back_i;
+  assign meets_d = fresh_o ? meets_i : meets_q;
 
-  logic stands, room_for_first, room_for_both;
+  // Bit n of these says that there are more than n.
+  logic [3:0] frees, after_first;
+  logic [1:0] unused_after, after_issue, returns, left;
+
+  always_comb begin
+    {frees, returns} = '0;
+    for (int e = 0; e < Entries; e++) begin
+      frees = frees | {frees[2:0], 1'b1} & {4{free[e]}};
+      returns = returns | {returns[0], 1'b1} & {2{write_back_i[e]}};
+    end
+  end
+  assign after_first = writes_q[0] ? frees >> 1 : frees;
+  assign {unused_after, after_issue} = writes_q[1] && takes_both ? after_first >> 1 : after_first;
+  assign left = issued_i ? after_issue : frees[1:0];
+
+  always_ff @(posedge clk_i) begin
+    {two_free_q, one_free_q} <= left | returns | {left[0] && returns[0], 1'b0};
+    meets_q <= meets_d;
+  end
+
+  for (genvar k = 0; k < IssueWidth; k++) begin : gen_instruction
+    always_ff @(posedge clk_i) clear_q[k] <= issued_i || (meets_d[Entries*k+:Entries] & staying) == '0;
+  end
+
+  logic stands, room_for_first;
 
   assign stands = delay_q == DelayBits'(1);
   assign counting_o = delay_q > DelayBits'(1);
-  assign room_for_first = !writes_q[0] || free != '0;
-  assign room_for_both = &writes_q ? (free & above_free) != '0 : writes_q == '0 || free != '0;
+  assign room_for_first = (needs_q & ~{two_free_q, one_free_q}) == '0;
   assign retired_o = stands && count_q == 2'd0 && pending_o == '0;
-  assign ready_o[0] = stands && count_q != 2'd0 && (fresh_o || (meets_q[Entries-1:0] & pending_o) == '0) &&
-      (count_q[1] ? room_for_first : room_for_both);
+  assign ready_o[0] = stands && count_q != 2'd0 && clear_q[0] && room_for_first;
   if (IssueWidth > 1) begin : gen_second
-    assign ready_o[1] = count_q[1] && (fresh_o || (meets_q[Entries+:Entries] & pending_o) == '0) && room_for_both;
+    assign ready_o[1] = count_q[1] && clear_q[1] && (!writes_q[1] || (writes_q[0] ? two_free_q : one_free_q));
   end
 
   always_ff @(posedge clk_i) begin
@@ -98,13 +126,12 @@ module heddle_warp_slot #(
 
     fresh_o <= rst_ni && issued_i;
     if (issued_i) begin
-      {count_q, resource_o, writes_q} <= {next_count_i, next_resource_i, next_writes_i};
+      {count_q, resource_o, needs_q, writes_q} <= {next_count_i, next_resource_i, next_results_i};
     end else if (admit_i) begin
-      {count_q, resource_o[ResourceBits-1:0]} <= {2'd1, first_resource_i};
-      writes_q <= {first_writes_i[RunBits+:NumberBits] != '0, first_writes_i[NumberBits-1:0] != '0};
+      {count_q, resource_o[ResourceBits-1:0], needs_q, writes_q} <= {2'd1, first_resource_i, first_results_i};
     end
 
-    if (fresh_o) {hold_o, keep_o, writes_o, meets_q, runs_o} <= {hold_i, keep_i, writes_i, meets_i, runs_i};
+    if (fresh_o) {hold_o, keep_o, writes_o, runs_o} <= {hold_i, keep_i, writes_i, runs_i};
     if (admit_i) {hold_o[HoldBits-1:0], keep_o[KeepBits-1:0], writes_o} <= {first_hold_i, first_keep_i, first_writes_i};
   end
 

@@ -134,9 +134,9 @@ Implementation synthesize(const testbench::Unit& unit, const testbench::Paramete
     const std::string report =
         timer.run_in(work.path(), build, {"-no_splash", "-no_init", "-exit", "timing.tcl"}).messages;
     const size_t path = report.find("Startpoint:");
-    if (path == std::string::npos && report.find("No paths found") == std::string::npos)
+    if (path == std::string::npos)
       throw std::runtime_error(fmt::format("OpenSTA cannot time {}:\n{}", files.back().origin, report));
-    program::write_file(build.folder() / "path.txt", path != std::string::npos ? report.substr(path) : "");
+    program::write_file(build.folder() / "path.txt", report.substr(path));
     for (const char* name : {"arrays.json", "generic.json", "area.txt"})
       std::filesystem::copy(work.path() / name, build.folder());
   };

@@ -17,7 +17,7 @@ namespace {
 
 /// Without comments, and with `$NAME`, `${NAME}` and `$(NAME)` replaced from the environment.
 std::vector<std::string> words_of_list(const std::filesystem::path& list) {
-  const std::regex comment(R"(^\xEF\xBB\xBF|(^|\s)(//|#).*|/\*.*?\*/)");
+  const std::regex comment(R"((^(\xEF\xBB\xBF)?|\s)(//|#).*|^\xEF\xBB\xBF|/\*.*?\*/)");
   const std::regex variable(R"(\$(?:\{(\w+)\}|\((\w+)\)|(\w+)))");
   std::vector<std::string> words;
   for (const std::string& line : split(program::read_file(list), '\n')) {

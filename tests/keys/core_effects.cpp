@@ -65,6 +65,8 @@ std::vector<Effect> core_effects() {
        each_step({.step = fma, .threads = 128, .blocks = 16, .setup = "setp.ge.u32 %p, %t, 32; @%p ret;"}),
        times(0.25)},
       {"sm.issue_width", "1", "2", throughput(fma), times(0.5), {"sm.sp_lanes=256"}},
+      // Eight independent operations, of which two or four can be under way.
+      {"sm.pending_results", "2", "4", each_step({fp64}), times(0.5), {"sm.fp64_latency=200"}},
       {"sm.issue_interval", "1", "3", throughput(fma), times(3)},
       {"sm.scheduler_policy", "loose_round_robin", "greedy_then_oldest", residence, times((16.5 + 4) / 32),
        one_scheduler},

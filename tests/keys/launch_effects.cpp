@@ -85,6 +85,14 @@ Measure copy_nanoseconds(size_t bytes) {
   };
 }
 
+Measure launch_on_core(const std::string& part) {
+  return [=](const Words& settings) -> double {
+    Words options{"--config", "h100", "--firmware", "rv32"};
+    for (const std::string& setting : settings) options.insert(options.end(), {"--set", setting});
+    return run_program(source_path("tests/keys/data/host.cu"), options, {"architecture"}).kernel().at(part);
+  };
+}
+
 double nanoseconds_of_a_multiply_add(const Words& settings) {
   return each_step({"fma.rn.f32 %f0, %f0, %f0, %f0;"})(settings) * 1000 / load_config("h100", settings).clock_mhz;
 }
@@ -98,6 +106,7 @@ std::vector<Effect> launch_effects() {
   const Measure largest_shared =
       largest_launch([](LaunchOptions& options, unsigned n) { options.dynamic_shared_bytes = 1024 * n; });
   const Measure four_sms_reading = each_step(stream({.access = kL2Load, .blocks = 4}));
+  const Words one_clock{"gpu.clock_mhz=1000", "firmware.clock_mhz=1000"};
   return {
       {"gpu.name", "a", "abcdef", host_program("name_length"), adds(5)},
       {"gpu.compute_capability", "70", "80", host_program("architecture"), adds(100)},
@@ -134,6 +143,11 @@ std::vector<Effect> launch_effects() {
       {"launch.max_shared_per_block", "16K", "32K", largest_shared, adds(16), {"launch.shared_opt_in=false"}},
       {"launch.shared_opt_in", "false", "true", largest_shared, adds(227 - 48)},
       {"launch.max_parameter_bytes", "256", "512", launches_with_512_bytes_of_arguments, adds(1)},
+
+      {"firmware.clock_mhz", "1000", "2000", launch_on_core("launch_firmware_cycles"), times(0.5)},
+      // The doorbell is the one register that the firmware writes before a launch starts.
+      {"firmware.mmio_cycles", "20", "2020", launch_on_core("launch_firmware_cycles"), adds(2000), one_clock},
+      {"firmware.dma_cycles", "50", "150", launch_on_core("launch_fetch_cycles"), adds(4 * 100), one_clock},
 
       {"sm.max_threads", "1024", "2048", waves(256), times(0.5)},
       {"sm.max_blocks", "4", "8", waves(32), times(0.5)},

@@ -83,6 +83,8 @@ std::vector<Effect> load_store_effects() {
       {"sm.shared_memory.banks", "32", "8", shared_stores, times(4)},
       {"sm.shared_memory.bank_rule", "multicast", "half_warp_broadcast", shared_stores, times(2)},
       {"sm.shared_memory.pass_cycles", "1", "3", shared_stores, times(3)},
+      {"sm.shared_memory.atomic_cycles", "1", "3",
+       each_step({.step = "red.shared.add.u32 [%s], %t;", .threads = 32, .setup = one_bank}), times(3)},
       {"sm.shared_memory.replay_latency", "1", "3", each_step({.step = shared_chase, .setup = one_bank}), adds(31 * 2)},
       {"sm.shared_memory.latency", "24", "64", each_step({shared_chase}), adds(40)},
 

@@ -163,7 +163,7 @@ TEST(Cosimulation, AnInstanceLimitsTheTwinToOneSm) {
 
 TEST(Cosimulation, ALateBarrierStopsLockstepAndSlowsTheGpuThatItDrives) {
   Scratch rtl;
-  plant(rtl, "heddle_barrier_unit.sv", "Latency - 2", "Latency + 50");
+  plant(rtl, "heddle_barrier_unit.sv", "? Latency - 4", "? Latency + 50");
   const Outcome checked = on_g80({"--cosim", "barrier_unit", "--rtl-dir", rtl.path()});
   EXPECT_EQ(checked.status, 67);
   EXPECT_THAT(checked.err,
@@ -254,7 +254,8 @@ TEST(Cosimulation, WavesHoldWhatTheRtlDidWithinTheWindow) {
   EXPECT_GT(end, kTicks * kernel_start);
 
   std::string script = "read_verilog -sv -defer";
-  for (const char* name : {"pkg", "lowest_set", "round_robin", "room_check", "block_dispatcher"}) {
+  for (const char* name :
+       {"pkg", "lowest_set", "encoder", "multiplexer", "round_robin", "room_check", "block_dispatcher"}) {
     script += " \"" + rtl_path("heddle_" + std::string(name) + ".sv") + "\"";
   }
   script +=

@@ -1,8 +1,6 @@
 // `heddle synth`, and the counts of instances that `heddle sweep --area` multiplies its figures by.
 #include <gmock/gmock.h>
 
-#include <regex>
-
 #include "configs/load.h"
 #include "testbench/core/unit.h"
 #include "tests/support/run_heddle.h"
@@ -11,60 +9,127 @@
 namespace heddle::test {
 namespace {
 
-TEST(Synth, CountsTheCrossbarsQueuesAsMemoryAndItsStateAsFlipFlops) {
-  const Outcome run = run_heddle({"synth", "crossbar", "--config", "g80"});
-  ASSERT_EQ(run.status, 0) << run.err;
-  const std::regex row(R"(crossbar +(\d+) +(\d+) +(\d+) +(\d+) +Inputs=(\d+) Depth=(\d+) TagBits=(\d+))");
-  int rows = 0;
-  for (std::sregex_iterator match(run.out.begin(), run.out.end(), row); match != std::sregex_iterator();
-       ++match, ++rows) {
-    const auto column = [&](int index) { return std::stoi((*match)[index]); };
-    EXPECT_GT(column(1), column(2));
-    EXPECT_GT(column(2), 16);  // The flit counter alone.
-    EXPECT_EQ(column(3), column(5) * column(6) * (16 + column(7)));
-    EXPECT_GT(column(4), 4);
-  }
-  EXPECT_EQ(rows, 3);
+nlohmann::json synthesized(const Words& options) {
+  Words words{"synth", "--json"};
+  words.insert(words.end(), options.begin(), options.end());
+  const Outcome run = run_heddle(words);
+  EXPECT_EQ(run.status, 0) << run.err;
+  return nlohmann::json::parse(run.out);
 }
 
-/// Synthesizes `body` in the coalescer's place. A `link` is one gate and, beside it, one flip-flop.
-Outcome synthesize_body(const std::string& body) {
-  Scratch rtl;
+/// Leaves `body` in the coalescer's place. A `link` is one gate and, beside it, one flip-flop.
+std::string write_body(Scratch& rtl, const std::string& body) {
   rtl.write("heddle_coalescer.sv", R"(
-    module link (input logic clk, a, b, output logic y, q);
+    module link (input logic clk_i, a, b, output logic y, q);
       assign y = a ^ b;
-      always_ff @(posedge clk) q <= y;
+      always_ff @(posedge clk_i) q <= y;
     endmodule
     module heddle_coalescer #(parameter Rule = 0, Width = 0) (
-      input logic clk, input logic [31:0] a, input logic [2:0] i, output logic [3:0] y);
+      input logic clk_i, input logic [31:0] a, input logic [2:0] i, output logic [3:0] y);
       logic [3:0] n, q;
     )" + body + "\nendmodule\n");
-  return run_heddle({"synth", "coalescer", "--rtl-dir", rtl.path()});
+  return rtl.path();
 }
 
-TEST(Synth, FollowsPathsThroughModulesAndLeavesOutWhatNoOutputNeeds) {
+nlohmann::json synthesized_body(const std::string& body, Words options = {}) {
+  Scratch rtl;
+  options.insert(options.end(), {"coalescer", "--rtl-dir", write_body(rtl, body)});
+  return synthesized(options).at(0);
+}
+
+TEST(Synth, CountsGatesThroughModulesAndLeavesOutWhatNoOutputNeeds) {
   // Three gates in a row, a register, and one more gate. The other three flip-flops feed nothing.
-  const Outcome run = synthesize_body(R"(
-    link u0 (clk, a[0], a[1], n[0], q[0]);
-    link u1 (clk, n[0], a[2], n[1], q[1]);
-    link u2 (clk, n[1], a[3], n[2], q[2]);
-    link u3 (clk, q[2], a[4], n[3], q[3]);
+  const nlohmann::json result = synthesized_body(R"(
+    link u0 (clk_i, a[0], a[1], n[0], q[0]);
+    link u1 (clk_i, n[0], a[2], n[1], q[1]);
+    link u2 (clk_i, n[1], a[3], n[2], q[2]);
+    link u3 (clk_i, q[2], a[4], n[3], q[3]);
     assign y = {3'b0, n[3]};)");
-  EXPECT_THAT(run.out, testing::ContainsRegex("coalescer +5 +1 +0 +3 ")) << run.err;
+  EXPECT_EQ(result.at("cells"), 5);
+  EXPECT_EQ(result.at("flip_flops"), 1);
+  EXPECT_EQ(result.at("memory_bits"), 0);
 }
 
 TEST(Synth, ChoosesOneOfEightFieldsWithSevenMultiplexersABit) {
-  const Outcome run = synthesize_body("assign y = a[{i, 2'b0}+:4];");
-  EXPECT_THAT(run.out, testing::ContainsRegex("coalescer +28 +0 +0 +3 ")) << run.err;
+  EXPECT_EQ(synthesized_body("assign y = a[{i, 2'b0}+:4];").at("cells"), 28);
+}
+
+TEST(Synth, CountsARamApartAndTimesItsAccess) {
+  const std::string body = R"(
+    logic [15:0] words[256], word;
+    always_ff @(posedge clk_i) begin
+      if (i[0]) words[a[7:0]] <= a[31:16];
+      word <= words[a[15:8]];
+    end
+    assign y = word[3:0] ^ word[7:4] ^ word[11:8] ^ word[15:12];)";
+  const nlohmann::json fast = synthesized_body(body, {"--ram-access", "1"});
+  const nlohmann::json slow = synthesized_body(body, {"--ram-access", "3"});
+  EXPECT_EQ(fast.at("memory_bits"), 256 * 16);
+  EXPECT_LT(fast.at("cells"), 100);
+  EXPECT_NEAR(slow.at("critical_path_ns").get<double>() - fast.at("critical_path_ns").get<double>(), 2, 0.02);
+  EXPECT_THAT(slow.at("path_start").get<std::string>(), testing::HasSubstr("words"));
+}
+
+/// A library in which every gate takes 1 ns and 10 um2, and a flip-flop 2 ns and 100 um2.
+std::string round_library() {
+  const auto delay = [](const std::string& from, const std::string& kind, const char* ns) {
+    std::string text = "timing() { related_pin: \"" + from + "\"; " + kind;
+    for (const char* table : {"cell_rise", "cell_fall"})
+      text += std::string(table) + "(flat) { values(\"" + ns + ", " + ns + "\", \"" + ns + ", " + ns + "\"); }\n";
+    for (const char* table : {"rise_transition", "fall_transition"})
+      text += std::string(table) + "(flat) { values(\"0.1, 0.1\", \"0.1, 0.1\"); }\n";
+    return text + "}\n";
+  };
+  const auto input = [](const std::string& name) {
+    return "pin(" + name + ") { direction: input; capacitance: 0.01; }\n";
+  };
+  const auto gate = [&](const std::string& name, const std::string& function, const Words& inputs) {
+    std::string pins;
+    std::string arcs;
+    for (const std::string& pin : inputs) {
+      pins += input(pin);
+      arcs += delay(pin, name == "BUF" ? "timing_sense: positive_unate;" : "timing_sense: negative_unate;", "1");
+    }
+    return "cell(" + name + ") { area: 10;\n" + pins + "pin(Y) { direction: output; function: \"" + function + "\";\n" +
+           arcs + "} }\n";
+  };
+  return R"(library(round) { delay_model: table_lookup; time_unit: "1ns"; capacitive_load_unit(1, pf);
+    slew_lower_threshold_pct_rise: 20; slew_lower_threshold_pct_fall: 20; input_threshold_pct_rise: 50;
+    slew_upper_threshold_pct_rise: 80; slew_upper_threshold_pct_fall: 80; input_threshold_pct_fall: 50;
+    output_threshold_pct_rise: 50; output_threshold_pct_fall: 50;
+    lu_table_template(flat) { variable_1: input_net_transition; variable_2: total_output_net_capacitance;
+                              index_1("0, 1"); index_2("0, 1"); }
+    )" + gate("BUF", "A", {"A"}) +
+         gate("INV", "!A", {"A"}) + gate("NAND", "!(A&B)", {"A", "B"}) + gate("NOR", "!(A|B)", {"A", "B"}) +
+         "cell(DFF) { area: 100; ff(IQ, IQN) { clocked_on: \"C\"; next_state: \"D\"; }\n" + input("C") + input("D") +
+         "pin(Q) { direction: output; function: \"IQ\";\n" + delay("C", "timing_type: rising_edge;", "2") + "} } }\n";
+}
+
+TEST(Synth, TakesAreaAndDelayFromTheUsersLibrary) {
+  Scratch scratch;
+  const nlohmann::json result = synthesized_body(R"(
+    logic left_q, right_q;
+    always_ff @(posedge clk_i) {left_q, right_q} <= a[1:0];
+    assign y = {a[4:2], !(left_q && right_q)};)",
+                                                 {"--liberty", scratch.write("round.lib", round_library())});
+  EXPECT_EQ(result.at("area_um2"), 2 * 100 + 10);
+  EXPECT_NEAR(result.at("critical_path_ns"), 2 + 1, 0.01);
+  EXPECT_THAT(result.at("path_start").get<std::string>(), testing::ContainsRegex("left_q|right_q"));
+  EXPECT_THAT(result.at("path_end").get<std::string>(), testing::HasSubstr("y"));
+
+  const Outcome wrong = run_heddle({"synth", "coalescer", "--liberty", scratch.write("notes.lib", "no library\n")});
+  EXPECT_EQ(wrong.status, 64);
+  EXPECT_THAT(wrong.err, testing::HasSubstr("notes.lib"));
 }
 
 TEST(Synth, RefusesALoopThroughModules) {
-  const Outcome run = synthesize_body(R"(
-    link u0 (clk, a[0], n[1], n[0], q[0]);
-    link u1 (clk, n[0], a[1], n[1], q[1]);
-    assign y = {3'b0, n[1]};)");
+  Scratch rtl;
+  const Outcome run = run_heddle({"synth", "coalescer", "--rtl-dir", write_body(rtl, R"(
+    link u0 (clk_i, a[0], n[1], n[0], q[0]);
+    link u1 (clk_i, n[0], a[1], n[1], q[1]);
+    assign y = {3'b0, n[1]};)")});
   EXPECT_EQ(run.status, 64);
-  EXPECT_THAT(run.err, testing::HasSubstr("combinational loop"));
+  EXPECT_THAT(run.err, testing::HasSubstr("logic loop"));
 }
 
 /// The sum of one parameter over a unit's instances; with no name, their number.

@@ -1,2 +1,3 @@
-heddle_test(tlm_unit_tests USES heddle_tlm heddle_benches)
+pkg_check_modules(unicorn REQUIRED IMPORTED_TARGET unicorn)
+heddle_test(tlm_unit_tests USES heddle_tlm heddle_benches PkgConfig::unicorn)
 set_target_properties(tlm_unit_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -222,13 +222,16 @@ TEST_F(Sweep, WithAreaMarksTheParetoFront) {
       {"--config", "g80", "--vary", "gpu.sms=1,2", "--area-units", "barrier_unit", example("matmul"), "--", "16"});
   ASSERT_THAT(rows(), SizeIs(3)) << outcome.err;
   EXPECT_EQ(std::stoi(column("logic_cells")[1]), 2 * std::stoi(column("logic_cells")[0]));
-  EXPECT_THAT(outcome.out, ContainsRegex("logic_cells +over least.*\n.* \\+100.0% "));
+  EXPECT_NEAR(std::stod(column("area_um2")[1]), 2 * std::stod(column("area_um2")[0]), 1);
+  EXPECT_THAT(column("clock"), ElementsAre("", ""));
+  EXPECT_THAT(outcome.out, ContainsRegex("area_um2 +over least.*\n.* \\+100.0% "));
   EXPECT_THAT(column("pareto"), ElementsAre("yes", ""));
 
-  // A faster clock is the same logic, and no fewer cycles.
+  // A faster clock is the same logic, and no fewer cycles. But that logic was only known to keep g80's 1,350 MHz.
   sweep({"--config", "g80", "--vary", "gpu.clock_mhz=1000,2000", "--area-units", "barrier_unit", example("matmul"),
          "--", "16"});
   EXPECT_THAT(column("pareto"), ElementsAre("", "yes"));
+  EXPECT_THAT(column("clock"), ElementsAre("", "missed"));
 }
 
 TEST(Csv, KeepsTextAsText) {
