@@ -199,10 +199,9 @@ module heddle_scheduler #(
   heddle_multiplexer #(.Count(Slots), .Width(PlanBits)) u_other_plan (.index_i(other), .data_i(plans), .data_o(other_plan));
   heddle_multiplexer #(.Count(Slots), .Width(2 * Entries)) u_places (.index_i(last), .data_i(slot_places), .data_o(fresh_places));
   heddle_multiplexer #(.Count(Slots), .Width(Entries)) u_pending (.index_i(last), .data_i(slot_pending), .data_o(fresh_pending));
+  heddle_multiplexer #(.Count(Slots), .Width(TimeBits)) u_other_times (.index_i(other), .data_i(times), .data_o(other_times));
 
   // The wide choices are mapped apart, so that their buffers do not delay the news on its way back to the warps.
-  (* keep_hierarchy *)
-  heddle_multiplexer #(.Count(Slots), .Width(TimeBits)) u_other_times (.index_i(other), .data_i(times), .data_o(other_times));
   (* keep_hierarchy *)
   heddle_multiplexer #(.Count(Slots), .Width(BoardBits)) u_other_board (.index_i(other), .data_i(boards), .data_o(other_board));
   (* keep_hierarchy *)
@@ -266,6 +265,20 @@ module heddle_scheduler #(
   assign idle_o = may_issue && (ready | counting | retired_o) == '0 && fresh == '0;
 
 `ifdef FORMAL
+  // The warps that could issue have been admitted, and so are in some order of age.
+  for (genvar a = 0; a < Slots; a++) begin : gen_order
+    always_comb begin
+      for (int b = 0; b < a; b++) begin
+        if (hopeful[a] && hopeful[b]) assume (older[Slots*a+b] != older[Slots*b+a]);
+        for (int c = 0; c < b; c++) begin
+          if (hopeful[a] && hopeful[b] && hopeful[c]) begin
+            assume (older[Slots*a+b] != older[Slots*b+c] || older[Slots*a+b] == older[Slots*a+c]);
+          end
+        end
+      end
+    end
+  end
+
   always_comb if (first_goes && !again) assert (hopeful[issue_slot_o]);
   always_comb if (second_goes) assert ((pipes[Pipes-1:0] & second_o) == '0);
 `endif

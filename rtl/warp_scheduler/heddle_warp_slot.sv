@@ -1,7 +1,6 @@
 // One warp: the instructions that it has on offer, and its scoreboard. That has an entry for each run of registers that
 // an issued instruction has yet to write. An offer is compared with them once, as it comes, and then waits only for
-// the entries that it met. Synthesis maps it once for all warps.
-(* keep_hierarchy *)
+// the entries that it met.
 module heddle_warp_slot #(
   parameter  int unsigned IssueWidth   = 1,
   parameter  int unsigned Entries      = 6,
@@ -131,9 +130,13 @@ module heddle_warp_slot #(
       {count_q, resource_o[ResourceBits-1:0], needs_q, writes_q} <= {2'd1, first_resource_i, first_results_i};
     end
 
-    if (fresh_o) {hold_o, keep_o, writes_o, runs_o} <= {hold_i, keep_i, writes_i, runs_i};
-    if (admit_i) {hold_o[HoldBits-1:0], keep_o[KeepBits-1:0], writes_o} <= {first_hold_i, first_keep_i, first_writes_i};
+    if (fresh_o) {hold_o, keep_o} <= {hold_i, keep_i};
+    if (admit_i) {hold_o[HoldBits-1:0], keep_o[KeepBits-1:0]} <= {first_hold_i, first_keep_i};
   end
+
+  heddle_warp_operands #(.Entries(Entries)) u_operands (
+    .clk_i, .admit_i, .first_writes_i, .fresh_i(fresh_o), .writes_i, .runs_i, .writes_o, .runs_o
+  );
 
 `ifndef SYNTHESIS
   OnlyReadyWarpsIssue : assert property (@(posedge clk_i) disable iff (!rst_ni) issued_i |-> ready_o[0])

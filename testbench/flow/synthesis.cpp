@@ -80,7 +80,11 @@ std::string plain_name(std::string name) {
 
 Implementation read_results(const std::filesystem::path& folder) {
   const auto totals = [&](const char* name) {
-    return nlohmann::json::parse(program::read_file(folder / name)).at("design");
+    // Yosys 0.23 prints the deeper levels of a hierarchy in the middle of its JSON.
+    std::string json;
+    for (const std::string& line : split(program::read_file(folder / name), '\n'))
+      json += line.find_first_of("{}\"") != std::string::npos ? line : "";
+    return nlohmann::json::parse(json).at("design");
   };
   Implementation result;
   result.memory_bits = totals("arrays.json").at("num_memory_bits");
