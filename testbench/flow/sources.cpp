@@ -92,6 +92,7 @@ void Sources::add_headers_of(SourceFile& file) {
   if (!file.from_user || !headers_.try_emplace(file.name).second) return;
   std::vector<fs::path> folders{fs::path(file.origin).parent_path()};
   folders.insert(folders.end(), list_.include_folders.begin(), list_.include_folders.end());
+  folders.emplace_back(".");
   for (size_t at = file.text.find(kDirective); at != std::string::npos; at = file.text.find(kDirective, at + 1)) {
     const size_t first = file.text.find_first_not_of(" \t", at + kDirective.size()) + 1;
     if (first == 0 || file.text[first - 1] != '"') continue;

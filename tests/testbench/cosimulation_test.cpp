@@ -163,7 +163,20 @@ TEST(Cosimulation, AnInstanceLimitsTheTwinToOneSm) {
 
 TEST(Cosimulation, ALateBarrierStopsLockstepAndSlowsTheGpuThatItDrives) {
   Scratch rtl;
-  plant(rtl, "heddle_barrier_unit.sv", "? Latency - 4", "? Latency + 50");
+  plant(rtl, "heddle_barrier_unit.sv",
+        R"(.data_o({response_block_o, response_warps_o, response_yes_o, response_no_o, response_deadlock_o})
+  );
+
+  assign response_valid_o = responds && (response_warps_o != '0 || response_deadlock_o);
+  assign idle_o = )",
+        R"(.data_o(prompt));
+  logic [BlockBits+BlockWarps+32:0] prompt;
+  logic late_idle;
+  heddle_delay_line #(.Width($bits(prompt)), .Cycles(50)) u_late (
+    .clk_i, .rst_ni, .idle_o(late_idle), .valid_i(responds && prompt[33+:BlockWarps] != '0), .data_i(prompt),
+    .valid_o(response_valid_o),
+    .data_o({response_block_o, response_warps_o, response_yes_o, response_no_o, response_deadlock_o}));
+  assign idle_o = late_idle && )");
   const Outcome checked = on_g80({"--cosim", "barrier_unit", "--rtl-dir", rtl.path()});
   EXPECT_EQ(checked.status, 67);
   EXPECT_THAT(checked.err,

@@ -68,8 +68,7 @@ class PlantedBug : public testing::Test {
 
 TEST_F(PlantedBug, InTheMultiplierChangesTheOutputAndStopsLockstep) {
   // Only large products go wrong, so addresses stay right.
-  plant("heddle_sp_multiply.sv", "product = factor(a) * factor(b);",
-        "product = factor(a) * factor(b);\n if (product[60]) product[7] = 1'b0;");
+  plant("heddle_sp_terms.sv", "first = product & in_sum;", "first = product & in_sum & ~(64'(product[60]) << 7);");
   const Outcome alone = run("--rtl", "sp_pipeline");
   ASSERT_EQ(alone.status, 0) << alone.err;
   EXPECT_NE(line_of(alone, "products"), line_of(model_, "products"));
@@ -81,7 +80,7 @@ TEST_F(PlantedBug, InTheMultiplierChangesTheOutputAndStopsLockstep) {
 }
 
 TEST_F(PlantedBug, InTheBanksChangesTheOutputAndStopsLockstep) {
-  plant("heddle_shared_column.sv", "words_q[row_q] <= data_i;", "words_q[row_q] <= data_i | 32'h400;");
+  plant("heddle_shared_column.sv", "[15:8] <= data_i[15:8];", "[15:8] <= data_i[15:8] | 8'h4;");
   const Outcome alone = run("--rtl", "shared_memory");
   ASSERT_EQ(alone.status, 0) << alone.err;
   for (const char* kind : {"widths", "atomics", "generic", "copies"}) {
@@ -95,7 +94,7 @@ TEST_F(PlantedBug, InTheBanksChangesTheOutputAndStopsLockstep) {
 }
 
 TEST_F(PlantedBug, ThatWithholdsAResponseIsReportedRatherThanAwaitedForEver) {
-  plant("heddle_shared_memory.sv", "done_q <= last_pass_q;", "done_q <= 1'b0;");
+  plant("heddle_shared_memory.sv", ".valid_i(done_q)", ".valid_i(1'b0)");
   const Outcome alone = run("--rtl", "shared_memory");
   EXPECT_EQ(alone.status, kRtlMismatch);
   EXPECT_THAT(alone.err, HasSubstr("rsp_valid_o has been awaited"));
