@@ -86,7 +86,7 @@ void FileList::read(const std::filesystem::path& list) {
 
   // Simulators differ in where a relative path starts, so both places count.
   const auto find = [&](const std::filesystem::path& path) {
-    const std::filesystem::path beside = (list.parent_path() / path).lexically_normal();
+    std::filesystem::path beside = (list.parent_path() / path).lexically_normal();
     if (std::filesystem::exists(beside)) return beside;
     if (std::filesystem::exists(path)) return path;
     throw std::runtime_error(fmt::format("{}: there is no {}", list.string(), path.string()));

@@ -27,10 +27,11 @@ bool overlap(const nlohmann::json& a, const nlohmann::json& b) {
 
 class Scenario : public testing::TestWithParam<const char*> {};
 
-TEST_P(Scenario, PassesAndRepeatsTimedAndFunctional) {
+TEST_P(Scenario, PassesAndRepeatsTimedFunctionalAndThroughTheCore) {
   const std::string name = GetParam();
   const size_t split = name.find("__");
-  for (const Words& options : {Words{"--set", "gpu.sms=8"}, Words{"--functional"}}) {
+  for (const Words& options :
+       {Words{"--set", "gpu.sms=8"}, Words{"--functional"}, Words{"--set", "gpu.sms=8", "--firmware", "rv32"}}) {
     EXPECT_EQ(passing(name.substr(0, split), name.substr(split + 2), options).stats["deterministic"], true);
   }
 }
