@@ -128,6 +128,17 @@ INSTANTIATE_TEST_SUITE_P(Twins, ThreeModes,
                          testing::Values(Words{"--config", "g80"}, Words{"--config", "gtx460", "--set", "gpu.sms=2"}),
                          [](const auto& options) { return options.param[1]; });
 
+// The model learns of a result at its issue, and from RTL only as it comes. That must not change why a warp waited.
+TEST(Cosimulation, AFullScoreboardGivesTheSameStallsHoweverLateItsResultsAreAnnounced) {
+  const auto prices = [](const Words& twins) {
+    return run_program(source_path("tests/silicon/programs/app_black_scholes.cu"),
+                       joined({"--config", "gtx460", "--set", "gpu.sms=2", "--set", "sm.pending_results=5"}, twins),
+                       {"6000"})
+        .stats.at("kernels");
+  };
+  EXPECT_EQ(prices({"--rtl", "sp_pipeline"}), prices({}));
+}
+
 // Joining the older lines leaves an overdue one first in the write buffer. A twin notices if time then runs backwards.
 TEST(Cosimulation, StoresThatOvertakeEachOtherKeepTheTwinsInStep) {
   const Outcome run = run_source(R"(

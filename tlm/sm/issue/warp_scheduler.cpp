@@ -133,6 +133,7 @@ void WarpScheduler::note_load(const L1Event& event) {
                                                                       Cycle now) {
   Scheduler& scheduler = schedulers_[state.scheduler];
   const InstructionTiming& second = state.next[1];
+  state.awaits = Awaits::kNothing;  // With a lower count of results, nothing else would end a wait for room.
   if (scheduler.resources[index_of(second.resource)].at() > now || scoreboard_.readiness(state.warp, second).at > now)
     return std::nullopt;
   if (state.results + second.results > most_results_)
