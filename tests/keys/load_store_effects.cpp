@@ -44,6 +44,8 @@ std::vector<Effect> load_store_effects() {
       {"sm.lsu.lines_per_cycle", "1", "4",
        each_step(stream({.access = kCachedLoad, .lane_stride = 132, .footprint = 1 << 15, .threads = 128})),
        times(0.25)},
+      {"sm.lsu.warp_pass_cycles", "2", "6",
+       each_step({.step = "ld.volatile.shared.u32 %x, [%s]; add.u32 %r#, %r#, %x;", .setup = one_bank}), times(3)},
       {"sm.lsu.shuffle_latency", "24", "64", each_step({"shfl.sync.bfly.b32 %r0, %r0, 1, 31, -1;"}), adds(40)},
       {"sm.lsu.special_register_cycles",
        "6",

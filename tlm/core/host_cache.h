@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <systemc>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -19,23 +20,19 @@ namespace heddle::model {
 
 inline constexpr size_t kHostLineBytes = 64;
 
-/// The memory that one SM works on in most quanta.
-class Footprint {
+/// The memory that one SM works on in most quanta. As an attribute of the SM's module, it gets each HotVector that is
+/// made while that module, or one inside it, is being built.
+class Footprint final : public sc_core::sc_attr_base {
  public:
-  /// While it lasts, each HotVector that is made belongs to the footprint. This is for elaboration alone.
-  class Claim {
-   public:
-    explicit Claim(Footprint* footprint) : outer_(std::exchange(claiming(), footprint)) {}
-    Claim(const Claim&) = delete;
-    Claim& operator=(const Claim&) = delete;
-    ~Claim() { claiming() = outer_; }
+  explicit Footprint(sc_core::sc_object& module) : sc_core::sc_attr_base(kName) { module.add_attribute(*this); }
 
-   private:
-    Footprint* outer_;
-  };
-  [[nodiscard]] static Footprint*& claiming() {
-    thread_local Footprint* footprint = nullptr;
-    return footprint;
+  [[nodiscard]] static Footprint* of_module_being_built() {
+    if (sc_core::sc_is_running()) return nullptr;
+    for (sc_core::sc_object* module = sc_core::sc_get_current_object(); module != nullptr;
+         module = module->get_parent_object()) {
+      if (sc_core::sc_attr_base* const found = module->get_attribute(kName)) return static_cast<Footprint*>(found);
+    }
+    return nullptr;
   }
 
   void add(const void* start, size_t bytes) {
@@ -60,6 +57,7 @@ class Footprint {
 
  private:
   using Block = std::span<const char>;
+  static constexpr const char* kName = "heddle_footprint";
   static constexpr size_t kLinesPerCycle = 12;
   static constexpr size_t kLargestBlock = 24 << 10;  ///< A quantum uses little of a larger one.
 
@@ -87,7 +85,7 @@ struct FootprintAllocator {
   }
   bool operator==(const FootprintAllocator&) const = default;
 
-  Footprint* footprint = Footprint::claiming();
+  Footprint* footprint = Footprint::of_module_being_built();
 };
 
 /// For a unit's state that most quanta use.

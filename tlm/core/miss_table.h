@@ -27,6 +27,18 @@ class MissTable {
     miss.waiters.push(node);
   }
 
+  /// For a cache that keeps the waiter itself.
+  void add(uint64_t line, SectorMask fetched) { misses_[line].in_flight |= fetched; }
+
+  template <class Test>
+  [[nodiscard]] bool any_waiter(uint64_t line, Test test) {
+    const Miss* miss = misses_.empty() ? nullptr : misses_.find(line);
+    if (miss == nullptr || miss->waiters.empty()) return false;
+    const Node* node = &miss->waiters.front();
+    while (node != nullptr && !test(node->waiter)) node = node->next;
+    return node != nullptr;
+  }
+
   /// Calls `serve` for each waiter that now has all it wants, oldest first. It must not use this table.
   template <class Serve>
   void fill(uint64_t line, SectorMask sectors, Serve serve) {

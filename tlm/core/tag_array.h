@@ -15,8 +15,8 @@ namespace heddle::model {
 /// All zeros is an empty way. Physical addresses have at most 47 bits.
 struct Tag {
   uint64_t line_plus_one : 40;
-  uint64_t valid : 4;    ///< Sectors that are there, or on their way.
-  uint64_t pending : 4;  ///< Of those, the ones on their way. Only L1 keeps this here.
+  uint64_t valid : 4;   ///< Sectors that are there, or on their way.
+  uint64_t marked : 4;  ///< In L1, those on their way. In L2, those that the other partition has copied.
   uint64_t dirty : 4;
   uint64_t words : 12;  ///< Three bits for each sector that is only partly written.
 
@@ -47,11 +47,6 @@ class TagArray {
 
   /// Holds as many whole sets as `lines` allows, and at least one.
   TagArray(uint64_t lines, unsigned ways) { resize(lines, ways); }
-  /// One that few accesses reach.
-  [[nodiscard]] static TagArray second_level(uint64_t lines, unsigned ways) {
-    const Footprint::Claim by_none(nullptr);
-    return {lines, ways};
-  }
 
   [[nodiscard]] unsigned sets() const { return sets_; }
   [[nodiscard]] unsigned ways() const { return ways_; }

@@ -42,7 +42,7 @@ class UnitFactory {
   [[nodiscard]] std::unique_ptr<Kind> make(const char* name, const Site& site) const {
     if (auto unit = stand_in<Kind>(name, site)) return unit;
     auto model = std::make_unique<Model>(name, site);
-    if (Footprint* const footprint = Footprint::claiming()) footprint->add(model.get(), sizeof(Model));
+    if (Footprint* const footprint = Footprint::of_module_being_built()) footprint->add(model.get(), sizeof(Model));
     return model;
   }
 

@@ -38,7 +38,6 @@ Sm::Sm(const sc_core::sc_module_name& name, const Site& site, const UnitFactory&
   SC_METHOD(run);
   sensitive << alarm_.event();
   dont_initialize();
-  claim_.reset();
 }
 
 void Sm::build_core(const UnitFactory& units) {

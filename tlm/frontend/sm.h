@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,9 +48,8 @@ class Sm : public sc_core::sc_module {
   /// Returns the next cycle with work.
   Cycle run_cycles(Cycle now, Cycle end);
 
-  Footprint footprint_;
-  std::optional<Footprint::Claim> claim_{std::in_place, &footprint_};  ///< Until the SM has been built.
-  size_t busy_cycles_ = 0;                                             ///< Of its last quantum.
+  Footprint footprint_{*this};
+  size_t busy_cycles_ = 0;  ///< Of its last quantum.
   Cycle now_ = 0;
   SchedulerUnit* scheduler_ = nullptr;
   LoadStoreUnit* load_store_ = nullptr;

@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
-#include "isa/exec/global_memory.h"
 #include "tlm/core/clock_crossing.h"
 
 namespace heddle::model {
 namespace {
 
-constexpr unsigned kMostInFlight = 512;    // Missed lines and packets passed on: more than any latency here needs.
+constexpr unsigned kMostInFlight = 512;  // Missed lines and packets passed on: more than any latency here needs.
+// An H100 serves what gathers behind a held change in the order of its arrival, which the crossbar's ports would not.
+constexpr unsigned kMostBehindAHold = 1024;
 constexpr unsigned kResponseBacklog = 16;  // Beyond those in the pipeline.
-
-bool in_host_memory(uint64_t line) { return (line & line_of(isa::kSystemPhysicalBit)) != 0; }
 
 }  // namespace
 
@@ -26,6 +25,7 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, const Site& site)
       peer_latency_(config_.l2_far_latency / 2),
       burst_bytes_(config_.dram_burst_bytes),
       dirty_ways_(config_.l2_dirty_ways),
+      replay_cycles_(config_.l2_replay_cycles),
       port_(config_),
       peer_link_(kSectorBytes / config_.l2_far_rate),
       tags_(config_.l2_policy, site) {
@@ -41,18 +41,31 @@ void L2Slice::reset() {
   flush();
   misses_ = {};
   strong_with_peer_ = {};
-  for (DelayLine<Packet>* line : {&responses_, &peer_requests_, &peer_responses_, &host_responses_}) line->clear();
+  for (DelayLine<Packet>* line : {&responses_, &peer_responses_, &host_responses_}) line->clear();
+  backlog_ = {};
+  peer_requests_ = {};
+  far_window_.clear();
   fills_.clear();
   dram_queue_.clear();
   passed_on_ = 0;
   dram_retry_ = next_behind_ = kNever;
 }
 
+inline bool L2Slice::is_backed_up() const {
+  return !dram_queue_.empty() || misses_.lines() + passed_on_ >= kMostInFlight ||
+         responses_.size() >= latency_ + kResponseBacklog;
+}
+
 void L2Slice::receive_request(Handoff& handoff) {
   const Cycle now = handoff.now;
-  const bool backed_up = !dram_queue_.empty() || misses_.lines() + passed_on_ >= kMostInFlight ||
-                         responses_.size() >= latency_ + kResponseBacklog;
-  if (port_.free_at() > now || backed_up || (peers_turn_ && peer_requests_.ready(now))) {
+  if (backlog_.size() != 0 || would_pass_a_read(*handoff.packet)) [[unlikely]] {
+    handoff.taken_at = backlog_.size() < kMostBehindAHold ? now : now + 1;
+    if (!handoff.taken()) return;
+    backlog_.push(now + 1, std::move(*handoff.packet));
+    if (backlog_.size() == 1) expect(now + 1);
+    return;
+  }
+  if (port_.free_at() > now || is_backed_up() || (peers_turn_ && peer_requests_.next() <= now)) {
     handoff.taken_at = std::max({now + 1, port_.free_at(), dram_queue_.empty() ? 0 : dram_retry_ + 1});
     return;
   }
@@ -66,16 +79,13 @@ void L2Slice::receive_fill(DramAccess& fill) {
   expect(fill.cycle);
 }
 
-// What it displaces is taken to have been written back during the copy.
-void L2Slice::receive_copied(CopiedLine& copied_line) {
-  const CacheAccess access{copied_line.now, copied_line.line, AccessKind::kWrite, Packet::kCopyEngine};
-  if (Tag* const tag = tags_.access(number_of(map_.home_of(access.line)), access).tag) tag->valid = kAllSectors;
-}
-
 void L2Slice::receive_from_peer(Packet& packet) {
   const Cycle arrival = packet.arrival;
-  DelayLine<Packet>& line = packet.slice == number_ ? peer_responses_ : peer_requests_;
-  line.push(arrival, std::move(packet));
+  if (packet.slice == number_) {
+    peer_responses_.push(arrival, std::move(packet));
+  } else {
+    peer_requests_.push(arrival, std::move(packet));
+  }
   expect(arrival);
 }
 
@@ -107,19 +117,34 @@ inline void L2Slice::tick_behind(Cycle now) {
   }
   take_returns(peer_responses_, now);
   take_returns(host_responses_, now);
-  // The peer bounds its own requests. Holding them for any reason but DRAM could leave each slice waiting for the
-  // other.
-  if (peer_requests_.ready(now) && port_.free_at() <= now && dram_queue_.empty()) {
-    peers_turn_ = false;
-    Packet packet = peer_requests_.pop();
-    serve(packet, now);
-  }
+  if (backlog_.next() <= now && !is_backed_up() && !(peers_turn_ && peer_requests_.next() <= now))
+    serve_first(backlog_, now);
+  // The peer bounds its own requests. Holding them for anything but DRAM could leave each slice waiting for the other.
+  if (peer_requests_.next() <= now && dram_queue_.empty()) serve_first(peer_requests_, now);
   if (dram_retry_ <= now) drain_to_dram(now);
 
-  const Cycle peer_request =
-      later(later(peer_requests_.next(), port_.free_at()), dram_queue_.empty() ? 0 : dram_retry_);
+  const Cycle request = later(later(earlier(backlog_.next(), peer_requests_.next()), port_.free_at()),
+                              dram_queue_.empty() ? 0 : dram_retry_);
   next_behind_ = earlier(earlier(fills_.next(), peer_responses_.next()),
-                         earlier(host_responses_.next(), earlier(peer_request, dram_retry_)));
+                         earlier(host_responses_.next(), earlier(request, dram_retry_)));
+}
+
+inline void L2Slice::serve_first(RequestQueue& queue, Cycle now) {
+  if (port_.free_at() > now) return;
+  if (would_pass_a_read(queue.front())) return queue.hold_until(kNever);
+  peers_turn_ = &queue == &backlog_;
+  Packet packet = queue.pop();
+  serve(packet, now);
+}
+
+inline bool L2Slice::would_pass_a_read(const Packet& packet) {
+  if (packet.kind == AccessKind::kRead || replay_cycles_ == 0) return false;
+  for (unsigned place = 0; place < far_window_.size(); ++place) {
+    if (far_window_[place].line == packet.line) return true;
+  }
+  if (misses_.in_flight(packet.line) == 0) return false;
+  return map_.home_of(packet.line).slice != number_ ||
+         misses_.any_waiter(packet.line, [](const Packet& waiter) { return waiter.kind == AccessKind::kRead; });
 }
 
 inline void L2Slice::take_returns(DelayLine<Packet>& returned, Cycle now) {
@@ -127,6 +152,8 @@ inline void L2Slice::take_returns(DelayLine<Packet>& returned, Cycle now) {
     Packet packet = returned.pop();
     if (packet.sm == kOwnFill) {
       finish_fill(packet.line, packet.sectors, now);
+    } else if (packet.sm == kInvalidation) {
+      drop_copy(map_.home_of(packet.line), packet.line, kAllSectors);
     } else {
       --passed_on_;
       if (packet.strong && !in_host_memory(packet.line) && --*strong_with_peer_.find(packet.line) == 0)
@@ -134,132 +161,6 @@ inline void L2Slice::take_returns(DelayLine<Packet>& returned, Cycle now) {
       respond(packet, now);
     }
   }
-}
-
-[[gnu::noinline, gnu::flatten]] void L2Slice::serve(Packet& packet, Cycle now) {
-  const Home home = map_.home_of(packet.line);
-  port_.occupy(packet, home.slice == number_, now);
-  const bool copy_serves =
-      packet.kind == AccessKind::kRead && (!packet.strong || strong_with_peer_.find(packet.line) == nullptr);
-  const bool on_host = in_host_memory(packet.line);
-  if (home.slice != number_ && !copy_serves && !on_host) {
-    if (Tag* const copy = packet.kind == AccessKind::kWrite ? look_up(packet, home, now).tag : nullptr)
-      copy->update(packet.sectors, packet.words);
-    ++passed_on_;
-    if (packet.strong) ++strong_with_peer_[packet.line];
-    send_to_peer(packet, now);
-    return;
-  }
-  if (packet.strong) packet.strong->apply();
-  if (on_host) {
-    ++passed_on_;
-    packet.arrival = now;
-    to_host.send(packet);
-  } else if (packet.kind == AccessKind::kWrite) {
-    write(packet, home, now);
-  } else {
-    read(packet, home, now);
-  }
-}
-
-void L2Slice::read(Packet& packet, const Home& home, Cycle now) {
-  Tag uncached{};
-  const Cache::Lookup lookup = look_up(packet, home, now);
-  Tag* const kept = lookup.tag;
-  Tag& tag = kept != nullptr ? *kept : uncached;
-  const uint64_t line = packet.line;
-  const uint8_t launch = packet.launch;
-  const SectorMask in_flight = misses_.in_flight(line);
-  const SectorMask absent = ~(tag.valid | in_flight) & kAllSectors;
-  if (caches_) {
-    counters(launch).l2_sectors += count_bits(packet.sectors);
-    counters(launch).l2_hit_sectors += count_bits<SectorMask>(packet.sectors & ~absent);
-  }
-
-  SectorMask fetched = packet.sectors & absent;
-  show(packet, fetched == 0, now);
-  if (home.slice == number_) fetched = whole_bursts(fetched, burst_bytes_) & absent;
-  tag.valid |= fetched | packet.sectors;
-  if (packet.kind == AccessKind::kAtomic) {
-    const bool was_clean = tag.dirty == 0;
-    tag.dirty |= packet.sectors;
-    if (kept == nullptr) {
-      access_dram({.line = line, .launch = launch, .sectors = packet.sectors, .write = true}, home, now);
-    } else if (was_clean) {
-      limit_dirty_lines(lookup.set, launch, now);
-    }
-  }
-  if ((packet.sectors & (fetched | in_flight)) == 0) {
-    respond(packet, now);
-    return;
-  }
-
-  misses_.add(line, fetched, std::move(packet));
-  if (fetched == 0) return;
-  if (home.slice == number_) {
-    access_dram({.line = line, .launch = launch, .sectors = fetched, .fill = true}, home, now);
-  } else {
-    Packet fill{
-        .line = line, .sm = kOwnFill, .slice = number_, .launch = launch, .sectors = fetched, .returns_data = true};
-    send_to_peer(fill, now);
-  }
-}
-
-void L2Slice::write(Packet& packet, const Home& home, Cycle now) {
-  show(packet, false, now);
-  const Cache::Lookup lookup = look_up(packet, home, now);
-  if (caches_) counters(packet.launch).l2_sectors += count_bits(packet.sectors);
-  if (lookup.tag != nullptr) {
-    const bool was_clean = lookup.tag->dirty == 0;
-    lookup.tag->write(packet.sectors, packet.words);
-    counters(packet.launch).l2_hit_sectors += count_bits(packet.sectors);
-    if (was_clean) limit_dirty_lines(lookup.set, packet.launch, now);
-  } else {
-    access_dram({.line = packet.line,
-                 .launch = packet.launch,
-                 .sectors = whole_bursts(packet.sectors, burst_bytes_),
-                 .write = true},
-                home, now);
-  }
-  respond(packet, now);
-}
-
-inline void L2Slice::limit_dirty_lines(std::span<Tag> set, uint8_t launch, Cycle now) {
-  unsigned allowed = dirty_ways_;
-  if (allowed >= set.size()) return;
-  const auto surplus = std::ranges::find_if(set, [&](const Tag& tag) { return tag.dirty != 0 && allowed-- == 0; });
-  if (surplus != set.end()) write_back(*surplus, launch, now);
-}
-
-inline void L2Slice::show(const Packet& packet, bool hit, Cycle now) const {
-  if (instruments_->watching()) [[unlikely]] {
-    instruments_->show({ClockCrossing(config_).to_shader(now), MemoryLevel::kL2, number_, packet.line, packet.sectors,
-                        packet.kind, hit});
-  }
-}
-
-/// A slice keeps its own lines and its peer's under one series of numbers.
-inline uint64_t L2Slice::number_of(const Home& home) const {
-  return map_.partitioned() ? home.line << 1 | (home.slice != number_ ? 1U : 0U) : home.line;
-}
-
-Cache::Lookup L2Slice::look_up(const Packet& packet, const Home& home, Cycle now) {
-  if (!caches_) return {};
-  Cache::Lookup lookup = tags_.access(number_of(home), {now, packet.line, packet.kind, packet.sm});
-  if (lookup.victim.dirty != 0) write_back(lookup.victim, packet.launch, now);
-  return lookup;
-}
-
-// It is charged to the launch that causes it. A sector that is only partly written is read first.
-[[gnu::noinline]] void L2Slice::write_back(Tag& tag, uint8_t launch, Cycle now) {
-  const uint64_t line = tag.line();
-  const Home home = map_.home_of(line);
-  const auto dirty = static_cast<SectorMask>(tag.dirty);
-  if (const SectorMask partial = dirty & ~tag.valid; partial != 0)
-    access_dram({.line = line, .launch = launch, .sectors = partial}, home, now);
-  access_dram({.line = line, .launch = launch, .sectors = dirty, .write = true}, home, now);
-  tag.valid |= dirty;
-  tag.dirty = 0;
 }
 
 [[gnu::noinline]] void L2Slice::access_dram(DramAccess access, const Home& home, Cycle now) {
@@ -301,8 +202,22 @@ void L2Slice::send_to_peer(Packet& packet, Cycle now) {
   to_peer.send(packet);
 }
 
+void L2Slice::drain_far_window(Cycle now) {
+  while (!far_window_.empty()) {
+    const uint64_t line = far_window_.front().line;
+    const bool waits = (misses_.in_flight(line) & far_window_.front().sectors) != 0;
+    if (waits && far_window_.size() <= config_.l2_far_window) return;
+    Packet first = far_window_.pop();
+    waits ? misses_.add(line, 0, std::move(first)) : respond(first, now);
+  }
+}
+
 void L2Slice::finish_fill(uint64_t line, SectorMask sectors, Cycle now) {
   misses_.fill(line, sectors, [&](Packet& waiter) { respond(waiter, now); });
+  drain_far_window(now);
+  for (RequestQueue* const queue : {&backlog_, &peer_requests_}) {
+    if (queue->is_held() && !would_pass_a_read(queue->front())) queue->hold_until(now + replay_cycles_);
+  }
 }
 
 void L2Slice::respond(Packet& packet, Cycle now) {

@@ -133,10 +133,6 @@ std::string_view integer_recipe(const Inst& inst) {
         return is_wide ? "t=mulhi(a) t=mulhi(a,t) u=mulhi(a) t=int(t,u) t=mulhi(a,t) t=int(t) X=int(t)"
                        : "t=mulhi(a) t=int(t) X=int(t)";
       return integer_division(inst);
-    case kMul:
-    case kMad:
-      if (!is_wide || inst.src[3].present()) return {};
-      return "t=mulhi(a,b) t=mulhi(a,b,t) l=mulhi(a,b) h=int(t) m=int(t) p=int(l,t) X=mulhi(h,m,p)";
     case kShl:
     case kShr:
     case kShiftAdd:

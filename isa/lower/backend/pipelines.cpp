@@ -39,6 +39,7 @@ Pipeline pipeline_of(const Inst& inst) {
     case kFma:
       return float_pipeline(inst.type, inst.type == Type::kF32 ? Pipeline::kFloat : Pipeline::kIntegerMultiply);
     case kMad:
+    case kMadCarry:
     case kMul24:
     case kMad24:
     case kDp4a:

@@ -18,7 +18,11 @@ class Splitter {
     Operand result;
     if (inst_.opcode == kAdd || inst_.opcode == kSub) result = add(inst_.opcode, a, b);
     if (inst_.opcode == kShiftAdd) return shift_add(a, b, c[0].id);
-    if ((inst_.opcode == kMul || inst_.opcode == kMad) && inst_.flags == 0) result = multiply(a, b, c);
+    if (inst_.opcode == kMul || inst_.opcode == kMad) {
+      if (inst_.dst[1].present() || d.present()) return add_product_with_carry(a, b, c, d);
+      if (!inst_.has(kHigh)) result = multiply(a, b, c);
+      if (inst_.has(kHigh)) result = c.present() ? add(kAdd, multiply_high(a, b), c) : multiply_high(a, b);
+    }
     if ((inst_.opcode == kShl || inst_.opcode == kShr) && b.bits().value_or(64) < 64) result = shift(a, b[0].id);
     if (inst_.opcode == kMin || inst_.opcode == kMax) {
       result = select(
@@ -75,6 +79,39 @@ class Splitter {
     return {low[0], word(kAdd, {low[1], cross})};
   }
 
+  Operand multiply_high(const Operand& a, const Operand& b) {
+    const Word never = Word::truth(false);
+    const auto [middle, middle_carry] = multiply_with_carry(
+        a[0], b[1], builder_.compute({.opcode = kMul, .type = kWord, .flags = kWide}, 2, {a[1], b[0]}), never);
+    const Word low = builder_.compute({.opcode = kMul, .type = kWord, .flags = kHigh}, 1, {a[0], b[0]})[0];
+    Inst& second_word = builder_.emit({kAdd, kWord}, function_.new_value(), {low, middle[0]});
+    second_word.dst[1] = function_.new_value(Bank::kPredicate);
+    const Operand upper(middle[1], word(kSelp, {Word::literal(1), kZero, middle_carry}, Type::kB32));
+    Operand high = multiply_with_carry(a[1], b[1], upper, second_word.dst[1]).first;
+    if (!is_signed(inst_.type)) return high;
+
+    // Read as unsigned, a negative factor is 2^64 too much.
+    for (const auto& [factor, other] : {std::pair(a, b), std::pair(b, a)}) {
+      if (factor[1].is_literal() && factor[1].id >> 31 == 0) continue;
+      const Word negative = builder_.test(comparison(Comparison::kLt, Type::kS32), {factor[1], kZero});
+      high = select(add(kSub, high, other), high, negative);
+    }
+    return high;
+  }
+
+  /// Returns a * b + addend + carry, and its carry.
+  std::pair<Operand, Operand> multiply_with_carry(Word a, Word b, const Operand& addend, const Operand& carry) {
+    Inst& sum = builder_.emit({.opcode = kMadCarry, .type = kWord, .flags = kWide}, function_.new_values(2),
+                              {a, b, addend, carry});
+    sum.dst[1] = function_.new_value(Bank::kPredicate);
+    return {sum.dst[0], sum.dst[1]};
+  }
+
+  void add_product_with_carry(const Operand& a, const Operand& b, const Operand& addend, const Operand& carry) {
+    const Operand product = inst_.has(kHigh) ? multiply_high(a, b) : multiply(a, b, {});
+    inst_.become({kAdd, Type::kU64}, {product, addend, carry});
+  }
+
   Operand shift(const Operand& a, unsigned amount) {
     const Word count = Word::literal(amount % 32);
     if (inst_.opcode == kShl) {
@@ -100,7 +137,7 @@ void split_wide_arithmetic(Function& function) {
   for (Block& block : function.blocks) {
     for (auto inst = block.code.begin(); inst != block.code.end(); ++inst) {
       const bool is_wide = is_integer(inst->type) && bits_of(inst->type) == 64 && inst->dst[0].size == 2;
-      if (is_wide && (is_plain_arithmetic(*inst) || inst->opcode == kShiftAdd))
+      if (is_wide && (is_plain_arithmetic(*inst) || inst->opcode == kShiftAdd || inst->opcode == kMad))
         Splitter(function, block.code, inst, definitions).split();
     }
   }

@@ -96,6 +96,8 @@ class RandomKernel {
                                             "add.s64 $d, $d, $w;",
                                             "sub.s64 $d, $w, $w;",
                                             "mul.lo.s64 $d, $d, $w;",
+                                            "mul.hi.u64 $d, $d, $w;",
+                                            "mad.hi.s64 $d, $w, $w, $w;",
                                             "mul.wide.s32 $d, $r, $v;",
                                             "mad.wide.u32 $d, $r, $v, $w;",
                                             "shl.b64 $d, $d, $k;",

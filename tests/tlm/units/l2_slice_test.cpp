@@ -1,5 +1,7 @@
 #include "tlm/l2/l2_slice.h"
 
+#include <map>
+
 #include "tests/tlm/units/rig.h"
 
 namespace heddle::model {
@@ -73,6 +75,22 @@ TEST(L2Slice, OneDirtyLineTooManyHasTheOldestWrittenBack) {
   EXPECT_THAT(each(l2.to_dram, &DramAccess::line), ElementsAre(1));
 }
 
+TEST(L2Slice, AWriteToALineThatAReadWaitsForHoldsAllThatFollows) {
+  SliceRig l2("l2.replay_cycles=20");
+  l2.offer(10, 1, 0b01, AccessKind::kWrite);
+  l2.offer(20, 2, 0b01);
+  EXPECT_EQ(l2.offer(30, 2, 0b10, AccessKind::kWrite), 30);
+  EXPECT_EQ(l2.offer(40, 1, 0b01), 40);
+  EXPECT_THAT(l2.finish(), ElementsAre(10 + 10, 120 + 10, 120 + 20 + 10, 120 + 20 + 1 + 10));
+}
+
+TEST(L2Slice, WithNoReplayAWritePassesTheRead) {
+  SliceRig l2("l2.replay_cycles=0");
+  l2.offer(20, 2, 0b01);
+  l2.offer(30, 2, 0b10, AccessKind::kWrite);
+  EXPECT_THAT(l2.finish(), ElementsAre(30 + 10, 120 + 10));
+}
+
 TEST(L2Slice, ResponsesThatBackUpStopRequestsAndAreNotLost) {
   SliceRig l2;
   l2.crossbar_free_at = 5000;
@@ -81,6 +99,92 @@ TEST(L2Slice, ResponsesThatBackUpStopRequestsAndAreNotLost) {
   EXPECT_LT(now, 1000);
   EXPECT_EQ(l2.finish().size(), now - 1);
   EXPECT_EQ(l2.responses.front(), 5000);
+}
+
+/// Two slices that are each other's peers, 50 cycles apart. Even lines are at home in slice 0, and odd ones in slice 1.
+struct PeersRig {
+  PeersRig()
+      : rig(Rig::make({"gpu.sms=2", "l2.partitions=2", "dram.channels=2", "l2.slices_per_channel=1", "l2.bytes=64K",
+                       "dram.hashed=false", "dram.interleave_bytes=128", "l2.slice_latency=10", "l2.far_latency=100",
+                       "l2.far_rate=128", "l2.far_window=4", "l2.replay_cycles=20"})) {
+    for (unsigned number = 0; number < 2; ++number) {
+      slices.push_back(std::make_unique<L2Slice>(sc_core::sc_gen_unique_name("slice"), rig->site.at(number)));
+      L2Slice& slice = *slices.back();
+      slice.attach({rig->agenda, number});
+      rig->ignore(slice.to_copies, slice.to_host);
+      rig->answer(slice.to_crossbar,
+                  [this](Handoff& handoff) { answered_at[handoff.packet->tag] = handoff.taken_at = handoff.now; });
+      rig->answer(slice.to_dram, [&slice](DramAccess& access) {
+        access.taken_at = access.cycle;
+        DramAccess fill = access;
+        fill.cycle += 300;
+        if (fill.fill) Rig::send(slice.from_dram, fill);
+      });
+    }
+    slices[0]->to_peer.bind(slices[1]->from_peer);
+    slices[1]->to_peer.bind(slices[0]->from_peer);
+    Rig::start();
+  }
+  void run(Cycle end) {
+    for (Cycle now = rig->agenda.next(); now < end; now = rig->agenda.next())
+      rig->agenda.run(now, [&](unsigned number) { return slices[number]->tick(now); });
+    rig->agenda.skip_to(end - 1);
+  }
+  void offer(uint32_t now, uint16_t slice, uint64_t line, SectorMask sectors = 1, AccessKind kind = AccessKind::kRead) {
+    run(now + 1);
+    Packet packet{.line = line, .tag = now, .slice = slice, .kind = kind, .sectors = sectors, .words = kSectorWords};
+    ASSERT_TRUE(Rig::send(slices[slice]->requests, {now, &packet}).taken());
+  }
+  /// Of the request that was offered then.
+  Cycle answer_to(uint32_t offered) {
+    run(100'000);
+    return answered_at.at(offered);
+  }
+
+  std::unique_ptr<Rig> rig;
+  std::vector<std::unique_ptr<L2Slice>> slices;
+  std::map<uint32_t, Cycle> answered_at;
+};
+
+TEST(L2Peers, AHitOnACopyWaitsForTheMissBeforeItButOneAtHomeDoesNot) {
+  PeersRig l2;
+  l2.offer(10, 0, 1);
+  l2.offer(20, 0, 2);
+  l2.offer(1000, 0, 3);
+  l2.offer(1010, 0, 1);
+  l2.offer(1020, 0, 2);
+  EXPECT_EQ(l2.answer_to(1000), 1000 + 100 + 300 + 10);
+  EXPECT_EQ(l2.answer_to(1010), l2.answer_to(1000) + 1);
+  EXPECT_EQ(l2.answer_to(1020), 1020 + 10);
+}
+
+TEST(L2Peers, AReadTooManyPushesTheMissOutOfTheWindow) {
+  PeersRig l2;
+  l2.offer(10, 0, 1);
+  l2.offer(1000, 0, 3);
+  for (const uint32_t now : {1010, 1020, 1030, 1040}) l2.offer(now, 0, 1);
+  EXPECT_EQ(l2.answer_to(1010), 1040 + 10);
+  EXPECT_EQ(l2.answer_to(1000), 1000 + 100 + 300 + 10);
+}
+
+TEST(L2Peers, AWriteFromTheHomesSideDropsTheWholeCopyAndOneFromItsOwnKeepsIt) {
+  for (const uint16_t writer : {0, 1}) {
+    PeersRig l2;
+    l2.offer(10, 0, 1, 0b0001);
+    l2.offer(1000, writer, 1, 0b1000, AccessKind::kWrite);
+    l2.offer(2000, 0, 1, 0b0001);
+    EXPECT_EQ(l2.answer_to(2000), 2000 + 10 + (writer == 1 ? 100 : 0));
+  }
+}
+
+TEST(L2Peers, WritesThatAreHeldOnBothSidesForEachOthersLinesStillEnd) {
+  PeersRig l2;
+  l2.offer(10, 0, 1);
+  l2.offer(11, 1, 2);
+  l2.offer(20, 0, 1, 0b1000, AccessKind::kWrite);
+  l2.offer(21, 1, 2, 0b1000, AccessKind::kWrite);
+  EXPECT_EQ(l2.answer_to(20), 10 + 100 + 300 + 20 + 100 + 10);
+  EXPECT_EQ(l2.answer_to(21), 11 + 100 + 300 + 20 + 100 + 10);
 }
 
 }  // namespace

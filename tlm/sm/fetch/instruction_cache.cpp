@@ -12,7 +12,7 @@ InstructionCache::InstructionCache(const sc_core::sc_module_name& name, const Si
       line_instructions_(kLineBytes / std::max(config_.instruction_bytes, 1U)),
       ways_(std::min(4U, config_.instruction_cache_bytes / kLineBytes)),
       sets_(config_.instruction_cache_bytes / kLineBytes / ways_),
-      level2_(TagArray::second_level(config_.instruction_level2_bytes / kLineBytes, 8)) {
+      level2_(config_.instruction_level2_bytes / kLineBytes, 8) {
   residences.deliver_to<&InstructionCache::receive_residence>(this);
   fetches.deliver_to<&InstructionCache::receive_fetch>(this);
 }

@@ -1,15 +1,20 @@
 // The way out of L1's data banks, which loads that hit share with those whose fill has come.
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 #include "configs/config.h"
 #include "tlm/core/pacer.h"
 #include "tlm/core/packet.h"
 #include "tlm/core/ring.h"
+#include "tlm/sm/lsu/memory_op.h"
 
 namespace heddle::model {
 
-/// Timing contract. It makes passes over the banks at sm.l1.read_rate. Missed loads go in the order of their fills. A
-/// hit waits only for the one under way. The time that it takes delays the missed loads whose fills come after it.
+/// Timing contract. It makes passes over the banks at sm.l1.read_rate. Missed loads go in the order of their fills,
+/// except that warps take turns with those that conflict. A hit waits only for the one under way. The time that it
+/// takes delays the missed loads whose fills come after it.
 class L1ReadPort {
  public:
   explicit L1ReadPort(const Config& config) : pacer_(kLineBytes / config.l1_read_rate) {}
@@ -29,6 +34,19 @@ class L1ReadPort {
     overtaken_ += pacer_.free_at() - before;
     return missed_ends_.pop() + overtaken_;
   }
+  [[nodiscard]] Cycle free_at() const { return pacer_.free_at(); }
+
+  void wait_for_turn(MemoryOp& op) { waiting_.push_back(&op); }
+  [[nodiscard]] bool has_waiting() const { return !waiting_.empty(); }
+  [[nodiscard]] MemoryOp& take_turn() {
+    const auto next = std::ranges::min_element(
+        waiting_, {}, [&](const MemoryOp* op) { return static_cast<uint8_t>(op->warp - last_warp_ - 1); });
+    MemoryOp& op = **next;
+    waiting_.erase(next);
+    last_warp_ = op.warp;
+    return op;
+  }
+  void drop_waiting() { waiting_.clear(); }
 
  private:
   void forget_ended(Cycle now) {
@@ -38,6 +56,8 @@ class L1ReadPort {
   Pacer pacer_;
   Cycle overtaken_ = 0;      ///< All the time that hits have taken before waiting loads.
   Ring<Cycle> missed_ends_;  ///< Less `overtaken_` as it was then.
+  std::vector<MemoryOp*> waiting_;
+  uint8_t last_warp_ = 0;
 };
 
 }  // namespace heddle::model

@@ -58,7 +58,10 @@ unsigned count_distinct_values(const isa::Warp& warp, const isa::Op& op) {
   } else {
     issue_access(op, operation.now);
   }
-  if (queue_.empty()) next_cycle_ = std::max(free_at_, op.due);
+  if (queue_.empty()) {
+    head_due_ = std::max(free_at_, op.due);
+    next_cycle_ = std::min(head_due_, read_out_due_);
+  }
   queue_.push(op);
   order_.enqueue(op.warp);
 }
@@ -156,8 +159,9 @@ void LoadStoreQueue::issue_global(MemoryOp& op, const isa::MemoryAccess& access,
     isa::Row low_words;
     for (unsigned lane = 0; lane < isa::kWarpSize; ++lane)
       low_words[lane] = static_cast<uint32_t>(access.physical[lane]);
-    op.data_passes =
-        static_cast<uint8_t>(l1_banks_.count({low_words, access.global, access.bytes}, access.pattern).total);
+    const Passes passes = l1_banks_.count({low_words, access.global, access.bytes}, access.pattern);
+    op.data_passes = static_cast<uint8_t>(passes.total);
+    op.conflicts += static_cast<uint8_t>(passes.conflicts());
   }
 
   Counters& counters = counters_of(op);

@@ -29,6 +29,7 @@ LoadStoreQueue::LoadStoreQueue(const sc_core::sc_module_name& name, const Site& 
       l1_reads_(config_),
       l1_banks_(paired_multicast, kLineBytes / 4),
       order_(config_.max_threads / 32),
+      last_passes_(config_.max_threads / 32),
       constants_(config_),
       prefetcher_(choose_policy<Prefetcher>(config_.prefetcher, site,
                                             {{"none", built_in<Prefetcher>}, {"next_line", built_in<NextLine>}})) {
@@ -43,6 +44,8 @@ LoadStoreQueue::LoadStoreQueue(const sc_core::sc_module_name& name, const Site& 
 
 void LoadStoreQueue::reset() {
   queue_ = {};
+  l1_reads_.drop_waiting();
+  read_out_due_ = kNever;
   barriers_ = 0;
   free_from(0);
   head_started_ = false;
@@ -54,6 +57,10 @@ void LoadStoreQueue::reset() {
 }
 
 [[gnu::noinline, gnu::flatten]] void LoadStoreQueue::tick(Cycle now) {
+  if (read_out_due_ <= now) [[unlikely]] {
+    read_out_next(now);
+    if (head_due_ > now) return;
+  }
   MemoryOp& op = queue_.front();
   if (!head_started_ && !start_head(op, now)) return;
   if (op.shared) {
@@ -137,10 +144,27 @@ inline void LoadStoreQueue::leave_queue(Cycle now) {
 void LoadStoreQueue::end_part(MemoryOp& op, Cycle now, Cycle at) {
   op.done_at = std::max(op.done_at, at);
   if (--op.unfinished != 0) return;
-  op.done_at += Cycle{op.conflicts} * replay_latency_;
+  if (op.missed && op.conflicts != 0 && (read_out_due_ != kNever || l1_reads_.free_at() > now)) [[unlikely]] {
+    l1_reads_.wait_for_turn(op);
+    read_out_due_ = std::min(read_out_due_, std::max(l1_reads_.free_at(), now + 1));
+    next_cycle_ = std::min(next_cycle_, read_out_due_);
+    return;
+  }
+  finish(op, now);
+}
+
+[[gnu::noinline]] void LoadStoreQueue::read_out_next(Cycle now) {
+  finish(l1_reads_.take_turn(), now);
+  read_out_due_ = l1_reads_.has_waiting() ? std::max(l1_reads_.free_at(), now + 1) : kNever;
+  next_cycle_ = std::min(head_due_, read_out_due_);
+}
+
+inline void LoadStoreQueue::finish(MemoryOp& op, Cycle now) {
   if (op.missed) {
     // Data that has had to be fetched is read out of the banks only now.
     op.done_at = std::max(op.done_at, l1_reads_.read_missed(now, op.data_passes) + 1);
+  } else if (op.conflicts != 0) {
+    replay(op);
   }
   if (op.run->traces(sm_) && op.due != 0) [[unlikely]] {
     op.run->trace_end(op.due - kQueueCycles, op.warp, op.instruction->pc, op.done_at);
@@ -153,6 +177,15 @@ void LoadStoreQueue::end_part(MemoryOp& op, Cycle now, Cycle at) {
   }
   if (op.off_chip) end_off_chip(op, now);
   ops_.give_back(op);
+}
+
+[[gnu::noinline]] void LoadStoreQueue::replay(MemoryOp& op) {
+  const Cycle first_pass = op.done_at - op.conflicts;
+  if (!op.off_chip) op.done_at += Cycle{op.conflicts} * replay_latency_;
+  const unsigned pace = config_.lsu_warp_pass_cycles;
+  if (pace == 0 || !op.has_result()) return;
+  Cycle& last_pass = last_passes_[op.warp];
+  op.done_at = last_pass = std::max(op.done_at, std::max(first_pass, last_pass + pace) + Cycle{op.conflicts} * pace);
 }
 
 [[gnu::noinline]] void LoadStoreQueue::end_off_chip(MemoryOp& op, Cycle now) {

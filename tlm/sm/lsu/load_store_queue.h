@@ -18,7 +18,8 @@ namespace heddle::model {
 /// holds the unit for at least 32 / sm.lsu.lanes cycles: shared lanes for as long as the banks are busy, constant lanes
 /// for each distinct address, and global and local lanes for as long as the busiest of L1's tag banks and data banks.
 /// Its place is credited when its last part has started. A barrier adds sm.lsu.barrier_cycles to that least time of a
-/// later shared access, and so costs nothing beside one that keeps the banks longer anyway.
+/// later shared access, and so costs nothing beside one that keeps the banks longer anyway. A warp gets
+/// the results of its conflicting loads, unless they miss, no faster than a pass in sm.lsu.warp_pass_cycles.
 class LoadStoreQueue : public LoadStoreUnit {
  public:
   LoadStoreQueue(const sc_core::sc_module_name& name, const Site& site);
@@ -53,11 +54,16 @@ class LoadStoreQueue : public LoadStoreUnit {
   }
   void free_from(Cycle cycle) {
     free_at_ = cycle;
-    next_cycle_ = queue_.empty() ? kNever : std::max(cycle, queue_.front().due);
+    head_due_ = queue_.empty() ? kNever : std::max(cycle, queue_.front().due);
+    next_cycle_ = std::min(head_due_, read_out_due_);
   }
   void hold_until(Cycle cycle, Cycle now, Counters& counters);
   void leave_queue(Cycle now);
   void end_part(MemoryOp& op, Cycle now, Cycle at);
+  void read_out_next(Cycle now);
+  void finish(MemoryOp& op, Cycle now);
+  /// Delays an access that conflicts.
+  void replay(MemoryOp& op);
   void end_off_chip(MemoryOp& op, Cycle now);
   void resume_if_done(unsigned warp, Cycle now);
   void receive_wait(MemoryWait& wait);
@@ -93,6 +99,8 @@ class LoadStoreQueue : public LoadStoreUnit {
   Chain<MemoryOp> queue_;
   unsigned barriers_ = 0;  ///< That no shared access has paid for yet.
   Cycle free_at_ = 0;      ///< kNever while the banks or L1 have yet to say.
+  Cycle head_due_ = kNever;
+  Cycle read_out_due_ = kNever;  ///< While loads wait for their turn at `l1_reads_`.
   Cycle head_start_ = 0;
   Cycle head_ends_at_ = 0;                ///< The least that the present instruction holds the unit.
   Cycle next_off_chip_ = 0;               ///< When the next global or local instruction may start.
@@ -103,6 +111,7 @@ class LoadStoreQueue : public LoadStoreUnit {
   L1ReadPort l1_reads_;
   PassCounter l1_banks_;
   AccessOrder order_;
+  std::vector<Cycle> last_passes_;  ///< By warp: when its last load that conflicted is done.
   StrongAccesses strong_;
   ConstantCache constants_;
   Pool<MemoryOp> ops_;

@@ -24,7 +24,7 @@ struct alignas(64) MemoryOp {
   Cycle done_at = 0;                  ///< Of the parts that have ended so far.
   uint8_t warp = 0;
   uint8_t unfinished = 1;   ///< Parts and transactions under way; its stay in the queue is one.
-  uint8_t conflicts = 0;    ///< Of its shared lanes.
+  uint8_t conflicts = 0;    ///< On the banks of shared memory, or of L1's data.
   uint8_t side_cycles = 0;  ///< That a shuffle or a constant load holds the unit.
   uint8_t data_passes = 0;  ///< Over the banks of L1's data.
   AccessKind kind = AccessKind::kRead;

@@ -72,7 +72,7 @@ void L1Cache::receive_credit(LinkCredit& credit) {
     if (packet.returns_data) --reads_in_flight_;
     if (sent.op != nullptr) done.send({now, sent.op, now + kFillCycles, packet.strong.get()});
     if (!sent.fills) continue;
-    if (Tag* const tag = tags_.find(packet.line, packet.line)) tag->pending &= ~packet.sectors;
+    if (Tag* const tag = tags_.find(packet.line, packet.line)) tag->marked &= ~packet.sectors;
     misses_.fill(packet.line, packet.sectors, [&](const Waiter& waiter) {
       done.send({now, waiter.op, now + kFillCycles});
     });
@@ -113,6 +113,7 @@ bool L1Cache::has_room(Cycle now) { return has_credit(now) && reads_in_flight_ <
     if (request.last) writes_.start_waiting(request.now);
     return;
   }
+  push_out_write(request);
   Packet packet = packet_for(request, request.op);
   if (request.kind == AccessKind::kAtomic) {
     packet.operations = request.operations;
@@ -125,7 +126,7 @@ void L1Cache::load(LineRequest& request) {
   Tag bypassing{};
   Tag* const kept = tag_for(request);
   Tag& tag = kept != nullptr ? *kept : bypassing;
-  const SectorMask in_flight = tag.pending;
+  const SectorMask in_flight = tag.marked;
   const SectorMask fetched = request.sectors & ~(tag.valid | in_flight);
   tag.valid |= request.sectors;
 
@@ -138,15 +139,16 @@ void L1Cache::load(LineRequest& request) {
   }
 
   request.waits = true;
-  tag.pending |= fetched;
+  tag.marked |= fetched;
   // A load that needs nothing but its own packet waits in that.
   const bool joins = (request.sectors & in_flight) != 0;
   if (joins) {
-    const auto wanted = static_cast<SectorMask>(request.sectors & tag.pending);
+    const auto wanted = static_cast<SectorMask>(request.sectors & tag.marked);
     misses_.add(request.line, wanted, {request.op, wanted});
     ++request.parts;
     if (fetched == 0) return;
   }
+  push_out_write(request);
   Packet packet = packet_for(request, joins ? nullptr : request.op, kept != nullptr);
   packet.sectors = fetched;
   packet.returns_data = true;
@@ -160,7 +162,8 @@ void L1Cache::store(LineRequest& request) {
     request.counters->l1_sectors += count_bits(request.sectors);
     if (Tag* const tag = tag_for(request)) {
       request.counters->l1_hit_sectors += count_bits<SectorMask>(request.sectors & (tag->valid | tag->dirty));
-      tag->write(request.sectors, words);
+      // L1 knows which bytes it holds, and a thread reads only what it has written of its local memory.
+      tag->write(request.sectors, request.local && !write_back ? kSectorWords : words);
       request.done_at = request.now + 1;
       if (write_back) return;
     }
@@ -193,6 +196,11 @@ void L1Cache::buffer(Packet packet, const LineRequest& request) {
 
 void L1Cache::drain_writes(Cycle now) {
   if (writes_.next_due() <= now && link_free_at_ <= now && has_credit(now)) send_write(writes_.pop(), now);
+}
+
+void L1Cache::push_out_write(const LineRequest& request) {
+  if (writes_.empty()) return;
+  if (std::optional<WriteBuffer::Entry> write = writes_.take(request.line)) send_write(std::move(*write), request.now);
 }
 
 void L1Cache::send_write(WriteBuffer::Entry write, Cycle now) {

@@ -14,9 +14,9 @@ namespace heddle::model {
 /// Timing contract. It takes a transaction unless the link has no credit or sm.l1.outstanding_misses reads are in
 /// flight. A hit is done at sm.l1.latency, less the time in the load/store queue; anything else kFillCycles after the
 /// response. Loads of sectors that are on their way wait for those, and send nothing, unless the line has been evicted
-/// since. A plain store of less than a line goes through the write buffer, which it leaves only for an idle link
-/// or to make room. It is done when it is acknowledged or a later one joins it. Packets leave in order, each once it
-/// has been translated.
+/// since. A plain store of less than a line goes through the write buffer, which it leaves only for an idle link,
+/// to make room, or ahead of a load or an atomic to its line. It is done when it is acknowledged or a later one joins
+/// it. Packets leave in order, each once it has been translated.
 class L1Cache : public L1Unit {
  public:
   L1Cache(const sc_core::sc_module_name& name, const Site& site);
@@ -49,6 +49,8 @@ class L1Cache : public L1Unit {
   void store(LineRequest& request);
   void buffer(Packet packet, const LineRequest& request);
   void drain_writes(Cycle now);
+  /// The buffered one to the request's line, if any.
+  void push_out_write(const LineRequest& request);
   void send_write(WriteBuffer::Entry write, Cycle now);
   /// Null if the line bypasses L1.
   Tag* tag_for(LineRequest& request);

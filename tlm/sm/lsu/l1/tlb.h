@@ -18,7 +18,7 @@ class Tlb {
         level2_latency_(config.tlb_level2_latency),
         walk_latency_(config.translation_latency),
         level1_(config.tlb_entries, config.tlb_entries),
-        level2_(TagArray::second_level(config.tlb_level2_entries, 8)) {}
+        level2_(config.tlb_level2_entries, 8) {}
 
   /// Returns the cycles that it takes.
   [[nodiscard]] unsigned translate(uint64_t line, Counters& counters) {
