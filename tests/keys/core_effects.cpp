@@ -64,6 +64,18 @@ std::vector<Effect> core_effects() {
       {"sm.staggered_blocks", "false", "true",
        each_step({.step = fma, .threads = 128, .blocks = 16, .setup = "setp.ge.u32 %p, %t, 32; @%p ret;"}),
        times(0.25)},
+      // One of a block's two warps exits at once, so that 16 slots hold 15 blocks rather than 8.
+      {"sm.frees_exited_warps",
+       "false",
+       "true",
+       whole({.step = "nanosleep.u32 1000;",
+              .threads = 64,
+              .blocks = 600,
+              .setup = "setp.ge.u32 %p, %t, 32; @%p ret;",
+              .steps = 1,
+              .rounds = 1}),
+       times(8.0 / 15),
+       {"sm.max_threads=512", "launch.max_threads_per_block=512", "gpu.launch_overhead=200"}},
       {"sm.issue_width", "1", "2", throughput(fma), times(0.5), {"sm.sp_lanes=256"}},
       // Eight independent operations, of which two or four can be under way.
       {"sm.pending_results", "2", "4", each_step({fp64}), times(0.5), {"sm.fp64_latency=200"}},

@@ -76,7 +76,10 @@ std::vector<Launch*> BlockDispatcher::abandon() {
 }
 
 void BlockDispatcher::receive_report(SmReport& report) {
-  reports_.push({report, demand_of(report.run->launch), reports_received_++});
+  Demand freed = demand_of(report.run->launch);
+  freed.warps = report.warps;
+  freed.registers = report.registers;
+  reports_.push({report, freed, reports_received_++});
   alarm_.wake_at(report.arrival);
 }
 

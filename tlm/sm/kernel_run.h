@@ -46,6 +46,8 @@ struct KernelRun {
     Counters counters;
     uint32_t resident_blocks = 0;
     uint32_t started_blocks = 0;
+    uint64_t exited_warps = 0;
+    uint64_t freed_warps = 0;         ///< Of those, the ones that the dispatcher has been told of.
     uint32_t unreported_blocks = 0;   ///< Ended, but with global accesses perhaps still in flight.
     uint32_t accesses_in_flight = 0;  ///< Global and local instructions.
     Cycle settled_at = 0;             ///< When the last of those ended.
@@ -93,7 +95,7 @@ struct BlockStart {
 
 struct SmReport {
   enum class Kind : uint8_t {
-    kBlockEnded,  ///< Its share of the SM is free.
+    kBlockEnded,  ///< Its slot and shared memory are free, and so are `warps` and `registers`.
     kSettled,     ///< The SM has no block of the launch left, and all that `blocks` of them wrote has arrived.
     kFault,
   };
@@ -104,6 +106,8 @@ struct SmReport {
   KernelRun* run = nullptr;
   uint32_t blocks = 0;
   const isa::Fault* fault = nullptr;  ///< Kept by the SM until it is reset.
+  uint32_t warps = 0;                 ///< As in BlockNeeds, like the next.
+  uint32_t registers = 0;
 };
 
 }  // namespace heddle::model

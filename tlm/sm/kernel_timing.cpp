@@ -164,6 +164,8 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
     timing.hold = static_cast<uint16_t>(std::max(path.hold, divide_up(isa::kWarpSize, config.lsu_lanes)));
     timing.latency = static_cast<uint16_t>(subtract_to(timing.hold, path.latency, kQueueCycles));
   }
+  if (path.route == Route::kMemory && timing.has_result)
+    timing.extra_latency = static_cast<uint16_t>(config.lsu_warp_pass_cycles * (instruction.dst[0].words - 1));
   if (index_of(pipe_kind(path.resource)) >= kPipeKinds) return timing;
 
   const PipeGroup& group = pipes[index_of(pipe_kind(path.resource))];

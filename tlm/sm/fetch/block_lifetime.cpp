@@ -8,9 +8,7 @@ namespace heddle::model {
 
 void WarpControl::reset() {
   free_blocks_ = low_bits(config_.max_blocks);
-  const auto slots = static_cast<unsigned>(warps_.size());
-  free_warps_.assign(divide_up(slots, 64), ~uint64_t{0});
-  free_warps_.back() = low_bits((slots - 1) % 64 + 1);
+  free_warps_.assign(warps_.size(), 1);
   counters_.clear();
   fault_.reset();
 }
@@ -62,13 +60,14 @@ void WarpControl::start_block(const BlockStart& start) {
 
 void WarpControl::take_warp_slots(BlockSlot& block) {
   block.warps.clear();
-  for (unsigned word = 0; block.warps.size() < block.live_warps;) {
-    if (free_warps_[word] == 0) {
-      ++word;
-      continue;
-    }
-    block.warps.push_back(static_cast<uint16_t>(word * 64 + lowest(free_warps_[word])));
-    free_warps_[word] &= free_warps_[word] - 1;
+  const bool in_rows = is_dealt_in_rows(*block.run);
+  while (block.warps.size() < block.live_warps) {
+    unsigned warp = in_rows ? block.warps.size() % config_.schedulers : 0;
+    while (warp < warps_.size() && !free_warps_[warp]) warp += in_rows ? config_.schedulers : 1;
+    // Another launch's blocks may have left the schedulers uneven.
+    if (warp >= warps_.size()) warp = static_cast<unsigned>(std::ranges::find(free_warps_, 1) - free_warps_.begin());
+    free_warps_[warp] = 0;
+    block.warps.push_back(static_cast<uint16_t>(warp));
   }
   for (const unsigned warp : block.warps) admissions.send({now_, warp, block.run->timing.scoreboard_entries});
 
@@ -83,7 +82,10 @@ void WarpControl::take_warp_slots(BlockSlot& block) {
 [[gnu::noinline]] void WarpControl::retire(unsigned warp, Cycle now) {
   const WarpSlot& slot = warps_[warp];
   BlockSlot& block = blocks_[slot.block];
-  slot.run->shares[sm_].counters.warp_cycles += now - block.start;
+  KernelRun::Share& share = slot.run->shares[sm_];
+  share.counters.warp_cycles += now - block.start;
+  ++share.exited_warps;
+  free_warps_[warp] = config_.frees_exited_warps;
   if (--block.live_warps == 0) end_block(slot.block, now);
 }
 
@@ -92,11 +94,13 @@ void WarpControl::end_block(unsigned number, Cycle now) {
   KernelRun& run = *block.run;
   free_blocks_ |= bit(number);
   shared_releases.send({&block.state});
-  for (const unsigned warp : block.warps) free_warps_[warp / 64] |= bit(warp % 64);
+  if (!config_.frees_exited_warps) {
+    for (const unsigned warp : block.warps) free_warps_[warp] = 1;
+  }
   if (std::vector<BlockRecord>& records = run.launch.record.blocks; block.index < records.size()) {
     records[block.index] = {block.index, sm_, block.start, now};
   }
-  to_dispatcher.send({now + link_cycles(config_), sm_, SmReport::Kind::kBlockEnded, &run});
+  report_room(run, now);
 
   KernelRun::Share& share = run.shares[sm_];
   ++share.unreported_blocks;
@@ -105,6 +109,42 @@ void WarpControl::end_block(unsigned number, Cycle now) {
   residences.send({&run, false});
   Settled message{now, &run};
   if (share.accesses_in_flight == 0) receive_settled(message);
+}
+
+bool WarpControl::is_dealt_in_rows(const KernelRun& run) const {
+  return config_.frees_exited_warps && run.launch.grid->warps_per_block() % config_.schedulers == 0;
+}
+
+unsigned WarpControl::count_stranded_slots() const {
+  unsigned total = 0;
+  unsigned fewest = ~0U;
+  for (unsigned scheduler = 0; scheduler < config_.schedulers; ++scheduler) {
+    unsigned free = 0;
+    for (size_t warp = scheduler; warp < free_warps_.size(); warp += config_.schedulers) free += free_warps_[warp];
+    total += free;
+    fewest = std::min(fewest, free);
+  }
+  return total - fewest * config_.schedulers;
+}
+
+void WarpControl::report_room(KernelRun& run, Cycle now) {
+  KernelRun::Share& share = run.shares[sm_];
+  const unsigned block_warps = run.launch.grid->warps_per_block();
+  uint64_t freed = uint64_t{share.started_blocks - share.resident_blocks + 1} * block_warps;
+  if (config_.frees_exited_warps) {
+    const uint64_t withheld =
+        is_dealt_in_rows(run) ? std::min<uint64_t>(count_stranded_slots(), share.exited_warps) : 0;
+    freed = std::max({freed, share.freed_warps, share.exited_warps - withheld});
+  }
+  const uint64_t before = std::exchange(share.freed_warps, freed);
+  const auto part_of = [&](uint32_t need) {
+    return static_cast<uint32_t>(freed * need / block_warps - before * need / block_warps);
+  };
+  to_dispatcher.send({.arrival = now + link_cycles(config_),
+                      .sm = sm_,
+                      .run = &run,
+                      .warps = part_of(run.launch.needs.warps),
+                      .registers = part_of(run.launch.needs.registers)});
 }
 
 void WarpControl::receive_settled(Settled& message) {

@@ -121,6 +121,12 @@ class WarpControl final : public Unit, public Residents {
   void take_warp_slots(BlockSlot& block);
   void retire(unsigned warp, Cycle now);
   void end_block(unsigned number, Cycle now);
+  /// Whether each of the launch's blocks has as many warps at every scheduler, in slots that may lie anywhere.
+  [[nodiscard]] bool is_dealt_in_rows(const KernelRun& run) const;
+  /// The free ones that such a block cannot use.
+  [[nodiscard]] unsigned count_stranded_slots() const;
+  /// One of the launch's blocks is ending.
+  void report_room(KernelRun& run, Cycle now);
   void receive_settled(Settled& message);
 
   const Config& config_;
@@ -134,7 +140,7 @@ class WarpControl final : public Unit, public Residents {
   std::vector<Cycle> translated_at_;        ///< By warp.
   std::vector<BlockSlot> blocks_;
   uint64_t free_blocks_ = 0;
-  std::vector<uint64_t> free_warps_;
+  std::vector<uint8_t> free_warps_;  ///< By slot, 1 or 0.
   Cycle next_warp_start_ = 0;
   unsigned stagger_ = 0;  ///< How many schedulers round the next block starts.
   std::optional<isa::Fault> fault_;

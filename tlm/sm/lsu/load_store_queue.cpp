@@ -171,6 +171,7 @@ inline void LoadStoreQueue::finish(MemoryOp& op, Cycle now) {
   }
   // A store may outlive its warp, but nothing with a result does.
   if (op.has_result()) {
+    op.done_at += op.instruction->extra_latency;
     if (op.transfer != nullptr) op.state->complete(*op.instruction->op, *op.transfer);
     write_backs.send({now, op.done_at, op.instruction, op.warp});
     if (op.instruction->counted) releases.send({op.done_at, op.instruction, op.warp, true});
