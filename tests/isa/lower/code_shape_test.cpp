@@ -1,4 +1,7 @@
 // The optimised code has the shape of ptxas 13's for sm_90, which is where these counts come from.
+#include <algorithm>
+
+#include "isa/machine/types.h"
 #include "tests/isa/lower/harness.h"
 
 namespace heddle::isa::test {
@@ -21,6 +24,13 @@ TEST(CodeShape, IndexingIsOneWideMultiplyAddAndAnOffset) {
   EXPECT_EQ(count_of(program, "mad.wide"), 1U);
   EXPECT_EQ(count_of(program, "add"), 0U);
   EXPECT_EQ(program.code[find_all(program, "st.global").at(0)].offset, 68);
+}
+
+TEST(CodeShape, TheHighHalfOfA64BitProductIsFourProductsOfWords) {
+  const Program program = lower_body("ld.global.u64 d0, [slot]; mul.hi.u64 d0, d0, slot; st.global.u64 [slot], d0;");
+  const auto multiplies = [](const Instruction& each) { return each.passes == 2 && bits_of(each.type) == 32; };
+  const Program without = lower_body("ld.global.u64 d0, [slot]; xor.b64 d0, d0, slot; st.global.u64 [slot], d0;");
+  EXPECT_EQ(std::ranges::count_if(program.code, multiplies), std::ranges::count_if(without.code, multiplies) + 4);
 }
 
 TEST(CodeShape, SmallLoopsAreUnrolledFourTimesThenTwiceThenOnce) {

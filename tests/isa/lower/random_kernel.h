@@ -159,6 +159,7 @@ class RandomKernel {
       "cvt.rn.f64.s32 x, $r; neg.f64 y, x; mul.f64 y, y, 0d3fe8000000000000; add.f64 x, y, x; cvt.rzi.s64.f64 $d, x;",
       "mov.b32 {h, j}, $r; add.s16 h, h, j; and.b16 j, j, $c; mov.b32 $r, {j, h}; cvt.s32.s16 $r, h;",
       "add.cc.u32 $r, $r, $v; addc.u32 $r, $r, $v;",
+      "mad.lo.cc.u64 $d, $d, $w, $w; madc.hi.s64 $d, $d, $w, $w;",
       "and.b32 a, $r, 28; add.u32 a, a, s; add.u32 a, a, 16; ld.shared.u32 $r, [a+4];",
       "and.b32 a, $r, 60; cvt.u64.u32 w, a; add.s64 w, w, g; st.u32 [w], $r;",
       "cvt.u64.u32 w, s; cvta.shared.u64 w, w; and.b32 a, $r, 7; mad.wide.u32 w, a, 4, w; ld.u32 $r, [w+8];",

@@ -57,6 +57,21 @@ TEST(L1Cache, LoadsOfOneSectorShareAPacketAndLaterOnesHit) {
   EXPECT_EQ(rig.load(400, 7).done_at, 400 + 28);
 }
 
+TEST(L1Cache, ALoadThatMissesDoesNotPassABufferedStoreToItsLine) {
+  L1Rig rig({"sm.l1.write_buffer_cycles=100"});
+  Rig::send(rig.l1.requests, {.now = 10,
+                              .op = &rig.op,
+                              .counters = &rig.counters,
+                              .line = 7,
+                              .bytes = kSectorBytes,
+                              .sectors = 0b10,
+                              .kind = AccessKind::kWrite,
+                              .last = true});
+  rig.load(20, 8);
+  rig.load(30, 7);
+  EXPECT_THAT(each(rig.packets, &Packet::kind), ElementsAre(AccessKind::kRead, AccessKind::kWrite, AccessKind::kRead));
+}
+
 TEST(L1Cache, SaysWhichLineMadeRoomAndForgetsAllAfterAFence) {
   L1Rig rig;
   for (const uint64_t line : {1, 2, 1}) rig.load(10, line);

@@ -34,6 +34,14 @@ TEST(L1ReadPort, AHitWaitsOnlyForTheMissedLoadUnderWay) {
   EXPECT_EQ(port.read_hit(300, 2), 302);
 }
 
+TEST(L1ReadPort, WarpsTakeTurnsAndEachKeepsItsOrder) {
+  L1ReadPort port(l1_config());
+  std::array<MemoryOp, 4> loads{{{.warp = 1}, {.warp = 1}, {.warp = 5}, {.warp = 5}}};
+  for (MemoryOp& load : loads) port.wait_for_turn(load);
+  for (const unsigned place : {0, 2, 1, 3}) EXPECT_EQ(&port.take_turn(), &loads[place]);
+  EXPECT_FALSE(port.has_waiting());
+}
+
 TEST(WriteBuffer, LinesWaitFromTheEndOfTheirInstruction) {
   WriteBuffer buffer(l1_config());
   buffer.push({{.line = 1}, 4});

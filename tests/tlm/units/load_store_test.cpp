@@ -12,7 +12,7 @@ struct LoadStoreRig {
   /// Each instruction has a lane's address in register 0.
   explicit LoadStoreRig(const std::vector<std::pair<isa::Opcode, isa::Space>>& accesses, unsigned stride = 4)
       : rig(Rig::make({"sm.shared_memory.latency=24", "sm.shared_memory.replay_latency=0", "l2.latency=300",
-                       "sm.fence.block_latency=12", "sm.fence.device_cycles=100"})),
+                       "sm.lsu.warp_pass_cycles=2", "sm.fence.block_latency=12", "sm.fence.device_cycles=100"})),
         queue(rig->add<LoadStoreQueue>()),
         results(rig->record(queue.write_backs)),
         credits(rig->record(queue.credits)),
@@ -72,11 +72,11 @@ constexpr std::pair kSharedLoad{isa::Opcode::kLoad, isa::Space::kShared};
 constexpr std::pair kLocalLoad{isa::Opcode::kLoad, isa::Space::kLocal};
 constexpr std::pair kLocalStore{isa::Opcode::kStore, isa::Space::kLocal};
 
-TEST(LoadStoreQueue, ASharedLoadKeepsTheQueueForItsPasses) {
+TEST(LoadStoreQueue, ASharedLoadKeepsTheQueueForItsPassesWhichOneWarpGetsAtHalfTheRate) {
   LoadStoreRig unit({kSharedLoad, kSharedLoad}, 32);  // Eight lanes in each of four banks.
   Rig::run(unit.queue, 1000);
   EXPECT_THAT(each(unit.credits, &QueueCredit::now), ElementsAre(12, 12 + 8));
-  EXPECT_THAT(each(unit.results, &WriteBack::at), ElementsAre(10 + 24 + 7, 10 + 24 + 7 + 8));
+  EXPECT_THAT(each(unit.results, &WriteBack::at), ElementsAre(10 + 24 + 2 * 7, 10 + 24 + 2 * (7 + 8)));
 }
 
 TEST(LoadStoreQueue, WhatL1RefusesHoldsUpAllBehindIt) {
