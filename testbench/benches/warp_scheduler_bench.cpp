@@ -283,7 +283,7 @@ Bench warp_scheduler_bench() {
                  {"g80", {"sm.max_threads=512", "sm.scheduler_policy=two_level", "sm.two_level_group=3"}},
                  {"gtx660ti", {"sm.max_threads=320", "sm.scheduler_policy=greedy_then_youngest"}},
                  {"gt200", {"sm.max_threads=128", "sm.scheduler_policy=loose_round_robin"}},
-                 {"h100", {"sm.max_threads=256", "sm.pending_results=9", "sm.scheduler_policy=oldest_block_first"}}},
+                 {"h100", {"sm.max_threads=384", "sm.pending_results=9", "sm.scheduler_policy=oldest_block_first"}}},
       .scenarios = {{"scoreboard_entries", scoreboard_entries},
                     {"full_scoreboard", full_scoreboard},
                     {"pipes_run_at_their_rate", pipes_run_at_their_rate},

@@ -64,14 +64,14 @@ std::vector<Effect> core_effects() {
       {"sm.staggered_blocks", "false", "true",
        each_step({.step = fma, .threads = 128, .blocks = 16, .setup = "setp.ge.u32 %p, %t, 32; @%p ret;"}),
        times(0.25)},
-      // One of a block's two warps exits at once, so that 16 slots hold 15 blocks rather than 8.
+      // One of a block's two warps exits at once, so that 16 slots hold 15 blocks rather than 8, once they end apart.
       {"sm.frees_exited_warps",
        "false",
        "true",
-       whole({.step = "nanosleep.u32 1000;",
+       whole({.step = "nanosleep.u32 %o;",
               .threads = 64,
               .blocks = 600,
-              .setup = "setp.ge.u32 %p, %t, 32; @%p ret;",
+              .setup = "setp.ge.u32 %p, %t, 32; @%p ret; mul.lo.u32 %o, %b, 6397; rem.u32 %o, %o, 20000;",
               .steps = 1,
               .rounds = 1}),
        times(8.0 / 15),

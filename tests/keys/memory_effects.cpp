@@ -27,18 +27,20 @@ std::vector<Effect> memory_effects() {
     return stream({.access = kL2Load, .lane_stride = lane_stride, .footprint = 1 << 25, .threads = threads});
   };
   const auto one_thread = [](const std::string& step) { return each_step({.step = step, .threads = 1}); };
-  const Measure load_then_store = each_step({.step = "ld.global.cg.u32 %x, [%a + 64]; st.global.u32 [%a], %z;"
-                                                     "ld.global.cg.u32 %o, [%base]; add.u32 %x, %x, %o;"
-                                                     "mad.wide.u32 %a, %x, 4, %a; add.u64 %a, %a, 1024;",
-                                             .threads = 8,
-                                             .setup = "mad.wide.u32 %a, %t, 4, %a;"});
-  // Warp 0 misses for longer than warp 1 hits, and both stay with lines of the other partition.
-  const Measure hits_beside_misses =
-      whole({.step = "ld.global.cg.u32 %x, [%a]; add.u32 %x, %x, %o; mad.wide.u32 %a, %x, 256, %a;",
-             .threads = 64,
-             .setup = "shr.u32 %o, %t, 5; xor.b32 %o, %o, 1; add.u64 %a, %a, 128;",
-             .rounds = 1},
-            counter(&model::Counters::warp_cycles));
+  // The next step's load finds the slice held by this one's store.
+  const Measure load_then_store =
+      each_step({.step = "ld.volatile.global.u32 %x, [%a + 64]; st.volatile.global.u32 [%a], %z;"
+                         "mad.wide.u32 %a, %x, 4, %a; add.u64 %a, %a, 1024;",
+                 .threads = 1,
+                 .cold = true});
+  // On lines of the other partition, warp 0 misses, and warp 1 hits a little later.
+  const Measure hits_beside_misses = whole(
+      {.step = "nanosleep.u32 %r1; ld.volatile.global.u32 %x, [%a]; add.u32 %x, %x, %o; mad.wide.u32 %a, %x, 256, %a;",
+       .threads = 64,
+       .setup = "shr.u32 %o, %t, 5; mul.lo.u32 %r1, %o, 100; xor.b32 %o, %o, 1; add.u64 %a, %a, 128;",
+       .rounds = 1,
+       .cold = true},
+      counter(&model::Counters::warp_cycles));
   const Measure miss_latency = each_step(fresh_rows());
 
   return {
@@ -87,15 +89,14 @@ std::vector<Effect> memory_effects() {
       {"l2.partial_atomic_cycles", "100", "200", one_thread("red.global.xor.b32 [%base], %t;"), times(2)},
       {"l2.float_atomic_cycles", "20", "40", one_thread("red.global.add.f32 [%base], %f0;"), times(2)},
       {"l2.rewrite_cycles", "20", "40", one_thread("st.volatile.global.u32 [%base], %t;"), times(2)},
-      {"l2.replay_cycles", "100", "300", load_then_store, adds(200 * kL2Cycle),
-       with(one_slice, {"sm.l1.write_buffer_lines=0"})},
+      {"l2.replay_cycles", "600", "800", load_then_store, adds(200 * kL2Cycle), one_slice},
       {"l2.far_window",
        "0",
        "4",
        hits_beside_misses,
        times(2),
        {"dram.channels=2", "l2.slices_per_channel=1", "l2.partitions=2", "dram.hashed=false",
-        "dram.interleave_bytes=128", "dram.access_ns=2000"}},
+        "dram.interleave_bytes=128", "dram.access_ns=5000"}},
       // The stores go round lines that just fill the cache.
       {"l2.dirty_ways", "16", "4",
        each_step(stream({.access = kStore, .threads = 32, .rounds = 32}), counter(&model::Counters::dram_write_bytes)),

@@ -1,53 +1,17 @@
-// The data half of memory instructions.
+// Decodes memory instructions, and moves the data of plain loads and stores.
 #include <algorithm>
 #include <cstring>
 
 #include "isa/exec/handlers/addresses.h"
-#include "isa/exec/handlers/atomic.h"
-#include "isa/exec/handlers/matrix.h"
+#include "isa/exec/handlers/by_lane.h"
+#include "isa/exec/handlers/tile_access.h"
 #include "isa/exec/handlers/windows.h"
 
 namespace heddle::isa {
 namespace {
 
-using Data = std::array<Row, 4>;
-
-constexpr uint32_t kMatrixRowBytes = 16;
 /// Up to this many lanes are quicker to load one by one than as a whole row.
 constexpr int kFewLanes = 4;
-
-constexpr unsigned words_in(uint32_t bytes) { return (bytes + 3) / 4; }
-
-size_t word_stride(const MemoryAccess& access, unsigned lane) { return has_lane(access.local, lane) ? sizeof(Row) : 4; }
-
-template <class T>
-T read_as(const std::byte* cell) {
-  T value;
-  std::memcpy(&value, cell, sizeof value);
-  return value;
-}
-
-// An element is one T, or kWords of them.
-template <class T, unsigned kWords>
-[[gnu::noinline]] void load_by_lane(const MemoryAccess& access, LaneMask lanes, Row* data) {
-  for (const unsigned lane : EachLane(lanes)) {
-    const std::byte* const cell = cell_of(access, lane);
-    for (unsigned word = 0; word < kWords; ++word) {
-      data[word][lane] = static_cast<uint32_t>(read_as<T>(cell + word * word_stride(access, lane)));
-    }
-  }
-}
-
-template <class T, unsigned kWords>
-[[gnu::noinline]] void store_by_lane(const MemoryAccess& access, LaneMask lanes, const Row* data) {
-  for (const unsigned lane : EachLane(lanes)) {
-    std::byte* const cell = cell_of(access, lane);
-    for (unsigned word = 0; word < kWords; ++word) {
-      const auto value = static_cast<T>(data[word][lane]);
-      std::memcpy(cell + word * word_stride(access, lane), &value, sizeof value);
-    }
-  }
-}
 
 /// Sixteen bytes for each of eight lanes.
 [[gnu::always_inline]] inline void gather_quads(const std::byte* base, const uint32_t* offsets, Octet* words) {
@@ -252,94 +216,6 @@ Handler decode_whole_access(const Decoder& decoder) {
   return op.bytes == 16 ? decode_at_once<false, 4>(decoder) : issue_and_perform;
 }
 
-/// Calls `visit` with the element type and word count of an access.
-template <class Visit>
-auto with_element(uint32_t bytes, bool with_sign, Visit visit) {
-  switch (bytes) {
-    case 1:
-      return with_sign ? visit.template operator()<int8_t, 1>() : visit.template operator()<uint8_t, 1>();
-    case 2:
-      return with_sign ? visit.template operator()<int16_t, 1>() : visit.template operator()<uint16_t, 1>();
-    case 4:
-      return visit.template operator()<uint32_t, 1>();
-    case 8:
-      return visit.template operator()<uint32_t, 2>();
-    default:
-      return visit.template operator()<uint32_t, 4>();
-  }
-}
-
-void read_operands(const Warp& warp, const Op& op, const MemoryAccess& access, Data& data, Data& compare) {
-  const Instruction& instruction = *op.instruction;
-  const unsigned words = words_in(access.bytes);
-  switch (instruction.opcode) {
-    case Opcode::kAtomic:
-      if (instruction.mode_as<AtomicOp>() == AtomicOp::kCas) {
-        std::copy_n(warp.source(op, 1), words, compare.begin());
-        std::copy_n(warp.source(op, 2), words, data.begin());
-        break;
-      }
-      [[fallthrough]];
-    case Opcode::kStore:
-      std::copy_n(warp.source(op, 1), words, data.begin());
-      break;
-    case Opcode::kStoreMatrix:
-      collect_matrices(warp.source(op, 1), instruction.src[1].words, instruction.has(kTranspose), data);
-      break;
-    case Opcode::kCopyAsync:
-      for (const unsigned lane : EachLane(access.shared)) {
-        std::array<uint32_t, 4> element{};
-        const uint32_t bytes = std::min((*warp.source(op, 2))[lane], access.bytes);
-        if (has_lane(access.global, lane)) std::memcpy(element.data(), access.host[lane], bytes);
-        for (unsigned word = 0; word < words; ++word) data[word][lane] = element[word];
-      }
-      break;
-    default:
-      break;
-  }
-}
-
-/// Any instruction but cp.async and tex, on some of its lanes.
-void move_data(const Instruction& instruction, const MemoryAccess& access, LaneMask lanes, Data& data,
-               const Data& compare) {
-  if (instruction.opcode == Opcode::kAtomic) {
-    for (const unsigned lane : EachLane(lanes)) {
-      update_cell(instruction, has_lane(access.global, lane), cell_of(access, lane), access.bytes, data.data(),
-                  compare.data(), lane);
-    }
-  } else if (instruction.opcode == Opcode::kLoad || instruction.opcode == Opcode::kLoadMatrix) {
-    with_element(access.bytes, is_signed(instruction.type),
-                 [&]<class T, unsigned kWords>() { load_by_lane<T, kWords>(access, lanes, data.data()); });
-  } else {
-    with_element(access.bytes, false,
-                 [&]<class T, unsigned kWords>() { store_by_lane<T, kWords>(access, lanes, data.data()); });
-  }
-}
-
-void write_results(Warp& warp, const Op& op, LaneMask lanes, const Data& data, const Data& compare) {
-  if (lanes == 0) return;
-  if (op.instruction->has(kSuccess)) [[unlikely]] {
-    for (const unsigned lane : EachLane(lanes)) {
-      const bool swapped = read_lane(data.data(), op.words, lane) == read_lane(compare.data(), op.words, lane);
-      for (unsigned word = 0; word < op.words; ++word) warp.destination(op)[word][lane] = word == 0 && swapped ? 1 : 0;
-    }
-    return;
-  }
-  if (op.instruction->opcode == Opcode::kLoadMatrix) {
-    distribute_matrices(data, op.words, op.instruction->has(kTranspose), warp.destination(op));
-    return;
-  }
-  for (unsigned word = 0; word < op.words; ++word) write_row(warp.destination(op)[word], data[word], lanes);
-}
-
-void perform_by_lane(Warp& warp, const Op& op, const MemoryAccess& access) {
-  Data data;
-  Data compare;
-  read_operands(warp, op, access, data, compare);
-  move_data(*op.instruction, access, access.lanes(), data, compare);
-  write_results(warp, op, access.lanes(), data, compare);
-}
-
 /// The counting atomic, which histograms and reductions spend their time in.
 void add_words(Warp& warp, const Op& op, const MemoryAccess& access) {
   const Row& addends = *warp.source(op, 1);
@@ -369,71 +245,6 @@ void issue_one_per_bank(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& 
         warp.destination(op)[word][lane] = op.instruction->has(kSuccess) ? 0 : ~warp.source(op, 1)[word][lane];
     }
     banks |= bank;
-  }
-}
-
-/// Op::variant is the number of matrices.
-template <class Host>
-void issue_matrix_rows(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
-  start_access(access, kMatrixRowBytes);
-  if (lanes != kAllLanes && warp.converge(op, lanes) == 0) return;
-  const auto rows = static_cast<LaneMask>(low_bits(op.variant * 8U));
-  if (op.instruction->space == Space::kShared && fit<Host, Space::kShared>(warp, op, rows, access)) return;
-  start_access(access, kMatrixRowBytes);
-  for (const unsigned lane : EachLane(rows)) {
-    locate_lane(warp, op, lane, op.instruction->space, lane_address(warp, op, lane), kMatrixRowBytes, access);
-  }
-}
-
-/// Without a transposition, four lanes of a register are a row just as memory has it.
-void load_matrix_rows(Warp& warp, const Op& op, const MemoryAccess& access) {
-  if (access.base == nullptr) {
-    perform_by_lane(warp, op, access);
-    return;
-  }
-  auto* const registers = reinterpret_cast<std::byte*>(warp.destination(op));
-  for (size_t row = 0; row < size_t{op.words} * 8; ++row) {
-    std::memcpy(registers + row * kMatrixRowBytes, access.base + access.offset[row], kMatrixRowBytes);
-  }
-}
-
-/// For a copy in which every lane reads a whole element.
-template <class Host>
-bool fit_copy(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
-  const Row& sizes = *warp.source(op, 2);
-  const LaneMask partial = lanes & lanes_where([&](unsigned lane) { return sizes[lane] < op.bytes; });
-  if (partial != 0 || op.instruction->src[0].words != 2 || !fit<Host, Space::kGlobal>(warp, op, lanes, access))
-    return false;
-  HEDDLE_ALL_LANES(lane) access.host[lane] = access.base + access.offset[lane];
-  access.shared = lanes;
-  const bool fits = fit_window<Host>(*warp.source(op, 1), {nullptr, 0, warp.grid().shared_bytes()}, lanes, access);
-  access.pattern = AccessPattern::kIrregular;  // Each side has its own.
-  return fits;
-}
-
-/// Leaves the source in MemoryAccess::host, and the destination in MemoryAccess::offset.
-template <class Host>
-void issue_copy(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
-  start_access(access, op.bytes);
-  if (lanes == 0 || fit_copy<Host>(warp, op, lanes, access)) return;
-  start_access(access, op.bytes);
-  for (const unsigned lane : EachLane(lanes)) {
-    locate_lane(warp, op, lane, Space::kShared, (*warp.source(op, 1))[lane], op.bytes, access);
-    const uint32_t bytes = std::min<uint32_t>((*warp.source(op, 2))[lane], op.bytes);
-    if (bytes != 0) locate_lane(warp, op, lane, Space::kGlobal, lane_address(warp, op, lane), bytes, access);
-  }
-}
-
-void perform_copy(Warp& warp, const Op& op, const MemoryAccess& access) {
-  for (const unsigned lane : EachLane(access.shared)) {
-    std::byte* const cell = warp.shared_memory() + access.offset[lane];
-    const uint32_t bytes = std::min((*warp.source(op, 2))[lane], access.bytes);
-    if (bytes == sizeof(Quad)) {
-      std::memcpy(cell, access.host[lane], sizeof(Quad));
-      continue;
-    }
-    if (bytes != 0) std::memcpy(cell, access.host[lane], bytes);
-    std::memset(cell + bytes, 0, access.bytes - bytes);
   }
 }
 
@@ -474,22 +285,6 @@ PerformHandler decode_plain_access(const Decoder& decoder) {
   });
 }
 
-/// Reads the operands into `transfer`, and performs all lanes but `deferred`.
-void capture_lanes(Warp& warp, const Op& op, Transfer& transfer, LaneMask deferred) {
-  const MemoryAccess& access = transfer.access;
-  transfer.instruction = op.instruction;
-  transfer.deferred = deferred;
-  if (deferred == 0) {
-    op.perform(warp, op, access);
-    return;
-  }
-  read_operands(warp, op, access, transfer.data, transfer.compare);
-  const LaneMask rest = access.lanes() & ~deferred;
-  if (rest == 0) return;
-  move_data(*op.instruction, access, rest, transfer.data, transfer.compare);
-  write_results(warp, op, rest, transfer.data, transfer.compare);
-}
-
 }  // namespace
 
 Handler decode_memory(const Decoder& decoder) {
@@ -503,16 +298,10 @@ Handler decode_memory(const Decoder& decoder) {
   switch (instruction.opcode) {
     case Opcode::kLoadMatrix:
     case Opcode::kStoreMatrix:
-      op.bytes = kMatrixRowBytes;
-      op.variant = instruction.opcode == Opcode::kLoadMatrix ? op.words : instruction.src[1].words;
-      if (op.variant < 1 || op.variant > 4) return nullptr;
-      op.issue = decoder.vectorised<issue_matrix_rows<PortableHost>, issue_matrix_rows<Avx2Host>>();
-      op.perform = op.words != 0 && !instruction.has(kTranspose) ? load_matrix_rows : perform_by_lane;
+      decode_matrix_rows(decoder);
       break;
     case Opcode::kCopyAsync:
-      if (!instruction.src[2].present() && !op.indexed) op.sources[2] = decoder.ones_source;
-      op.issue = decoder.vectorised<issue_copy<PortableHost>, issue_copy<Avx2Host>>();
-      op.perform = perform_copy;
+      decode_copy(decoder);
       break;
     case Opcode::kPrefetch:
       op.issue = issue_prefetch;
@@ -526,76 +315,6 @@ Handler decode_memory(const Decoder& decoder) {
   const bool supported =
       std::has_single_bit(op.bytes) && op.bytes <= 16 && op.issue != nullptr && op.perform != nullptr;
   return supported ? decode_whole_access(decoder) : nullptr;
-}
-
-void Warp::capture(const Op& op, Transfer& transfer) {
-  transfer.withdrawals = grid().device().memory.withdrawals();
-  if (op.instruction->opcode != Opcode::kCopyAsync) return capture_lanes(*this, op, transfer, transfer.access.global);
-  transfer.instruction = op.instruction;
-  transfer.deferred = transfer.access.global;
-  transfer.data = {};
-  for (const unsigned lane : EachLane(transfer.deferred))
-    transfer.compare[0][lane] = std::min((*source(op, 2))[lane], transfer.access.bytes);
-}
-
-void Warp::capture_shared(const Op& op, Transfer& transfer) {
-  capture_lanes(*this, op, transfer, transfer.access.shared);
-}
-
-void Warp::complete(const Op& op, const Transfer& transfer) {
-  write_results(*this, op, transfer.deferred, transfer.data, transfer.compare);
-}
-
-void Warp::complete_copy(const Transfer& transfer) {
-  for (const unsigned lane : EachLane(transfer.access.shared)) {
-    for (unsigned word = 0; word < words_in(transfer.access.bytes); ++word)
-      std::memcpy(shared_memory() + transfer.access.offset[lane] + size_t{4} * word, &transfer.data[word][lane], 4);
-  }
-}
-
-void apply_lanes(Transfer& transfer, LaneMask lanes) {
-  move_data(*transfer.instruction, transfer.access, lanes & transfer.deferred, transfer.data, transfer.compare);
-}
-
-LaneTransfer take_lane(const Transfer& transfer, unsigned lane) {
-  const MemoryAccess& access = transfer.access;
-  const bool copies = transfer.instruction->opcode == Opcode::kCopyAsync;
-  LaneTransfer taken{
-      .cell = copies ? access.host[lane] : cell_of(access, lane), .physical = access.physical[lane], .lane = lane};
-  for (unsigned word = 0; word < words_in(access.bytes); ++word) {
-    taken.data[word] = transfer.data[word][lane];
-    taken.compare[word] = transfer.compare[word][lane];
-  }
-  return taken;
-}
-
-void apply_global(const Instruction& instruction, uint32_t bytes, LaneTransfer& lane) {
-  if (instruction.opcode == Opcode::kCopyAsync) {
-    std::memcpy(lane.data.data(), lane.cell, lane.compare[0]);
-    return;
-  }
-  MemoryAccess access;
-  start_access(access, bytes);
-  access.global = 1;
-  access.host[0] = lane.cell;
-  Data data;
-  Data compare;
-  for (unsigned word = 0; word < lane.data.size(); ++word) {
-    data[word][0] = lane.data[word];
-    compare[word][0] = lane.compare[word];
-  }
-  move_data(instruction, access, access.global, data, compare);
-  for (unsigned word = 0; word < lane.data.size(); ++word) lane.data[word] = data[word][0];
-}
-
-void return_lane(const LaneTransfer& lane, Transfer& transfer) {
-  for (unsigned word = 0; word < words_in(transfer.access.bytes); ++word)
-    transfer.data[word][lane.lane] = lane.data[word];
-}
-
-void apply_atomic(Transfer& transfer, unsigned lane, std::byte* cell) {
-  update_cell(*transfer.instruction, false, cell, transfer.access.bytes, transfer.data.data(), transfer.compare.data(),
-              lane);
 }
 
 }  // namespace heddle::isa
