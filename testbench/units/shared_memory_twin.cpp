@@ -247,6 +247,8 @@ class SharedMemoryTwin final : public model::SharedMemory, private model::Clocke
 }  // namespace
 
 Unit shared_memory_unit() {
+  std::vector<std::string> options = keep_lane_loops();
+  options.emplace_back("-fno-dfg");  // That pass builds each wide row by concatenations, which doubles the run time.
   return {.name = "shared_memory",
           .variants = [](const Config& config) -> std::vector<Parameters> {
             if (config.bank_map != "linear")
@@ -265,7 +267,7 @@ Unit shared_memory_unit() {
                      {"AtomicCycles", shared_atomic_pass_cycles(config)},
                      {"Latency", latency}}};
           },
-          .verilator_options = keep_lane_loops()};
+          .verilator_options = options};
 }
 
 std::unique_ptr<model::SharedMemoryUnit> make_shared_memory_twin(const char* name, const model::Site& site,

@@ -8,7 +8,7 @@ namespace heddle::model {
 namespace {
 
 constexpr unsigned kMostInFlight = 512;  // Missed lines and packets passed on: more than any latency here needs.
-// An H100 serves what gathers behind a held change in the order of its arrival, which the crossbar's ports would not.
+// Fitted to micro_sharing: what gathers behind a held change keeps its order, which the crossbar's ports would not.
 constexpr unsigned kMostBehindAHold = 1024;
 constexpr unsigned kResponseBacklog = 16;  // Beyond those in the pipeline.
 
@@ -208,7 +208,11 @@ void L2Slice::drain_far_window(Cycle now) {
     const bool waits = (misses_.in_flight(line) & far_window_.front().sectors) != 0;
     if (waits && far_window_.size() <= config_.l2_far_window) return;
     Packet first = far_window_.pop();
-    waits ? misses_.add(line, 0, std::move(first)) : respond(first, now);
+    if (waits) {
+      misses_.add(line, 0, std::move(first));
+    } else {
+      respond(first, now);
+    }
   }
 }
 

@@ -49,7 +49,7 @@ struct alignas(64) InstructionTiming {
   Stall throttle_stall = Stall::kMathPipeThrottle;  ///< What waiting for its resource is called.
   uint16_t hold = 1;  ///< Cycles for which it holds its pipe or the load/store unit, else its scheduler.
   uint32_t pc = 0;
-  uint16_t extra_latency = 0;       ///< Beyond its pipeline's: further passes, and the way to where its result is used.
+  uint16_t extra_latency = 0;       ///< Beyond its unit's: further passes or words, and the way to its result's user.
   uint8_t rest = 1;                 ///< Cycles until its warp may issue again, unless it branches.
   bool pairs_with_next = false;     ///< The two are independent, and of kinds that may issue together.
   bool counts_lanes = false;        ///< An atomic that only adds 1, so lanes on one word can go as a count.

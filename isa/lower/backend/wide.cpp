@@ -20,8 +20,8 @@ class Splitter {
     if (inst_.opcode == kShiftAdd) return shift_add(a, b, c[0].id);
     if (inst_.opcode == kMul || inst_.opcode == kMad) {
       if (inst_.dst[1].present() || d.present()) return add_product_with_carry(a, b, c, d);
-      if (!inst_.has(kHigh)) result = multiply(a, b, c);
-      if (inst_.has(kHigh)) result = c.present() ? add(kAdd, multiply_high(a, b), c) : multiply_high(a, b);
+      result = inst_.has(kHigh) ? multiply_high(a, b) : multiply(a, b, c);
+      if (inst_.has(kHigh) && c.present()) result = add(kAdd, result, c);
     }
     if ((inst_.opcode == kShl || inst_.opcode == kShr) && b.bits().value_or(64) < 64) result = shift(a, b[0].id);
     if (inst_.opcode == kMin || inst_.opcode == kMax) {

@@ -166,12 +166,12 @@ inline void LoadStoreQueue::finish(MemoryOp& op, Cycle now) {
   } else if (op.conflicts != 0) {
     replay(op);
   }
+  op.done_at += op.prefetch ? 0 : op.instruction->extra_latency;
   if (op.run->traces(sm_) && op.due != 0) [[unlikely]] {
     op.run->trace_end(op.due - kQueueCycles, op.warp, op.instruction->pc, op.done_at);
   }
   // A store may outlive its warp, but nothing with a result does.
   if (op.has_result()) {
-    op.done_at += op.instruction->extra_latency;
     if (op.transfer != nullptr) op.state->complete(*op.instruction->op, *op.transfer);
     write_backs.send({now, op.done_at, op.instruction, op.warp});
     if (op.instruction->counted) releases.send({op.done_at, op.instruction, op.warp, true});
