@@ -21,9 +21,9 @@ std::vector<std::string> identifiers(std::string_view text) {
   std::vector<std::string> words;
   while (!text.empty()) {
     size_t length = 1;
-    if (text.starts_with("//")) {
+    if (text[0] == '/' && text.starts_with("//")) {
       length = text.find('\n');
-    } else if (text.starts_with("/*")) {
+    } else if (text[0] == '/' && text.starts_with("/*")) {
       length = text.find("*/");
     } else if (in_word(text[0])) {
       length = static_cast<size_t>(std::ranges::find_if_not(text, in_word) - text.begin());

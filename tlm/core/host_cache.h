@@ -20,10 +20,12 @@ namespace heddle::model {
 
 inline constexpr size_t kHostLineBytes = 64;
 
-/// The memory that one SM works on in most quanta. As an attribute of the SM's module, it gets each HotVector that is
-/// made while that module, or one inside it, is being built.
+/// The memory that an SM, or one of its units, works on in most quanta. As an attribute of that module, it gets each
+/// HotVector that is made while the module is being built, unless one inside it has a footprint of its own.
 class Footprint final : public sc_core::sc_attr_base {
  public:
+  using Block = std::span<const char>;
+
   explicit Footprint(sc_core::sc_object& module) : sc_core::sc_attr_base(kName) { module.add_attribute(*this); }
 
   [[nodiscard]] static Footprint* of_module_being_built() {
@@ -44,24 +46,50 @@ class Footprint final : public sc_core::sc_attr_base {
     blocks_.erase(std::ranges::find(blocks_, start, &Block::data));
   }
 
-  /// Fetches what pays in a quantum with so many busy cycles. The smallest blocks are used most densely.
-  void fetch_for(size_t cycles) const {
-    size_t lines = cycles * kLinesPerCycle;
+  /// Adds what pays in a quantum with so many issues or look-ups. The smallest blocks are used most densely.
+  void list_for(size_t events, std::vector<Block>& wanted) const {
+    size_t bytes = events * kLinesPerEvent * kHostLineBytes;
     for (const Block block : blocks_) {
-      if (lines * kHostLineBytes < block.size()) return;
-      // By loads, since the host drops prefetches once some thirty are pending.
-      for (size_t at = 0; at < block.size(); at += kHostLineBytes, --lines)
-        static_cast<void>(*static_cast<const volatile char*>(&block[at]));
+      if (bytes < block.size()) return;
+      wanted.push_back(block);
+      bytes -= block.size();
     }
   }
 
  private:
-  using Block = std::span<const char>;
   static constexpr const char* kName = "heddle_footprint";
-  static constexpr size_t kLinesPerCycle = 12;
+  static constexpr size_t kLinesPerEvent = 12;
   static constexpr size_t kLargestBlock = 24 << 10;  ///< A quantum uses little of a larger one.
 
   std::vector<Block> blocks_;
+};
+
+/// Fetches the next SM's state a little in each cycle of the present one, so that the host need not wait for it.
+class FootprintFetcher {
+ public:
+  void add(const Footprint& footprint, size_t events) { footprint.list_for(events, wanted_); }
+
+  void step() {
+    if (wanted_.empty()) return;
+    Footprint::Block& block = wanted_.back();
+    const size_t bytes = std::min(block.size(), kLinesPerStep * kHostLineBytes);
+    for (size_t at = 0; at < bytes; at += kHostLineBytes) __builtin_prefetch(&block[at]);
+    block = block.subspan(bytes);
+    if (block.empty()) wanted_.pop_back();
+  }
+  void finish() {
+    for (const Footprint::Block block : wanted_) {
+      // By loads, since the host drops prefetches once some thirty are pending.
+      for (size_t at = 0; at < block.size(); at += kHostLineBytes)
+        static_cast<void>(*static_cast<const volatile char*>(&block[at]));
+    }
+    wanted_.clear();
+  }
+
+ private:
+  static constexpr size_t kLinesPerStep = 8;
+
+  std::vector<Footprint::Block> wanted_;
 };
 
 template <class T>
@@ -95,8 +123,17 @@ using HotVector = std::vector<T, FootprintAllocator<T>>;
 /// For the queues of ring.h: an item that comes up soon.
 template <class T>
 [[gnu::always_inline]] inline void expect_use(const T* item) {
+  asm volatile("");  // Or GCC drops a caller that does nothing else.
   __builtin_prefetch(item);
   if constexpr (sizeof(T) > kHostLineBytes / 2) __builtin_prefetch(reinterpret_cast<const char*>(item + 1) - 1);
+}
+
+/// The same for a few items, such as a set of tags.
+template <class T>
+[[gnu::always_inline]] inline void expect_use_of(std::span<T> items) {
+  expect_use(&items.front());
+  __builtin_prefetch(&items[items.size() / 2]);
+  __builtin_prefetch(&items.back());
 }
 
 /// Assigns to an item that owns nothing, as after a move, without waiting to read it first.
@@ -114,7 +151,7 @@ class RegisterHint {
     const auto list = [&](const isa::Operand& operand) {
       if (operand.kind != isa::Operand::Kind::kRegister) return;
       for (unsigned word = 0; word < operand.words && listed < offsets_.size(); ++word)
-        offsets_[listed++] = static_cast<uint16_t>((operand.index + word) * sizeof(isa::Row) / sizeof(uint64_t));
+        offsets_[listed++] = static_cast<uint16_t>((operand.index + word) * sizeof(isa::Row));
     };
     std::ranges::for_each(instruction.src, list);
     std::ranges::for_each(instruction.dst, list);
@@ -122,23 +159,24 @@ class RegisterHint {
   }
 
   [[gnu::always_inline]] void fetch(const isa::Warp& warp) const {
-    const auto* const registers = reinterpret_cast<const uint64_t*>(warp.registers());
+    const auto* const registers = reinterpret_cast<const char*>(warp.registers());
 #pragma GCC unroll 4
     for (const uint16_t offset : offsets_) {
       __builtin_prefetch(registers + offset);
-      __builtin_prefetch(registers + offset + kHostLineBytes / sizeof(uint64_t));
+      __builtin_prefetch(registers + offset + kHostLineBytes);
     }
   }
 
  private:
+  static_assert(isa::kMaxRegisterRows * sizeof(isa::Row) <= 1U << 16);
   std::array<uint16_t, 4> offsets_{};
 };
 
 /// Of the warps that `for_each` visits, with the hint of each one's next instruction.
 template <class ForEach>
-void fetch_warps_for(size_t cycles, ForEach for_each) {
-  constexpr size_t kFewestCycles = 32;
-  if (cycles < kFewestCycles) return;
+void fetch_warps_for(size_t issues, ForEach for_each) {
+  constexpr size_t kFewestIssues = 96;
+  if (issues < kFewestIssues) return;
   // The empty statements keep GCC from dropping loops that do nothing else.
   for_each([](const isa::Warp& warp, const RegisterHint& /*next*/) {
     __builtin_prefetch(&warp);

@@ -22,6 +22,8 @@ class LineMap {
     return slot.line == line ? &slot.value : nullptr;
   }
 
+  void expect_find(uint64_t line) const { expect_use(&slots_[home(line)]); }
+
   /// Inserts Value{} if the line is absent.
   Value& operator[](uint64_t line) {
     if (size_t{2} * size_ > mask_) [[unlikely]] {

@@ -49,6 +49,19 @@ struct Activity {
   uint64_t shared_bank_conflicts = 0;
   uint64_t global_requests = 0;
   uint64_t global_sectors = 0;
+
+  Activity& operator+=(const Activity& more) {
+    warp_instructions += more.warp_instructions;
+    thread_instructions += more.thread_instructions;
+    for (size_t reason = 0; reason < kStallReasons; ++reason) stalls[reason] += more.stalls[reason];
+    divergent_branches += more.divergent_branches;
+    shared_requests += more.shared_requests;
+    shared_wavefronts += more.shared_wavefronts;
+    shared_bank_conflicts += more.shared_bank_conflicts;
+    global_requests += more.global_requests;
+    global_sectors += more.global_sectors;
+    return *this;
+  }
 };
 
 struct CodeRecord {

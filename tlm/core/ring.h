@@ -92,6 +92,9 @@ class DelayLine {
 template <class T>
 class Chain {
  public:
+  Chain() = default;
+  explicit Chain(T& only) { push(only); }
+
   [[nodiscard]] bool empty() const { return head_ == nullptr; }
   [[nodiscard]] T& front() const { return *head_; }
   void push(T& item) {
@@ -99,6 +102,7 @@ class Chain {
     (empty() ? head_ : tail_->next) = &item;
     tail_ = &item;
   }
+  void expect_pop() const { expect_use(empty() ? tail_ : head_); }
   T& pop() {
     T& first = *std::exchange(head_, head_->next);
     expect_use(empty() ? &first : head_);

@@ -20,9 +20,10 @@ Kind& Sm::add(const UnitFactory& units, const char* name) {
   return static_cast<Kind&>(*units_.emplace_back(units.make<Kind, Model>(name, site_)));
 }
 
-Sm::Sm(const sc_core::sc_module_name& name, const Site& site, const UnitFactory& units, unsigned quantum)
+Sm::Sm(const sc_core::sc_module_name& name, const Site& site, const UnitFactory& units, SmRunner& runner)
     : sc_core::sc_module(name),
-      alarm_(site.config, LinkEnd::kSm, quantum),
+      runner_(runner),
+      number_(site.number),
       control_("control", site, now_),
       site_{site.config, site.number, &clocked_, site.instruments, &control_} {
   footprint_.add(this, sizeof(*this));
@@ -32,12 +33,8 @@ Sm::Sm(const sc_core::sc_module_name& name, const Site& site, const UnitFactory&
   build_core(units);
   build_memory_path(units);
   from_dispatcher.deliver_to<&Sm::receive_block>(this);
-  from_crossbar.deliver_to<&Sm::receive_response>(this);
-  credits.deliver_to<&Sm::receive_credit>(this);
-
-  SC_METHOD(run);
-  sensitive << alarm_.event();
-  dont_initialize();
+  responses_.in.deliver_to<&Sm::receive_response>(this);
+  credits_.in.deliver_to<&Sm::receive_credit>(this);
 }
 
 void Sm::build_core(const UnitFactory& units) {
@@ -45,6 +42,7 @@ void Sm::build_core(const UnitFactory& units) {
   control_.residences.bind(fetch.residences);
   control_.fetches.bind(fetch.fetches);
 
+  control_.to_dispatcher.bind(reports_.in);
   control_.admissions.bind(scheduler_->admissions);
   control_.offers.bind(scheduler_->offers);
   control_.write_backs.bind(scheduler_->write_backs);
@@ -92,58 +90,78 @@ void Sm::build_memory_path(const UnitFactory& units) {
   load_store_->l1_invalidations.bind(l1_->invalidations);
   l1_->done.bind(load_store_->l1_done);
   l1_->ready.bind(load_store_->l1_ready);
-  responses_to_l1_.bind(l1_->from_crossbar);
-  credits_to_l1_.bind(l1_->credits);
+  l1_->to_crossbar.bind(requests_.in);
+  responses_.out.bind(l1_->from_crossbar);
+  credits_.out.bind(l1_->credits);
   starts_[0].bind(l1_->starts);
   starts_[1].bind(load_store_->starts);
 }
 
 void Sm::reset() {
-  alarm_.cancel();
   arriving_blocks_.clear();
+  requests_.clear();
+  responses_.clear();
+  credits_.clear();
   control_.reset();
   for (const auto& unit : units_) unit->reset();
 }
 
 void Sm::receive_block(BlockStart& start) {
   arriving_blocks_.push(start.arrival, start);
-  alarm_.wake_at(start.arrival);
+  runner_.wake(number_, start.arrival);
 }
 
 void Sm::receive_response(Packet& packet) {
-  responses_to_l1_.send(packet);
-  alarm_.wake_at(l1_->next_cycle());
+  runner_.wake(number_, packet.arrival);
+  responses_.keep(packet);
 }
 
 void Sm::receive_credit(LinkCredit& credit) {
-  credits_to_l1_.send(credit);
-  alarm_.wake_at(l1_->next_cycle());
+  runner_.wake(number_, credit.arrival);
+  credits_.keep(credit);
 }
 
 [[gnu::noinline]] void Sm::start_block(const BlockStart& start) {
-  if (start.run->shares[site_.number].started_blocks == 0) {
+  if (start.run->shares[number_].started_blocks == 0) {
     for (OutSocket<L1Start>& unit : starts_)
       unit.send({control_.empty() ? std::optional(start.run->launch.record.l1_bytes) : std::nullopt});
   }
   control_.start_block(start);
 }
 
-void Sm::run() {
-  const auto [next, end] = alarm_.woke();
-  if (control_.faulted()) return;
-  footprint_.fetch_for(busy_cycles_);
-  control_.warm_host_cache(std::exchange(busy_cycles_, 0));
+void Sm::list_footprint(FootprintFetcher& fetcher) {
+  l1_->list_footprint(fetcher);
+  fetcher.add(footprint_, control_.issue_count() + busy_cycles_ / 4);
+}
+
+Cycle Sm::run(Cycle first, Cycle end, FootprintFetcher& fetcher) {
+  if (control_.faulted()) return kNever;
+  busy_cycles_ = 0;
+  control_.warm_host_cache();
   try {
-    alarm_.wake_at(run_cycles(next, end));
+    responses_.send_all();
+    credits_.send_all();
+    return run_cycles(first, end, fetcher);
   } catch (...) {
     control_.report_fault(current_fault(*site_.instruments), now_);
+    return kNever;
   }
 }
 
-Cycle Sm::run_cycles(Cycle now, Cycle end) {
+void Sm::post() {
+  try {
+    requests_.send_all();
+  } catch (const PartError&) {  // Of the address map.
+    control_.report_fault(current_fault(*site_.instruments), now_);
+  }
+  reports_.send_all();
+}
+
+Cycle Sm::run_cycles(Cycle now, Cycle end, FootprintFetcher& fetcher) {
   while (now < end) {
     now_ = now;
     ++busy_cycles_;
+    fetcher.step();
     clocked_.begin_cycle(now);
     while (arriving_blocks_.ready(now)) start_block(arriving_blocks_.pop());
     if (l1_->next_cycle() <= now) l1_->tick(now);

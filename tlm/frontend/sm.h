@@ -1,14 +1,15 @@
-// A streaming multiprocessor: its units, and the one process that runs them.
+// A streaming multiprocessor: its units, and the one loop that runs them.
 #pragma once
 
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "tlm/core/alarm.h"
 #include "tlm/core/clocked.h"
+#include "tlm/core/mailbox.h"
 #include "tlm/core/ring.h"
 #include "tlm/core/unit_factory.h"
+#include "tlm/frontend/sm_runner.h"
 #include "tlm/sm/fetch/warp_control.h"
 #include "tlm/sm/issue/scheduler_unit.h"
 #include "tlm/sm/lsu/load_store_unit.h"
@@ -20,17 +21,21 @@ namespace heddle::model {
 class Sm : public sc_core::sc_module {
  public:
   InSocket<BlockStart> from_dispatcher{"from_dispatcher"};
-  InSocket<Packet> from_crossbar{"from_crossbar"};
-  InSocket<LinkCredit> credits{"credits"};
 
-  SC_HAS_PROCESS(Sm);
-  Sm(const sc_core::sc_module_name& name, const Site& site, const UnitFactory& units, unsigned quantum);
+  Sm(const sc_core::sc_module_name& name, const Site& site, const UnitFactory& units, SmRunner& runner);
 
-  [[nodiscard]] OutSocket<SmReport>& to_dispatcher() { return control_.to_dispatcher; }
-  [[nodiscard]] OutSocket<Packet>& to_crossbar() { return l1_->to_crossbar; }
+  [[nodiscard]] OutSocket<SmReport>& to_dispatcher() { return reports_.out; }
+  [[nodiscard]] OutSocket<Packet>& to_crossbar() { return requests_.out; }
+  [[nodiscard]] InSocket<Packet>& from_crossbar() { return responses_.in; }
+  [[nodiscard]] InSocket<LinkCredit>& credits() { return credits_.in; }
   size_t describe_blocks(std::vector<std::string>& out, size_t most) const {
     return control_.describe_blocks(out, most);
   }
+  void list_footprint(FootprintFetcher& fetcher);
+  /// Runs the cycles before `end`, touching nothing outside itself but device memory. Returns the next with work.
+  [[nodiscard]] Cycle run(Cycle first, Cycle end, FootprintFetcher& fetcher);
+  /// Sends what it has to, once the quantum is over.
+  void post();
   /// Drops every block and everything in flight.
   void reset();
 
@@ -44,9 +49,7 @@ class Sm : public sc_core::sc_module {
   void receive_response(Packet& packet);
   void receive_credit(LinkCredit& credit);
   void start_block(const BlockStart& start);
-  void run();
-  /// Returns the next cycle with work.
-  Cycle run_cycles(Cycle now, Cycle end);
+  Cycle run_cycles(Cycle now, Cycle end, FootprintFetcher& fetcher);
 
   Footprint footprint_{*this};
   size_t busy_cycles_ = 0;  ///< Of its last quantum.
@@ -56,10 +59,13 @@ class Sm : public sc_core::sc_module {
   L1Unit* l1_ = nullptr;
   ClockDomain clocked_;
   DelayLine<BlockStart> arriving_blocks_;
-  OutSocket<Packet> responses_to_l1_{"responses_to_l1"};
-  OutSocket<LinkCredit> credits_to_l1_{"credits_to_l1"};
   OutSockets<L1Start> starts_{"starts", 2};
-  Alarm alarm_;
+  Mailbox<Packet> requests_{"requests"};
+  Mailbox<SmReport> reports_{"reports"};
+  Mailbox<Packet> responses_{"responses"};
+  Mailbox<LinkCredit> credits_{"credits"};
+  SmRunner& runner_;
+  unsigned number_;
   WarpControl control_;
   const Site site_;
   std::vector<std::unique_ptr<Unit>> units_;

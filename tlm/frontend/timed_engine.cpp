@@ -35,15 +35,17 @@ class TimedEngine final : public Engine {
       : Engine(name),
         site_(whole_gpu(config)),
         memory_("memory", site_, units),
-        dispatcher_("dispatcher", site_, units, memory_.quantum()) {
+        dispatcher_("dispatcher", site_, units, memory_.quantum()),
+        runner_("sm_runner", config, memory_.quantum()) {
     for (unsigned i = 0; i < config.sms; ++i) {
-      Sm& sm = *sms_.emplace_back(
-          std::make_unique<Sm>(("sm_" + std::to_string(i)).c_str(), site_.at(i), units, memory_.quantum()));
+      Sm& sm =
+          *sms_.emplace_back(std::make_unique<Sm>(("sm_" + std::to_string(i)).c_str(), site_.at(i), units, runner_));
+      runner_.add(sm);
       dispatcher_.to_sms[i].bind(sm.from_dispatcher);
       sm.to_dispatcher().bind(dispatcher_.from_sms);
       sm.to_crossbar().bind(memory_.from_sms);
-      memory_.to_sm(i).bind(sm.from_crossbar);
-      memory_.credits_to_sm(i).bind(sm.credits);
+      memory_.to_sm(i).bind(sm.from_crossbar());
+      memory_.credits_to_sm(i).bind(sm.credits());
     }
     memory_.faults.bind(memory_faults_);
     memory_faults_.deliver_to<&TimedEngine::receive_fault>(this);
@@ -109,6 +111,7 @@ class TimedEngine final : public Engine {
     fault_ = fault;
     std::vector<Launch*> launches = dispatcher_.abandon();
     memory_.reset();
+    runner_.reset();
     for (const auto& sm : sms_) sm->reset();
     std::stable_partition(launches.begin(), launches.end(), [&](const Launch* launch) { return launch == guilty; });
     for (Launch* launch : launches) {
@@ -126,6 +129,7 @@ class TimedEngine final : public Engine {
   InSocket<isa::Fault> memory_faults_{"memory_faults"};
   MemorySystem memory_;
   BlockDispatcher dispatcher_;
+  SmRunner runner_;
   std::vector<std::unique_ptr<Sm>> sms_;
 };
 

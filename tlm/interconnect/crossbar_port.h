@@ -21,12 +21,17 @@ class CrossbarPort {
  public:
   CrossbarPort(unsigned inputs, unsigned depth);
 
-  [[nodiscard]] bool has_room(unsigned input) const { return sizes_[input] < depth_; }
+  [[nodiscard]] bool has_room(unsigned input) const { return held_ < depth_ || sizes_[input] < depth_; }
   void push(unsigned input, Packet&& packet) {
     Node& node = nodes_.take();
     refill(node.packet, std::move(packet));
-    queues_[input].push(node);
-    ++sizes_[input];
+    if ((occupied_[input / 64] & bit(input % 64)) != 0) {
+      queues_[input].push(node);
+      ++sizes_[input];
+    } else {  // Most are empty, and then need not be read.
+      queues_[input] = Chain<Node>(node);
+      sizes_[input] = 1;
+    }
     ++held_;
     occupied_[input / 64] |= bit(input % 64);
     occupied_words_ |= bit(input / 64);

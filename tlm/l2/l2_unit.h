@@ -12,9 +12,10 @@ namespace heddle::model {
 class L2Unit : public MemoryUnit {
  public:
   static constexpr std::string_view kName = "l2_slice";
-  using MemoryUnit::MemoryUnit;
+  explicit L2Unit(const sc_core::sc_module_name& name) : MemoryUnit(name) { notices.deliver_to<&L2Unit::ignore>(this); }
 
   InSocket<Handoff> requests{"requests"};  ///< From the crossbar and the copy engines.
+  InSocket<Notice> notices{"notices"};
   OutSocket<Handoff> to_crossbar{"to_crossbar"};
   OutSocket<Packet> to_copies{"to_copies"};
   InSocket<CopiedLine> copied{"copied"};
@@ -27,6 +28,9 @@ class L2Unit : public MemoryUnit {
 
   /// Forgets every line, without writing any back.
   virtual void flush() {}
+
+ private:
+  void ignore(Notice& /*notice*/) {}
 };
 
 }  // namespace heddle::model

@@ -10,7 +10,7 @@
 
 namespace heddle::model {
 
-struct BankReads {
+struct alignas(16) BankReads {
   static constexpr unsigned kMostBanks = 32;
   static constexpr unsigned kQuarters = 4;  ///< Of a cycle, which is what a read takes with the most ports.
 

@@ -10,18 +10,6 @@
 namespace heddle::model {
 namespace {
 
-void add(Activity& sum, const Activity& part) {
-  sum.warp_instructions += part.warp_instructions;
-  sum.thread_instructions += part.thread_instructions;
-  for (size_t reason = 0; reason < kStallReasons; ++reason) sum.stalls[reason] += part.stalls[reason];
-  sum.divergent_branches += part.divergent_branches;
-  sum.shared_requests += part.shared_requests;
-  sum.shared_wavefronts += part.shared_wavefronts;
-  sum.shared_bank_conflicts += part.shared_bank_conflicts;
-  sum.global_requests += part.global_requests;
-  sum.global_sectors += part.global_sectors;
-}
-
 void count_by_opcode(isa::Opcode opcode, const Activity& activity, Counters& counters) {
   if (is_branch(opcode)) {
     counters.branches += activity.warp_instructions;
@@ -58,7 +46,7 @@ std::vector<CodeRecord> sum_by_line(const isa::Program& program, const std::vect
                                                   : std::tuple(true, 0U, program.is_sass() ? pc : instruction.ptx_line);
     const auto [entry, added] = by_line.try_emplace(key);
     if (added) entry->second = origin_of(program, pc);
-    add(entry->second.activity, activity[pc]);
+    entry->second.activity += activity[pc];
   }
   std::vector<CodeRecord> lines;
   lines.reserve(by_line.size());
@@ -114,14 +102,12 @@ ConflictRecord WorstConflict::record(const isa::Program& program) const {
 KernelRun::KernelRun(Launch& launched, const Config& config)
     : launch(launched),
       timing(launched.grid->executable(), config),
-      activity(timing.code.size()),
       shares(config.sms),
       blocks(launched.grid->shape().grid.volume()),
       constant_latency(launched.flush_caches || config.l2_bytes == 0 ? config.dram_latency : config.l2_latency),
       traced_sm_(launched.trace ? launched.trace->sm : config.sms),
       pipes_(lay_out_pipes(config)) {
   launch.record.l1_bytes = l1_bytes_beside(config, launch.record.shared_carveout_bytes);
-  for (InstructionTiming& instruction : timing.code) instruction.activity = &activity[instruction.pc];
   if (launch.detailed) launch.record.blocks.resize(std::min(blocks, kMaxBlockRecords));
 }
 
@@ -163,7 +149,9 @@ void KernelRun::close(Cycle end, const Config& config) {
   record.blocks_by_sm.clear();
   uint32_t fetched = 0;
   WorstConflict worst;
+  std::vector<Activity> activity(timing.code.size());
   for (const Share& share : shares) {
+    share.activity.add_to(activity);
     counters += share.counters;
     worst.merge(share.worst_conflict);
     fetched = std::max(fetched, share.fetched);
@@ -178,7 +166,7 @@ void KernelRun::close(Cycle end, const Config& config) {
 
   Activity total;
   for (uint32_t pc = 0; pc < activity.size(); ++pc) {
-    add(total, activity[pc]);
+    total += activity[pc];
     count_by_opcode(program.code[pc].opcode, activity[pc], counters);
     if (!launch.detailed) continue;
     CodeRecord& instruction = record.instructions.emplace_back(origin_of(program, pc));

@@ -8,6 +8,7 @@
 
 #include "configs/config.h"
 #include "tlm/core/launch.h"
+#include "tlm/sm/activity_table.h"
 #include "tlm/sm/constant_fills.h"
 #include "tlm/sm/kernel_timing.h"
 
@@ -43,6 +44,7 @@ class WorstConflict {
 struct KernelRun {
   /// The launch's part in one SM, which alone touches it.
   struct Share {
+    ActivityTable activity;
     Counters counters;
     uint32_t resident_blocks = 0;
     uint32_t started_blocks = 0;
@@ -72,9 +74,7 @@ struct KernelRun {
   void close(Cycle end, const Config& config);
 
   Launch& launch;
-  KernelTiming timing;
-  /// By pc. All SMs add to it: a copy for each would take 20 KB an instruction on an H100.
-  std::vector<Activity> activity;
+  const KernelTiming timing;
   std::vector<Share> shares;  ///< By SM.
   uint64_t blocks;
   uint64_t placed_blocks = 0;

@@ -248,7 +248,6 @@ void InstructionTiming::list_entries() {
   };
   many_entries = list(writes, entries, list(reads, entries, 0)) > entries.size();
   many_written = list(writes, written, 0) > written.size();
-  if (results == 2 && !many_written) std::swap(written[1], written[writes[0].count]);
 }
 
 KernelTiming::KernelTiming(const isa::Executable& executable, const Config& config) {

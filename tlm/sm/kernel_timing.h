@@ -36,10 +36,9 @@ struct alignas(64) InstructionTiming {
 
   // What every issue needs comes first.
   const isa::Op* op = nullptr;
-  Activity* activity = nullptr;  ///< Its launch's counters for it.
   /// Every entry of `reads` and `writes`, padded with zeros, unless `many_entries`.
   std::array<uint16_t, kQuickEntries> entries{};
-  std::array<uint16_t, 4> written{};  ///< Likewise for `writes` alone, unless `many_written`. Their firsts lead.
+  std::array<uint16_t, 2> written{};  ///< Likewise for `writes` alone, unless `many_written`.
   uint8_t results = 0;                ///< The runs in `writes`.
   bool many_entries = false;
   bool many_written = false;

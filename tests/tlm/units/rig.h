@@ -51,7 +51,7 @@ class Rig : public sc_core::sc_module {
   /// Returns the payload, with the unit's answer.
   template <class Payload>
   static Payload send(InSocket<Payload>& in, std::type_identity_t<Payload> payload) {
-    in.receiver()(payload);
+    in.receiver()(&payload);
     return payload;
   }
 

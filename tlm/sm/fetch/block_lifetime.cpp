@@ -45,8 +45,8 @@ void WarpControl::start_block(const BlockStart& start) {
     const Cycle first_issue = std::max(next_warp_start_, share.warm_at);
     next_warp_start_ += config_.warp_start_interval;
     warps_[warp] = {.state = &block.state.warp(index),
-                    .code = code,
                     .instruction = code,
+                    .activity = &share.activity[0],
                     .run = &run,
                     .stalled_since = now_,
                     .held_until = first_issue,
@@ -163,7 +163,7 @@ Offer WarpControl::upcoming(unsigned slot) const {
   isa::Warp ahead = *warps_[slot].state;
   ahead.leave_barrier({});  // The real release writes the barrier's result again.
   if (ahead.state() == isa::WarpState::kExited) return {now_, kNever, nullptr, slot};
-  const InstructionTiming* const next = warps_[slot].code + ahead.pc();
+  const InstructionTiming* const next = &warps_[slot].run->timing.code[ahead.pc()];
   return {now_, kNever, next, slot, next->pairs_with_next && ahead.path_continues()};
 }
 

@@ -12,7 +12,7 @@ namespace heddle::model {
 
 /// Timing contract. An instruction raises a counter when it issues, and lowers it when it has read its sources or
 /// written its result. One that waits for a counter waits for all that share it, whichever registers they have.
-class DependenceCounters {
+class alignas(64) DependenceCounters {
  public:
   struct Readiness {
     Cycle at = 0;  ///< kNever while that has not been announced.
@@ -29,7 +29,7 @@ class DependenceCounters {
     --counter.unannounced;
     if (at < counter.zero_at) return;
     counter.zero_at = at;
-    counter.cause = timing.result_stall == Stall::kWait ? Stall::kShortScoreboard : timing.result_stall;
+    counter.cause = static_cast<unsigned>(std::max(timing.result_stall, Stall::kShortScoreboard));
   }
 
   [[nodiscard]] Readiness readiness(const InstructionTiming& timing) const {
@@ -44,9 +44,9 @@ class DependenceCounters {
 
  private:
   struct Counter {
-    Cycle zero_at = 0;  ///< As far as has been announced.
-    uint16_t unannounced = 0;
-    Stall cause = Stall::kWait;
+    uint64_t unannounced : 16 = 0;
+    uint64_t cause : 2 = 0;     ///< A Stall.
+    uint64_t zero_at : 46 = 0;  ///< As far as has been announced.
   };
 
   /// The counter `lenient` need only come down to `allowed`.
@@ -55,7 +55,7 @@ class DependenceCounters {
     for (const unsigned number : Members(awaited)) {
       const Counter& counter = counters_[number];
       if (counter.unannounced > (number == lenient ? allowed : 0)) return {kNever};
-      if (counter.zero_at > latest.at) latest = {counter.zero_at, counter.cause};
+      if (counter.zero_at > latest.at) latest = {counter.zero_at, static_cast<Stall>(counter.cause)};
     }
     return latest;
   }

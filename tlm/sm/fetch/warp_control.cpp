@@ -29,6 +29,7 @@ WarpControl::WarpControl(const sc_core::sc_module_name& name, const Site& site, 
 }
 
 [[gnu::flatten]] void WarpControl::receive_issues(IssueCycle& cycle) {
+  issue_count_ += cycle.issues.size();
   for (const Issue& issue : cycle.issues) {
     account_for_stalls(warps_[issue.warp], issue, cycle.now);
     carry_out(issue.warp, issue.count, issue.pipes);
@@ -45,13 +46,13 @@ inline void WarpControl::carry_out(unsigned warp, unsigned count, std::array<uin
   if (count == 2) [[unlikely]] {
     ++slot.run->shares[sm_].counters.dual_issues;
     dispatch(slot, warp, pipes[0], hold);
-    ++slot.instruction;
+    turn_to(slot, slot.instruction->pc + 1);
   }
   if (dispatch(slot, warp, count == 2 ? pipes[1] : pipes[0], hold)) go_on(slot, warp, hold);
 }
 
 inline void WarpControl::account_for_stalls(WarpSlot& slot, const Issue& issue, Cycle now) {
-  Activity& activity = *slot.instruction->activity;
+  Activity& activity = *slot.activity;
   stalls_of(activity, slot.hold_reason) += slot.held_until - slot.stalled_since;
   stalls_of(activity, issue.operand_stall) += issue.ready_at - slot.held_until;
   stalls_of(activity, slot.instruction->throttle_stall) += issue.throttled;
@@ -69,8 +70,8 @@ inline void WarpControl::account_for_stalls(WarpSlot& slot, const Issue& issue, 
   const Cycle translated_at = translated_at_[issue.warp];
   const auto rename = [&](Stall reason, Cycle from, Cycle to) {
     const Cycle cycles = reason == Stall::kLongScoreboard ? std::clamp(translated_at, from, to) - from : 0;
-    stalls_of(*slot.instruction->activity, Stall::kLongScoreboard) -= cycles;
-    stalls_of(*slot.instruction->activity, Stall::kTranslation) += cycles;
+    stalls_of(*slot.activity, Stall::kLongScoreboard) -= cycles;
+    stalls_of(*slot.activity, Stall::kTranslation) += cycles;
   };
   rename(slot.hold_reason, slot.stalled_since, slot.held_until);
   rename(issue.operand_stall, slot.held_until, issue.ready_at);
@@ -84,7 +85,7 @@ void WarpControl::receive_translation(Translation& translation) {
 
 inline bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& hold) {
   const InstructionTiming& instruction = *slot.instruction;
-  Activity& activity = *instruction.activity;
+  Activity& activity = *slot.activity;
   ++activity.warp_instructions;
   activity.thread_instructions += count_bits(slot.state->active_lanes());
 
@@ -93,7 +94,7 @@ inline bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, 
     show_issue(slot, warp, pipe);
   }
   if (instruction.route <= Route::kShuffle) {
-    Operation operation{now_, &instruction, slot.state, slot.run, static_cast<uint16_t>(warp), pipe};
+    Operation operation{now_, &instruction, slot.state, slot.run, static_cast<uint16_t>(warp), pipe, 0};
     if (instruction.counted) counters_[warp].raise(instruction);
     operations.send(operation);
     if (instruction.counted && instruction.route < Route::kMemory) count_arithmetic(operation);
@@ -133,7 +134,7 @@ inline bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, 
     case isa::Opcode::kBranchIf:
     case isa::Opcode::kJump:
       if (const isa::LaneMask after = slot.state->active_lanes(); after != before && (after & ~before) == 0) {
-        ++instruction.activity->divergent_branches;
+        ++slot.activity->divergent_branches;
         const bool jumped = slot.state->pc() != instruction.pc + 1;
         hold = {
             (jumped ? std::max(hold.until, now_ + instruction.taken_rest) : hold.until) + config_.divergence_latency,
@@ -185,8 +186,21 @@ inline void WarpControl::go_on(WarpSlot& slot, unsigned warp, Hold hold) {
     stop(warp);
     return;
   }
-  slot.instruction = slot.code + slot.state->pc();
+  turn_to(slot, slot.state->pc());
   offers.send(make_offer(slot, warp, hold, now_));
+}
+
+inline void WarpControl::turn_to(WarpSlot& slot, uint32_t pc) const {
+  const uint32_t last = slot.instruction->pc;
+  const int64_t distance = int64_t{pc} - last;
+  slot.instruction += distance;
+  if (ActivityTable::share_a_page(pc, last)) [[likely]] {
+    slot.activity += distance;
+  } else {
+    slot.activity = &slot.run->shares[sm_].activity[pc];
+  }
+  expect_use(&slot.activity->stalls[static_cast<size_t>(Stall::kNotSelected)]);
+  expect_use(&slot.activity->warp_instructions);
 }
 
 inline Offer WarpControl::make_offer(WarpSlot& slot, unsigned warp, Hold hold, Cycle now) {
@@ -216,7 +230,7 @@ inline Offer WarpControl::make_offer(WarpSlot& slot, unsigned warp, Hold hold, C
   slot.awaits_counter = ready.at == kNever;
   if (slot.awaits_counter) return kNever;
   if (ready.at > slot.held_until) {
-    stalls_of(*slot.instruction->activity, slot.hold_reason) += slot.held_until - slot.stalled_since;
+    stalls_of(*slot.activity, slot.hold_reason) += slot.held_until - slot.stalled_since;
     slot.stalled_since = std::exchange(slot.held_until, ready.at);
     slot.hold_reason = ready.cause;
   }
@@ -250,8 +264,8 @@ void WarpControl::drain(WarpSlot& slot, unsigned warp) {
   slot.hold_reason = Stall::kNoInstruction;
 }
 
-void WarpControl::warm_host_cache(size_t cycles) const {
-  fetch_warps_for(cycles, [&](auto visit) {
+void WarpControl::warm_host_cache() {
+  fetch_warps_for(std::exchange(issue_count_, 0), [&](auto visit) {
     for (const unsigned block : Members(low_bits(config_.max_blocks) & ~free_blocks_)) {
       for (const unsigned warp : blocks_[block].warps) visit(*warps_[warp].state, warps_[warp].instruction->registers);
     }

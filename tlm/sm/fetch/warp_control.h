@@ -57,7 +57,9 @@ class WarpControl final : public Unit, public Residents {
   }
   [[nodiscard]] Offer upcoming(unsigned slot) const override;
   void reset() override;
-  void warm_host_cache(size_t cycles) const;
+  /// Before each quantum. It starts the count of issues anew.
+  void warm_host_cache();
+  [[nodiscard]] size_t issue_count() const { return issue_count_; }
 
  private:
   /// Why and until when a warp cannot go on, whatever its operands.
@@ -68,8 +70,8 @@ class WarpControl final : public Unit, public Residents {
 
   struct alignas(64) WarpSlot {
     isa::Warp* state = nullptr;
-    const InstructionTiming* code = nullptr;
     const InstructionTiming* instruction = nullptr;  ///< On offer; once it has exited, the last that issued.
+    ActivityTable::Row* activity = nullptr;          ///< Of that.
     KernelRun* run = nullptr;
     Cycle stalled_since = 0;
     Cycle held_until = 0;
@@ -103,7 +105,7 @@ class WarpControl final : public Unit, public Residents {
   bool run_control(unsigned warp, const InstructionTiming& instruction, Hold& hold);
   void wait_for_memory(unsigned warp, Stall reason, MemoryWait::Kind kind);
   void go_on(WarpSlot& slot, unsigned warp, Hold hold);
-  /// Makes `slot.instruction` the warp's next.
+  void turn_to(WarpSlot& slot, uint32_t pc) const;
   [[nodiscard]] Offer make_offer(WarpSlot& slot, unsigned warp, Hold hold, Cycle now);
   void fetch(WarpSlot& slot);
   void count_arithmetic(const Operation& operation);
@@ -134,6 +136,7 @@ class WarpControl final : public Unit, public Residents {
   unsigned sm_;
   std::shared_ptr<Instruments> instruments_;
   InstructionBuffers buffers_;
+  size_t issue_count_ = 0;
   KernelRun* issuing_ = nullptr;
   HotVector<WarpSlot> warps_;
   HotVector<DependenceCounters> counters_;  ///< By warp, from the first launch of SASS on.

@@ -68,8 +68,15 @@ class IssuePolicy : public Part {
   virtual void issued(unsigned /*warp*/) {}
   virtual void arrived(unsigned /*warp*/) {}
   virtual void left(unsigned /*warp*/) {}
-  /// For the loads of all the SM's warps. `own` is the warp's number here, if it is one of this scheduler's.
-  virtual void loaded(const L1Event& /*event*/, std::optional<unsigned> /*own*/) {}
+
+ private:
+  friend class WarpScheduler;
+
+  /// For the loads of all the SM's warps. `own` is the warp's number here, if it is one of this scheduler's. Only a
+  /// policy that overrides it hears of more than one.
+  virtual void loaded(const L1Event& /*event*/, std::optional<unsigned> /*own*/) { hears_loads_ = false; }
+
+  bool hears_loads_ = true;
 };
 
 using IssuePolicyMaker = std::function<std::unique_ptr<IssuePolicy>(const Config&)>;

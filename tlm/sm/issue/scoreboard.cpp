@@ -53,12 +53,14 @@ Scoreboard::Pending Scoreboard::pending(unsigned warp, Cycle now) const {
   return found;
 }
 
-[[gnu::noinline]] void Scoreboard::start_epoch(Cycle now) {
+[[gnu::noinline]] void Scoreboard::release_in_new_epoch(unsigned warp, const InstructionTiming& timing, Cycle now,
+                                                        Cycle at) {
   const Cycle shift = (now - epoch_) << kCycleShift;
   for (Stamp& stamp : stamps_) {
     if (stamp < kUnannounced) stamp = stamp > shift ? static_cast<Stamp>(stamp - shift) : 0;
   }
   epoch_ = now;
+  fill(warp, timing, stamp_for(timing, at));
 }
 
 }  // namespace heddle::model

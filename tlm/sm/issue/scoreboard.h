@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 
+#include "tlm/core/branchless.h"
 #include "tlm/core/cycle.h"
 #include "tlm/core/host_cache.h"
 #include "tlm/sm/kernel_timing.h"
@@ -27,18 +28,17 @@ class Scoreboard {
 
   void reserve(unsigned warp, const InstructionTiming& timing) { fill(warp, timing, kUnannounced); }
   void release(unsigned warp, const InstructionTiming& timing, Cycle now, Cycle at) {
-    if (at - epoch_ >= kEpochCycles) [[unlikely]] {
-      start_epoch(now);
-    }
-    fill(warp, timing, static_cast<Stamp>(at - epoch_) << kCycleShift | static_cast<Stamp>(timing.result_stall) << 1);
+    if (at - epoch_ >= kEpochCycles) [[unlikely]]
+      return release_in_new_epoch(warp, timing, now, at);
+    fill(warp, timing, stamp_for(timing, at));
   }
 
   /// When everything that the instruction reads or writes is free.
   [[nodiscard]] Readiness readiness(unsigned warp, const InstructionTiming& timing) const {
-    const Stamp* stamps = of(warp);
+    const Stamp* stamps = opaque(of(warp));
     Stamp latest = 0;
 #pragma GCC unroll 6
-    for (const uint16_t entry : timing.entries) latest = std::max(latest, stamps[entry]);
+    for (const uint16_t entry : timing.entries) latest = opaque(std::max(latest, stamps[entry]));
     if (timing.many_entries) [[unlikely]] {
       latest = latest_of_all(stamps, timing);
     }
@@ -66,6 +66,9 @@ class Scoreboard {
   static_assert(static_cast<unsigned>(Stall::kLongScoreboard) < 1U << kCauseBits);
 
   [[nodiscard]] const Stamp* of(unsigned warp) const { return &stamps_[size_t{warp} * stride_]; }
+  [[nodiscard]] Stamp stamp_for(const InstructionTiming& timing, Cycle at) const {
+    return static_cast<Stamp>(at - epoch_) << kCycleShift | static_cast<Stamp>(timing.result_stall) << 1;
+  }
   [[nodiscard]] Readiness decode(Stamp stamp) const {
     return {stamp >= kUnannounced ? kNever : epoch_ + (stamp >> kCycleShift),
             static_cast<Stall>(stamp >> 1 & ((1U << kCauseBits) - 1))};
@@ -74,14 +77,13 @@ class Scoreboard {
     Stamp* stamps = &stamps_[size_t{warp} * stride_];
     stamps[timing.written[0]] = stamp | kFirstOfRun;
     stamps[timing.written[1]] = stamp | timing.results >> 1;
-    stamps[timing.written[2]] = stamps[timing.written[3]] = stamp;
     stamps[0] = 0;
     if (timing.many_written) [[unlikely]]
       fill_all(stamps, timing, stamp);
   }
   static void fill_all(Stamp* stamps, const InstructionTiming& timing, Stamp stamp);
   static Stamp latest_of_all(const Stamp* stamps, const InstructionTiming& timing);
-  void start_epoch(Cycle now);
+  void release_in_new_epoch(unsigned warp, const InstructionTiming& timing, Cycle now, Cycle at);
 
   HotVector<Stamp> stamps_;
   unsigned stride_ = 0;

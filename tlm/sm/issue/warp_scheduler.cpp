@@ -72,6 +72,11 @@ void WarpScheduler::admit(const Admission& admission) {
   scheduler.policy.ask("arrived()", [&](IssuePolicy& policy) { policy.arrived(state.index); });
 }
 
+[[gnu::noinline]] void WarpScheduler::write_back_awaited(const WriteBack& result) {
+  scoreboard_.release(result.warp, *result.instruction, result.now, result.at);
+  check_operands(warps_[result.warp], result.now);
+}
+
 [[gnu::noinline]] void WarpScheduler::check_many_operands(WarpState& state, Cycle now) {
   if (state.next == nullptr) return await(state, {scoreboard_.drained_at(state.warp), Stall::kDrain}, now);
   if (std::exchange(state.awaits, Awaits::kNothing) == Awaits::kRoom) {
@@ -106,11 +111,15 @@ bool WarpScheduler::at_rest(Cycle now) const {
   schedulers_[state.scheduler].policy.ask("left()", [&](IssuePolicy& policy) { policy.left(state.index); });
 }
 
-void WarpScheduler::note_load(const L1Event& event) {
+[[gnu::noinline]] void WarpScheduler::tell_of_load(const L1Event& event) {
+  hears_loads_ = false;
   const WarpState& state = warps_[event.warp];
   for (const Scheduler& scheduler : schedulers_) {
     const auto own = &scheduler == &schedulers_[state.scheduler] ? std::optional<unsigned>(state.index) : std::nullopt;
-    scheduler.policy.ask("loaded()", [&](IssuePolicy& policy) { policy.loaded(event, own); });
+    scheduler.policy.ask("loaded()", [&](IssuePolicy& policy) {
+      policy.loaded(event, own);
+      hears_loads_ |= policy.hears_loads_;
+    });
   }
 }
 

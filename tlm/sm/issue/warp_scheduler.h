@@ -46,7 +46,9 @@ class WarpScheduler {
   void write_back(const WriteBack& result);
   void credit(const QueueCredit& credit);
   void pause(const Pause& pause);
-  void note_load(const L1Event& event);
+  void note_load(const L1Event& event) {
+    if (hears_loads_) tell_of_load(event);
+  }
 
   /// No tick before this cycle would do anything; none after it may come first.
   [[nodiscard]] Cycle next_cycle() const {
@@ -141,6 +143,7 @@ class WarpScheduler {
     bool could_multiply = false;
   };
 
+  void write_back_awaited(const WriteBack& result);
   void check_operands(WarpState& state, Cycle now);
   void check_many_operands(WarpState& state, Cycle now);
   /// The same for an offer that may find the scoreboard full.
@@ -151,6 +154,7 @@ class WarpScheduler {
   void look_again(unsigned number, Cycle at, Cycle now);
   /// Lists the warps that have ended in `issues_`, and returns the schedulers that are due.
   uint32_t wake_warps(Cycle now);
+  void tell_of_load(const L1Event& event);
   void retire(const WarpState& state, Cycle now);
   /// A policy has chosen no warp, or one that it may not.
   void decline(unsigned number, unsigned choice, WarpMask candidates, Cycle now);
@@ -193,6 +197,7 @@ class WarpScheduler {
   unsigned wide_hold_;
   unsigned wide_issue_cycles_;
   unsigned private_kinds_ = 0;  ///< A bit for each kind of which every scheduler has just one pipe, its own.
+  bool hears_loads_ = true;     ///< Whether any policy does.
   std::vector<Issue> issues_;   ///< Has room for the most that a cycle can have.
   Issue* issues_end_ = nullptr;
   HotVector<WarpState> warps_;

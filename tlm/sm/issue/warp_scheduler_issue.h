@@ -161,8 +161,8 @@ inline void WarpScheduler::offer(const Offer& offer) {
 }
 
 inline void WarpScheduler::write_back(const WriteBack& result) {
+  if (warps_[result.warp].awaits != Awaits::kNothing) return write_back_awaited(result);
   scoreboard_.release(result.warp, *result.instruction, result.now, result.at);
-  if (WarpState& state = warps_[result.warp]; state.awaits != Awaits::kNothing) check_operands(state, result.now);
 }
 
 inline void WarpScheduler::credit(const QueueCredit& credit) {
@@ -206,9 +206,9 @@ inline void WarpScheduler::remind(unsigned warp, Cycle at, Cycle now) {
 
 inline void WarpScheduler::look_again(unsigned number, Cycle at, Cycle now) {
   const unsigned slot = std::min(at, now + kWheelCycles - 1) % kWheelCycles;
-  const bool needed = at != kNever;
-  due_schedulers_[slot] |= unsigned{needed} << number;
-  filled_ |= uint64_t{needed} << slot;
+  const uint64_t needed = opaque(uint64_t{at != kNever});
+  due_schedulers_[slot] |= needed << number;
+  filled_ |= needed << slot;
 }
 
 }  // namespace heddle::model

@@ -168,7 +168,7 @@ void LoadStoreQueue::issue_global(MemoryOp& op, const isa::MemoryAccess& access,
   ++(op.kind == AccessKind::kRead    ? counters.global_load_requests
      : op.kind == AccessKind::kWrite ? counters.global_store_requests
                                      : counters.global_atomic_requests);
-  ++op.instruction->activity->global_requests;
+  ++activity_of(op).global_requests;
 }
 
 void LoadStoreQueue::issue_local(MemoryOp& op, isa::MemoryAccess& access, Cycle now) {

@@ -144,7 +144,8 @@ void LoadStoreQueue::count_transaction(const MemoryOp& op) {
   if (transaction_.local || op.prefetch) return;
   const unsigned sectors = count_bits(transaction_.transaction.sectors);
   Counters& counters = counters_of(op);
-  op.instruction->activity->global_sectors += sectors;
+  global_sectors_ += sectors;
+  if (transaction_.last) activity_of(op).global_sectors += std::exchange(global_sectors_, 0);
   if (op.kind == AccessKind::kRead) {
     counters.global_load_transactions += transaction_.transaction.pieces;
     counters.global_load_sectors += sectors;

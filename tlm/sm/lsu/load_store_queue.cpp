@@ -50,6 +50,7 @@ void LoadStoreQueue::reset() {
   free_from(0);
   head_started_ = false;
   transaction_ = {};
+  global_sectors_ = 0;
   order_ = AccessOrder(config_.max_threads / 32);
   strong_ = {};
   ops_.clear();

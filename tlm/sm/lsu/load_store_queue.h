@@ -87,6 +87,9 @@ class LoadStoreQueue : public LoadStoreUnit {
   void count_transaction(const MemoryOp& op);
 
   [[nodiscard]] Counters& counters_of(const MemoryOp& op) const { return op.run->shares[sm_].counters; }
+  [[nodiscard]] Activity& activity_of(const MemoryOp& op) const {
+    return op.run->shares[sm_].activity[op.instruction->pc];
+  }
 
   const Config& config_;
   std::shared_ptr<Instruments> instruments_;
@@ -105,6 +108,7 @@ class LoadStoreQueue : public LoadStoreUnit {
   Cycle head_ends_at_ = 0;                ///< The least that the present instruction holds the unit.
   Cycle next_off_chip_ = 0;               ///< When the next global or local instruction may start.
   std::array<uint8_t, 4> tag_lookups_{};  ///< Of the present instruction, by tag bank.
+  unsigned global_sectors_ = 0;           ///< Of its transactions so far.
   bool head_started_ = false;
   CoalescerOutput transaction_;  ///< Valid while L1 has not taken it.
 

@@ -12,16 +12,16 @@ RegisterFile::RegisterFile(const sc_core::sc_module_name& name, const Site& site
       collectors_(site.config.operand_collectors),
       few_banks_(site.config.register_banks <= 2),
       files_(site.config.schedulers) {
+  for (unsigned scheduler = 0; scheduler < files_.size(); ++scheduler) files_[scheduler].scheduler = scheduler;
   for (unsigned warp = 0; warp < site.config.max_threads / 32; ++warp)
-    scheduler_of_.push_back(warp % site.config.schedulers);
+    file_of_.push_back(&files_[warp % files_.size()]);
   operations.deliver_to<&RegisterFile::collect>(this);
 }
 
 void RegisterFile::collect(Operation& operation) {
   const Cycle now = operation.now;
   const InstructionTiming& instruction = *operation.instruction;
-  const unsigned scheduler = scheduler_of_[operation.warp];
-  File& file = files_[scheduler];
+  File& file = *file_of_[operation.warp];
   const BankReads& reads = instruction.bank_reads[std::exchange(file.last_warp, operation.warp) == operation.warp];
 
   const Cycle start = now * BankReads::kQuarters;
@@ -48,7 +48,7 @@ void RegisterFile::collect(Operation& operation) {
   file.collectors_free_at[file.next_collector] = now + later(reading, operation.delay + 1);
   file.next_collector = (file.next_collector + 1) & ones_if(file.next_collector + 1 != collectors_);
   if (const Cycle until = file.collectors_free_at[file.next_collector]; until > now + 1)
-    pauses.send({now, std::min(until, now + Pause::kLongest), scheduler});
+    pauses.send({now, std::min(until, now + Pause::kLongest), file.scheduler});
 }
 
 }  // namespace heddle::model

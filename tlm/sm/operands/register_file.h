@@ -22,6 +22,7 @@ class RegisterFile : public OperandUnit {
   static constexpr unsigned kMostCollectors = 32;
 
   struct File {
+    unsigned scheduler = 0;
     unsigned last_warp = ~0U;
     unsigned next_collector = 0;
     std::array<Cycle, kMostCollectors> collectors_free_at{};
@@ -34,7 +35,7 @@ class RegisterFile : public OperandUnit {
   unsigned collectors_;
   bool few_banks_;
   HotVector<File> files_;
-  HotVector<uint8_t> scheduler_of_;  ///< By warp.
+  HotVector<File*> file_of_;  ///< By warp.
 };
 
 }  // namespace heddle::model

@@ -23,6 +23,7 @@ class L1Cache : public L1Unit {
 
   void tick(Cycle now) override;
   void reset() override;
+  void list_footprint(FootprintFetcher& fetcher) override { fetcher.add(footprint_, std::exchange(look_ups_, 0)); }
 
  private:
   struct Waiter {
@@ -59,6 +60,8 @@ class L1Cache : public L1Unit {
   /// Returns the cycles that its translation takes.
   unsigned send(Packet packet, Cycle now);
 
+  Footprint footprint_{*this};
+  size_t look_ups_ = 0;  ///< In this quantum.
   const Config& config_;
   uint16_t sm_;
   unsigned hit_latency_;

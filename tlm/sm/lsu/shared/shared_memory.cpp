@@ -80,7 +80,7 @@ void SharedMemory::count_passes(MemoryOp& op, const isa::MemoryAccess& access, c
     op.run->shares[sm_].worst_conflict.note({addresses, access.shared, access.bytes, passes.total, passes.conflicts()},
                                             op.instruction->pc, *op.state);
   }
-  Activity& activity = *op.instruction->activity;
+  Activity& activity = op.run->shares[sm_].activity[op.instruction->pc];
   ++activity.shared_requests;
   activity.shared_wavefronts += passes.total;
   activity.shared_bank_conflicts += passes.conflicts();

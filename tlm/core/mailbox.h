@@ -1,0 +1,34 @@
+// How two processes that run at different times exchange messages without touching each other's units.
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "tlm/core/host_cache.h"
+#include "tlm/core/socket.h"
+
+namespace heddle::model {
+
+/// Keeps what comes `in` during a quantum, and sends it `out` in the same order once that has ended.
+template <class Payload>
+class Mailbox {
+ public:
+  InSocket<Payload> in;
+  OutSocket<Payload> out;
+
+  explicit Mailbox(const std::string& name) : in(name.c_str()), out((name + "_out").c_str()) {
+    in.template deliver_to<&Mailbox::keep>(this);
+  }
+
+  void keep(Payload& payload) { kept_.push_back(std::move(payload)); }
+  void send_all() {
+    for (Payload& payload : kept_) out.send(payload);
+    clear();
+  }
+  void clear() { kept_.clear(); }
+
+ private:
+  HotVector<Payload> kept_;
+};
+
+}  // namespace heddle::model
