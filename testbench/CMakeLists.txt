@@ -1,4 +1,5 @@
 file(GLOB_RECURSE rtl CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rtl/*.sv ${PROJECT_SOURCE_DIR}/rtl/*.svh)
+list(FILTER rtl EXCLUDE REGEX "/rtl/decoder/")  # No twin uses it.
 set(shim ${CMAKE_CURRENT_SOURCE_DIR}/core/abi.h ${CMAKE_CURRENT_SOURCE_DIR}/core/shim.cpp.in)
 file(GLOB flow CONFIGURE_DEPENDS flow/*.in flow/synthesis/*)
 add_custom_command(OUTPUT embedded.cpp DEPENDS ${rtl} ${shim} ${flow} plan/embed.cmake VERBATIM

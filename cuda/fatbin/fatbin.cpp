@@ -156,6 +156,22 @@ DeviceCode read_fatbin(std::string_view fatbin, unsigned compute_capability) {
   return code;
 }
 
+std::vector<DeviceCode> read_section(std::string_view section, unsigned compute_capability) {
+  std::vector<DeviceCode> all;
+  for (size_t at = 0; (at = section.find_first_not_of('\0', at)) != std::string_view::npos;) {
+    std::string_view part = section.substr(at);
+    if (part.starts_with(kFatbinMagic)) {
+      all.push_back(read_fatbin(part, compute_capability));
+      at += kFatbinHeaderBytes + read<uint64_t>(part, 8);
+    } else {
+      part = part.substr(0, part.find('\0'));
+      all.emplace_back().ptx.push_back({std::string(part)});
+      at += part.size();
+    }
+  }
+  return all;
+}
+
 DeviceCode read_wrapper(const void* wrapper, unsigned compute_capability) {
   const auto& fields = *static_cast<const Wrapper*>(wrapper);
   if (fields.magic != kWrapperMagic || fields.data == nullptr) {

@@ -39,6 +39,9 @@ struct DeviceCode {
 /// compile, or else the oldest. Throws Error.
 [[nodiscard]] DeviceCode read_fatbin(std::string_view fatbin, unsigned compute_capability);
 
+/// Reads a section of an executable, which has fatbins or clang's PTX texts with zeros between them. Throws Error.
+[[nodiscard]] std::vector<DeviceCode> read_section(std::string_view section, unsigned compute_capability);
+
 /// Reads what a program hands to __cudaRegisterFatBinary: a fatbin, several linked by -rdc, or clang's PTX text.
 /// Throws Error.
 [[nodiscard]] DeviceCode read_wrapper(const void* wrapper, unsigned compute_capability);

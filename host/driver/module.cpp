@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "isa/exec/float_environment.h"
 #include "isa/exec/grid.h"
 
 namespace heddle::driver {
@@ -132,21 +131,10 @@ Kernel Module::load(std::string_view name) {
 }
 
 Kernel Module::lower(std::string_view name, const std::string& why_not_sass) {
-  const isa::DefaultFloatEnvironment rounding;  // Lowering folds constants.
   const isa::Placement& placement = sass_ ? fallback_variables_.place(ptx_->code, &variables_) : place_variables();
-  const firmware::Capabilities& gpu = loader_.capabilities();
-  std::optional<isa::AssembledKernel> assembled;
-  const auto given = ptx_->assembled.find(name);
-  if (given != ptx_->assembled.end() && given->second.registers <= gpu.max_registers_per_thread)
-    assembled = given->second;
-  isa::LoweredKernel lowered = ptx_->code.lower(name, placement,
-                                                {.compute_capability = gpu.compute_capability,
-                                                 .max_registers_per_thread = gpu.max_registers_per_thread,
-                                                 .uniform_datapath = gpu.uniform_datapath != 0,
-                                                 .registers_per_sm = gpu.registers_per_sm},
-                                                assembled);
+  Ptx::Lowered lowered = ptx_->lower(name, placement, loader_.capabilities());
   lowered.program.why_not_sass = why_not_sass;
-  Kernel kernel = load(lowered.program, assembled ? assembled->registers : lowered.program.registers_per_thread);
+  Kernel kernel = load(lowered.program, lowered.registers);
   kernel.warnings = std::move(lowered.warnings);
   return kernel;
 }

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "firmware/loader/loader.h"
+#include "host/driver/ptx.h"
 #include "host/driver/variables.h"
-#include "isa/lower/module.h"
 #include "isa/sass/module.h"
 
 namespace heddle::driver {
@@ -34,12 +34,6 @@ struct Kernel {
   [[nodiscard]] std::vector<std::byte> pack(const void* const* arguments) const;
   /// The message for a launch that the loader refused.
   [[nodiscard]] std::string explain(const firmware::Refusal& refusal) const;
-};
-
-struct Ptx {
-  isa::Module code;
-  /// By mangled name. These register counts stand in for those of Heddle's own allocator.
-  std::map<std::string, isa::AssembledKernel, std::less<>> assembled{};
 };
 
 /// Work is put off until it is needed: variables until the first symbol or kernel, and each kernel until its first use.

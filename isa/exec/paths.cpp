@@ -17,6 +17,7 @@ constexpr uint32_t kOnePoll = 2 * kMostIterations;
 void Paths::reset(LaneMask live) {
   live_ = live;
   frame_ = kNoFrame;
+  calls_ = 0;
   spin_ = 0;
   yields_ = 0;
   parked_.clear();
@@ -24,8 +25,9 @@ void Paths::reset(LaneMask live) {
   free_frames_.clear();
 }
 
-void Paths::open(Path& running, uint32_t pc, bool is_call) {
-  const Frame frame{pc, running.lanes, 0, frame_, depth() + 1, is_call};
+void Paths::open(Path& running, uint32_t pc) {
+  if (frames_.size() - free_frames_.size() == kMostFrames) return;
+  const Frame frame{pc, running.lanes, 0, frame_, frame_ == kNoFrame ? 1 : frames_[frame_].depth + 1, calls_};
   if (free_frames_.empty()) {
     frame_ = static_cast<uint32_t>(frames_.size());
     frames_.push_back(frame);
@@ -40,7 +42,7 @@ void Paths::open(Path& running, uint32_t pc, bool is_call) {
 void Paths::open_join(Path& running, uint32_t pc) {
   if (pc == kNoJoin) return;
   if (pc != running.join) {
-    open(running, pc, false);
+    open(running, pc);
     return;
   }
   // The lanes that leave a loop at different times share one frame. While they keep leaving, as they do a loop around
@@ -48,15 +50,30 @@ void Paths::open_join(Path& running, uint32_t pc) {
   spin_ %= kOnePoll;
 }
 
-void Paths::open_call(Path& running) { open(running, running.pc, true); }
+void Paths::enter_call(Path& running) {
+  ++calls_;
+  running.join = join();
+}
 
-void Paths::make_ready(uint32_t pc, LaneMask lanes, uint32_t frame) {
+bool Paths::leave_call(Path& running) {
+  if (calls_ == 0) return false;
+  --calls_;
+  uint32_t kept = frame_;
+  while (kept != kNoFrame && frames_[kept].calls > calls_) kept = frames_[kept].parent;
+  abandon(running.lanes, kept);
+  frame_ = kept;
+  running.join = join();
+  return true;
+}
+
+void Paths::make_ready(const Parked& ready) {
   for (Parked& path : parked_) {
-    if (path.wait != Wait::kTurn || path.pc != pc || path.frame != frame) continue;
-    path.lanes |= lanes;
+    if (path.wait != Wait::kTurn || path.pc != ready.pc || path.frame != ready.frame || path.calls != ready.calls)
+      continue;
+    path.lanes |= ready.lanes;
     return;
   }
-  parked_.push_back({pc, lanes, frame});
+  parked_.push_back(ready);
 }
 
 void Paths::fork(Path& running, LaneMask lanes, uint32_t pc) {
@@ -66,12 +83,12 @@ void Paths::fork(Path& running, LaneMask lanes, uint32_t pc) {
     return;
   }
   running.lanes &= ~lanes;
-  make_ready(pc, lanes, frame_);
+  make_ready({pc, lanes, frame_, calls_});
 }
 
 void Paths::block(Path& running, LaneMask lanes, uint32_t pc, Wait wait, LaneMask needs) {
   running.lanes &= ~lanes;
-  parked_.push_back({pc, lanes, frame_, needs, wait});
+  parked_.push_back({pc, lanes, frame_, calls_, needs, wait});
 }
 
 void Paths::converge(Path& running, LaneMask lanes, uint32_t pc, LaneMask mask) {
@@ -112,7 +129,7 @@ LaneMask Paths::needed() const {
 /// Sends on the lanes that have arrived at a frame, and frees it if no others are to come.
 void Paths::release(uint32_t frame) {
   Frame& entry = frames_[frame];
-  if (entry.arrived != 0) make_ready(entry.pc, entry.arrived, entry.parent);
+  if (entry.arrived != 0) make_ready({entry.pc, entry.arrived, entry.parent, entry.calls});
   entry.lanes &= ~entry.arrived;
   entry.arrived = 0;
   if (entry.lanes == 0) free_frames_.push_back(frame);
@@ -133,19 +150,6 @@ void Paths::abandon(LaneMask lanes, uint32_t outermost_kept) {
   }
 }
 
-void Paths::leave_call(Path& running, LaneMask lanes) {
-  uint32_t call = frame_;
-  while (call != kNoFrame && !frames_[call].is_call) call = frames_[call].parent;
-  if (call == kNoFrame) {
-    exit(running, lanes);
-    return;
-  }
-  running.lanes &= ~lanes;
-  abandon(lanes, call);
-  frames_[call].arrived |= lanes;
-  if (frames_[call].arrived == frames_[call].lanes) release(call);
-}
-
 void Paths::exit(Path& running, LaneMask lanes) {
   running.lanes &= ~lanes;
   live_ &= ~lanes;
@@ -162,7 +166,7 @@ void Paths::unblock(LaneMask lanes) {
     const Parked path = parked_[index];
     if (path.wait == Wait::kTurn || (path.lanes & lanes) == 0) continue;
     parked_[index].lanes &= ~lanes;
-    make_ready(path.pc + 1, path.lanes & lanes, path.frame);
+    make_ready({path.pc + 1, path.lanes & lanes, path.frame, path.calls});
   }
   std::erase_if(parked_, [](const Parked& path) { return path.lanes == 0; });
 }
@@ -171,6 +175,7 @@ bool Paths::resume(Path& running) {
   for (auto path = parked_.end(); path != parked_.begin();) {
     if ((--path)->wait != Wait::kTurn) continue;
     frame_ = path->frame;
+    calls_ = path->calls;
     running = {path->pc, path->lanes, join()};
     parked_.erase(path);
     if (running.lanes == live_) spin_ = 0;
@@ -204,7 +209,7 @@ bool Paths::spin(Path& running, bool polled) {
       if (frames_[frame].arrived != 0) release(frame);
     }
   }
-  parked_.insert(parked_.begin(), {running.pc, running.lanes, frame_});
+  parked_.insert(parked_.begin(), {running.pc, running.lanes, frame_, calls_});
   running.lanes = 0;
   return gives_up;
 }

@@ -17,15 +17,22 @@ struct Path {
   uint32_t join = kNoJoin;  ///< Where they stop to wait for others.
 };
 
-/// Every live lane is on the running path, on a parked one, or waiting at a frame. A frame is a branch's join or a
-/// call's return address; frames form a tree, so each lane has a call stack of its own.
+/// Every live lane is on the running path, on a parked one, or waiting at a frame: the join of a branch that split a
+/// path. Frames form a tree. Parked paths have no lane in common, so there are at most 32, and there are at most
+/// kMostFrames frames. A split that finds no room opens none, and its sides then meet at the frame around it.
+///
+/// A call takes no room. Paths and frames only count the calls around them, so that the levels of a recursion do not
+/// meet at each other's joins.
 class Paths {
  public:
+  static constexpr unsigned kMostFrames = 32;
+
   enum class Wait : uint8_t { kTurn, kBarrier, kCollective, kConvergence };
   struct Parked {
     uint32_t pc = 0;  ///< A blocked path stays at the instruction that blocks it.
     LaneMask lanes = 0;
     uint32_t frame = 0;
+    uint32_t calls = 0;
     LaneMask needs = 0;  ///< The lanes it waits for.
     Wait wait = Wait::kTurn;
   };
@@ -35,24 +42,23 @@ class Paths {
     LaneMask arrived = 0;
     uint32_t parent = 0;
     uint32_t depth = 0;
-    bool is_call = false;
+    uint32_t calls = 0;
   };
 
   void reset(LaneMask live);
   [[nodiscard]] LaneMask live() const { return live_; }
   [[nodiscard]] std::span<const Parked> parked() const { return parked_; }
   [[nodiscard]] std::span<const Frame> frames() const { return frames_; }
-  /// Frames around the running path.
-  [[nodiscard]] uint32_t depth() const { return frame_ == kNoFrame ? 0 : frames_[frame_].depth; }
   /// Path::join of the running path.
   [[nodiscard]] uint32_t join() const {
-    return frame_ == kNoFrame || frames_[frame_].is_call ? kNoJoin : frames_[frame_].pc;
+    return frame_ == kNoFrame || frames_[frame_].calls != calls_ ? kNoJoin : frames_[frame_].pc;
   }
 
   /// The running lanes will meet again at `pc`.
   void open_join(Path& running, uint32_t pc);
-  /// The running lanes will meet again at their present pc, by returning.
-  void open_call(Path& running);
+  void enter_call(Path& running);
+  /// False if there is none to leave. Its lanes will not come to the frames that were opened within it.
+  [[nodiscard]] bool leave_call(Path& running);
 
   // Each of these takes `lanes` off the running path.
   void fork(Path& running, LaneMask lanes, uint32_t pc);
@@ -60,8 +66,6 @@ class Paths {
   /// They wait until all the live lanes of `mask` wait with the same mask.
   void converge(Path& running, LaneMask lanes, uint32_t pc, LaneMask mask);
   void reach_join(Path& running, LaneMask lanes);
-  /// Returns from the innermost call, or exits if there is none.
-  void leave_call(Path& running, LaneMask lanes);
   void exit(Path& running, LaneMask lanes);
 
   /// The lanes that wait to converge with this mask.
@@ -83,14 +87,15 @@ class Paths {
  private:
   static constexpr uint32_t kNoFrame = ~uint32_t{0};
 
-  void open(Path& running, uint32_t pc, bool is_call);
-  void make_ready(uint32_t pc, LaneMask lanes, uint32_t frame);
+  void open(Path& running, uint32_t pc);
+  void make_ready(const Parked& ready);
   void release(uint32_t frame);
   void release_converged();
   void abandon(LaneMask lanes, uint32_t outermost_kept);
 
   LaneMask live_ = 0;
   uint32_t frame_ = kNoFrame;  ///< The innermost around the running path.
+  uint32_t calls_ = 0;         ///< Around the running path.
   uint32_t spin_ = 0;
   uint32_t yields_ = 0;
   std::vector<Parked> parked_;

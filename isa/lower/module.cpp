@@ -31,9 +31,10 @@ void optimize(ir::Function& function, const Target& target, const Program& progr
   clean_up();
   ir::aggregate_atomics(function, target);
   ir::loop_shared_sums(function, target);
+  ir::expand_sequences(function, target);
+  ir::simplify(function, program);
   ir::combine_instructions(function);
   ir::split_wide_arithmetic(function);
-  ir::expand_sequences(function, target);
   ir::remove_dead_code(function);
   clean_up();
   ir::hoist_invariants(function);
@@ -42,20 +43,20 @@ void optimize(ir::Function& function, const Target& target, const Program& progr
   ir::classify_uniformity(function, target);
   ir::materialize_constants(function, target);
   ir::add_pointer_copies(function);
-  ir::add_prologue(function, target);
+  ir::add_housekeeping(function, target);
 }
 
 /// Only what it takes to turn each PTX instruction into those that hardware has.
 void expand(ir::Function& function, Target target) {
   target.uniform_datapath = false;
   ir::loop_shared_sums(function, target);
-  ir::split_wide_arithmetic(function);
   ir::expand_sequences(function, target);
+  ir::split_wide_arithmetic(function);
   ir::remove_dead_code(function);
   ir::classify_uniformity(function, target);
   ir::materialize_constants(function, target);
   ir::add_unoptimized_copies(function);
-  ir::add_prologue(function, target);
+  ir::add_housekeeping(function, target);
 }
 
 void run_passes(ir::Function& function, const Target& target, const Program& program, bool optimizes,
@@ -69,7 +70,10 @@ void run_passes(ir::Function& function, const Target& target, const Program& pro
     optimize(function, target, program);
   } else if (target.optimize) {
     expand(function, target);
+  } else {
+    ir::expand_sequences(function, target);
   }
+  ir::fit_immediates(function);
   ir::leave_ssa(function);
   ir::simplify_control_flow(function);
   if (optimizes) {

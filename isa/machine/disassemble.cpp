@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "isa/machine/formats.h"
 #include "isa/machine/program.h"
 #include "isa/machine/types.h"
 
@@ -21,49 +22,15 @@ std::string_view nth(std::string_view words, size_t index) {
   return words.substr(0, words.find(' '));
 }
 
-std::string_view mode_names(Opcode opcode) {
-  switch (opcode) {
-    case Opcode::kSpecial:
-      return "tid.x tid.y tid.z ctaid.x ctaid.y ctaid.z laneid warpid smid lanemask_eq lanemask_lt lanemask_le "
-             "lanemask_gt lanemask_ge clock globaltimer virtid";
-    case Opcode::kSetp:
-    case Opcode::kSet:
-      return "eq ne lt le gt ge equ neu ltu leu gtu geu num nan";
-    case Opcode::kTestp:
-      return "finite infinite number notanumber normal subnormal";
-    case Opcode::kPrmt:
-      return " f4e b4e rc8 ecl ecr rc16";
-    case Opcode::kAtomic:
-    case Opcode::kRedux:
-      return "add min max and or xor inc dec exch cas";
-    case Opcode::kShuffle:
-      return "up down bfly idx";
-    case Opcode::kVote:
-      return "all any uni ballot";
-    case Opcode::kBarrier:
-      return "sync arrive popc and or";
-    case Opcode::kMma:
-      return "m8n8k4 m8n8k16 m16n8k4 m16n8k8 m16n8k16 m16n8k32";
-    case Opcode::kTexture:
-      return "1d 2d 3d a1d a2d";
-    case Opcode::kService:
-      return "printf assert malloc free";
-    default:
-      return {};
-  }
-}
-
 std::string mnemonic(const Instruction& in) {
-  constexpr std::string_view kFlagNames =
-      "ftz sat relu satfinite approx full hi wide wrap shiftamt NaN xorsign.abs integral trans strong cg nc acquire "
-      "spin x indexed zfill success turns packed exclusive rel";
   std::string text(name_of(in.opcode));
   const auto append = [&](std::string_view suffix) {
     if (!suffix.empty()) text.append(".").append(suffix);
   };
   if (const auto names = mode_names(in.opcode); !names.empty()) append(nth(names, in.mode));
   if (in.opcode == Opcode::kLop3) append(fmt::format("{:#04x}", in.mode));
-  if (in.opcode == Opcode::kTimingOnly) {
+  if (in.opcode == Opcode::kShiftAddCarry) append(std::to_string(in.mode));
+  if (in.opcode == Opcode::kNop) {
     append(nth("float integer multiply half double special tensor uniform index branch barrier shuffle constant",
                static_cast<size_t>(in.pipeline)));
   } else if (in.pipeline == Pipeline::kUniform) {
@@ -73,8 +40,8 @@ std::string mnemonic(const Instruction& in) {
   append(nth(" and or xor", static_cast<size_t>(in.combine)));
   append(nth(" global shared local const param", static_cast<size_t>(in.space)));
   append(nth(" rz rm rp rna", static_cast<size_t>(in.rounding)));
-  for (unsigned bit = 0; bit < 32; ++bit) {
-    if ((in.flags >> bit & 1) != 0) append(nth(kFlagNames, bit));
+  for (const FieldSpec& field : field_specs()) {
+    if ((in.flags & field.flag) != 0) append(field.meaning);
   }
   for (const Type type : {in.type, in.source_type, in.second_source_type}) append(name_of(type));
   return text;
@@ -88,9 +55,7 @@ std::string constant_text(const Program& program, const Operand& operand) {
     case Constant::Kind::kConstantBank:
       return fmt::format("const[{}]", first.value);
     case Constant::Kind::kLaunch:
-      return fmt::format("%{}", nth("ntid.x ntid.y ntid.z nctaid.x nctaid.y nctaid.z dynamic_smem_size "
-                                    "total_smem_size nsmid nwarpid gridid envreg1 envreg2 stack",
-                                    first.value));
+      return fmt::format("%{}", nth(kLaunchValueNames, first.value));
     case Constant::Kind::kLiteral:
       break;
   }
@@ -150,7 +115,9 @@ std::string disassemble(const Program& program, uint32_t pc) {
     if (index > 0 || !is_memory(in.opcode)) {
       append(operand);
     } else {
-      append(in.offset == 0 ? fmt::format("[{}]", operand) : fmt::format("[{}{:+}]", operand, in.offset));
+      append(in.offset == 0   ? fmt::format("[{}]", operand)
+             : operand == "0" ? fmt::format("[{}]", in.offset)
+                              : fmt::format("[{}{:+}]", operand, in.offset));
     }
   }
   if (in.opcode == Opcode::kBranch || in.opcode == Opcode::kCall) append(std::to_string(in.target));

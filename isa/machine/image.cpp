@@ -1,17 +1,25 @@
-// A Program as bytes: its fields in order, little-endian and unpadded, with a count before each list.
+// A Program as bytes: its fields in order, little-endian and unpadded, with a count before each list. Lowered code is
+// instruction words and a table of their lines. SASS has NVIDIA's encoding, so its translation goes field by field.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstring>
 #include <type_traits>
 
+#include "isa/machine/encoding.h"
 #include "isa/machine/program.h"
 #include "isa/machine/types.h"
 
 namespace heddle::isa {
 namespace {
 
-constexpr uint32_t kImageFormat = 0x314C4448;  // "HDL1"
+constexpr uint32_t kImageFormat = 0x324C4448;  // "HDL2"
+
+struct Line {
+  uint32_t ptx_line = 0;
+  uint32_t source_file = 0;
+  uint32_t source_line = 0;
+};
 
 template <class T>
 concept Sequence = requires(T items) {
@@ -30,6 +38,8 @@ void visit_fields(Visitor& visit, T& r) {
     visit(r.opcode, r.pipeline, r.passes, r.type, r.source_type, r.second_source_type, r.rounding, r.space, r.scope,
           r.combine, r.mode, r.index_shift, r.control, r.flags, r.guard, r.dst, r.src, r.offset, r.target, r.join,
           r.ptx_line, r.source_file, r.source_line);
+  } else if constexpr (std::is_same_v<Record, Line>) {
+    visit(r.ptx_line, r.source_file, r.source_line);
   } else if constexpr (std::is_same_v<Record, Constant>) {
     visit(r.kind, r.value);
   } else if constexpr (std::is_same_v<Record, Parameter>) {
@@ -37,10 +47,10 @@ void visit_fields(Visitor& visit, T& r) {
   } else if constexpr (std::is_same_v<Record, FunctionEntry>) {
     visit(r.address, r.pc);
   } else {
-    visit(r.name, r.code, r.constants, r.jump_tables, r.functions, r.parameters, r.source_files, r.register_rows,
-          r.predicates, r.registers_per_thread, r.parameter_bytes, r.static_shared_bytes, r.dynamic_shared_offset,
-          r.local_bytes, r.unbounded_stack, r.barriers, r.max_threads, r.required_block, r.constant_bytes,
-          r.constant_address, r.shared_origin, r.listing, r.why_not_sass);
+    visit(r.name, r.jump_tables, r.functions, r.parameters, r.source_files, r.register_rows, r.predicates,
+          r.registers_per_thread, r.parameter_bytes, r.static_shared_bytes, r.dynamic_shared_offset, r.local_bytes,
+          r.unbounded_stack, r.barriers, r.max_threads, r.required_block, r.constant_bytes, r.constant_address,
+          r.shared_origin, r.listing, r.why_not_sass);
   }
 }
 
@@ -100,6 +110,19 @@ struct ImageReader {
     }
   }
 };
+
+void read_words(ImageReader& reader, Program& program) {
+  std::vector<InstructionWord> words;
+  std::vector<Line> lines;
+  reader(words, lines);
+  require(lines.size() == words.size(), "its table of lines is incomplete");
+  decode(words, program);
+  for (size_t pc = 0; pc < lines.size(); ++pc) {
+    program.code[pc].ptx_line = lines[pc].ptx_line;
+    program.code[pc].source_file = lines[pc].source_file;
+    program.code[pc].source_line = lines[pc].source_line;
+  }
+}
 
 bool in_range(const Program& program, const Operand& operand) {
   const size_t end = size_t{operand.index} + operand.words;
@@ -197,6 +220,17 @@ void validate(const Program& program) {
 std::vector<std::byte> serialize(const Program& program) {
   ImageWriter writer;
   writer(kImageFormat, program);
+  if (program.is_sass()) {
+    writer(program.code, program.constants);
+    return std::move(writer.bytes);
+  }
+  std::vector<InstructionWord> words;
+  std::vector<Line> lines;
+  for (const Instruction& instruction : program.code) {
+    words.push_back(encode(program, static_cast<uint32_t>(words.size())));
+    lines.push_back({instruction.ptx_line, instruction.source_file, instruction.source_line});
+  }
+  writer(words, lines);
   return std::move(writer.bytes);
 }
 
@@ -205,6 +239,7 @@ Program deserialize(std::span<const std::byte> bytes) {
   require(reader.scalar<uint32_t>() == kImageFormat, "unknown format");
   Program program;
   reader(program);
+  program.is_sass() ? reader(program.code, program.constants) : read_words(reader, program);
   require(reader.rest.empty(), "bytes follow its end");
   validate(program);
   return program;

@@ -1,4 +1,4 @@
-// The fixed-size machine instruction: all that the executor and the timing model see of a kernel's code.
+// A machine instruction, decoded: all that the executor and the timing model see of a kernel's code.
 #pragma once
 
 #include <array>
@@ -11,7 +11,7 @@ using LaneMask = uint32_t;
 inline constexpr LaneMask kAllLanes = ~LaneMask{0};
 
 enum class Opcode : uint8_t {
-#define HEDDLE_OPCODE(enumerator, mnemonic) enumerator,
+#define HEDDLE_OPCODE(enumerator, ...) enumerator,
 #include "isa/machine/opcodes.def"
 #undef HEDDLE_OPCODE
 };
@@ -78,7 +78,7 @@ enum Flag : uint32_t {
   kRelu = 1U << 2,
   kSatFinite = 1U << 3,
   kApprox = 1U << 4,
-  kFull = 1U << 5,
+  kFull = 1U << 5,  ///< Of a division, and so only until that is expanded.
   kHigh = 1U << 6,
   kWide = 1U << 7,
   kWrap = 1U << 8,
@@ -152,10 +152,8 @@ struct Control {
 
 /// A destination may be absent (PTX's `_`), and may overlap any source. Any source may be a constant.
 /// `pipeline` and `passes` say only how long it takes; an opcode may appear on any pipeline but kMemory.
-/// Where an opcode has no use for src[3], a register there only makes the instruction wait for it. That is how the
-/// last instruction of an expansion, which writes the exact result, follows the kTimingOnly ones before it.
 struct Instruction {
-  Opcode opcode = Opcode::kTimingOnly;
+  Opcode opcode = Opcode::kNop;
   Pipeline pipeline = Pipeline::kInteger;
   uint8_t passes = 1;  ///< It holds its pipeline this many times as long as the plainest instruction does.
   Type type = Type::kNone;

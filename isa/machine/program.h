@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -29,6 +30,8 @@ struct Constant {
   };
   Kind kind = Kind::kLiteral;
   uint32_t value = 0;
+
+  friend auto operator<=>(const Constant&, const Constant&) = default;
 };
 
 // clang-format off
@@ -85,7 +88,7 @@ struct Program {
   [[nodiscard]] bool is_sass() const { return !listing.empty(); }
 };
 
-/// The body of a kernel image.
+/// The body of a kernel image. Throws Error for lowered code that has no encoding.
 [[nodiscard]] std::vector<std::byte> serialize(const Program& program);
 /// Checks every index and target, so the executor need not. Throws Error.
 [[nodiscard]] Program deserialize(std::span<const std::byte> bytes);

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "isa/machine/formats.h"
+
 namespace heddle::isa {
 namespace {
 
@@ -21,17 +23,11 @@ constexpr std::array<TypeFacts, kTypeCount> kTypeFacts{{
 }};
 // clang-format on
 
-constexpr std::array<std::string_view, kOpcodeCount> kMnemonics{
-#define HEDDLE_OPCODE(enumerator, mnemonic) mnemonic,
-#include "isa/machine/opcodes.def"
-#undef HEDDLE_OPCODE
-};
-
 }  // namespace
 
 unsigned bits_of(Type type) { return kTypeFacts[static_cast<size_t>(type)].bits; }
 std::string_view name_of(Type type) { return kTypeFacts[static_cast<size_t>(type)].name; }
-std::string_view name_of(Opcode opcode) { return kMnemonics[static_cast<size_t>(opcode)]; }
+std::string_view name_of(Opcode opcode) { return spec_of(opcode).mnemonic; }
 
 std::optional<Type> type_named(std::string_view name) {
   for (size_t index = 1; index < kTypeCount; ++index) {

@@ -23,6 +23,11 @@ inline constexpr size_t kOpcodeCount = static_cast<size_t>(Opcode::kService) + 1
 [[nodiscard]] constexpr bool is_half(Type type) { return type >= Type::kF16 && type <= Type::kBf16x2; }
 [[nodiscard]] constexpr bool is_memory(Opcode opcode) { return opcode >= Opcode::kLoad && opcode <= Opcode::kTexture; }
 
+/// Instruction::passes of one that is not SASS: the multiplier takes two for the high half of a product.
+[[nodiscard]] inline uint8_t passes_of(Pipeline pipeline, Type type, uint32_t flags) {
+  return pipeline == Pipeline::kIntegerMultiply && bits_of(type) >= 32 && (flags & (kWide | kHigh)) != 0 ? 2 : 1;
+}
+
 /// PTX's spelling, without the dot.
 [[nodiscard]] std::string_view name_of(Type type);
 [[nodiscard]] std::string_view name_of(Opcode opcode);

@@ -18,8 +18,7 @@ class SfuPipe final : public TwinPipe {
 
   std::optional<Flags> present(const isa::Instruction& instruction, const isa::Warp& warp) override {
     const auto* const function = std::ranges::find(kSfuOpcodes, instruction.opcode);
-    const bool exact = instruction.opcode == isa::Opcode::kRcp && !instruction.has(isa::kApprox);
-    if (function == kSfuOpcodes.end() || instruction.type != isa::Type::kF32 || exact || instruction.has(isa::kTurns))
+    if (function == kSfuOpcodes.end() || instruction.type != isa::Type::kF32 || instruction.has(isa::kTurns))
       return std::nullopt;
     op_.set(static_cast<uint64_t>(function - kSfuOpcodes.begin()));
     flush_.set(instruction.has(isa::kFtz));

@@ -1,8 +1,9 @@
-// Every launch that was timed on the H100 guards the model's accuracy.
+// The launches that were timed on the H100 guard the model's accuracy.
 #include <gtest/gtest.h>
 
 #include <boost/tokenizer.hpp>
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <map>
 #include <sstream>
@@ -22,12 +23,21 @@ const nlohmann::json& recordings() {
   return all;
 }
 
-Words timed_programs(unsigned one_in = 1) {
+Words timed_programs(const std::string& prefix) {
   Words names;
-  for (unsigned seen = 0; const auto& [name, recording] : recordings().items()) {
-    if (recording.contains("kernels") && seen++ % one_in == 0) names.push_back(name);
+  for (const auto& [name, recording] : recordings().items()) {
+    if (recording.contains("kernels") && name.starts_with(prefix)) names.push_back(name);
   }
   return names;
+}
+
+/// All of them would take CI past its 40 minutes.
+Words sample(const std::string& prefix, size_t one_in, size_t first = 0) {
+  Words all = timed_programs(prefix);
+  if (std::getenv("HEDDLE_EXHAUSTIVE") != nullptr) return all;
+  Words some;
+  for (size_t index = first; index < all.size(); index += one_in) some.push_back(all[index]);
+  return some;
 }
 
 /// What the model gave for each launch when docs/accuracy.md was written.
@@ -90,9 +100,9 @@ auto on_code(const char* code, const Words& programs) {
   return testing::Combine(testing::ValuesIn(programs), testing::Values(std::string(code)));
 }
 const auto kProgramName = [](const auto& test) { return std::get<0>(test.param); };
-INSTANTIATE_TEST_SUITE_P(Sass, AgainstSilicon, on_code("sass", timed_programs()), kProgramName);
-// The two share the model, so a sample is enough to guard the lowering.
-INSTANTIATE_TEST_SUITE_P(Ptx, AgainstSilicon, on_code("ptx", timed_programs(6)), kProgramName);
+INSTANTIATE_TEST_SUITE_P(SassMicro, AgainstSilicon, on_code("sass", timed_programs("micro_")), kProgramName);
+INSTANTIATE_TEST_SUITE_P(Sass, AgainstSilicon, on_code("sass", sample("app_", 3, 1)), kProgramName);
+INSTANTIATE_TEST_SUITE_P(Ptx, AgainstSilicon, on_code("ptx", sample("", 6)), kProgramName);
 
 // Publishing worse figures does not get a change past these.
 TEST(PublishedAccuracy, StaysWithinItsLimits) {
@@ -108,8 +118,7 @@ TEST(PublishedAccuracy, StaysWithinItsLimits) {
     double programs = 0;
     double launches = 0;
     double far_off = 0;
-    for (const std::string& name : timed_programs()) {
-      if (!name.starts_with(limit.prefix)) continue;
+    for (const std::string& name : timed_programs(limit.prefix)) {
       const nlohmann::json& silicon = recordings()[name]["kernels"];
       const std::vector<Figures> model = published(name, limit.code);
       ASSERT_EQ(model.size(), silicon.size()) << name;

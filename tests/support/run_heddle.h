@@ -9,6 +9,8 @@ namespace heddle::test {
 
 using Words = std::vector<std::string>;
 
+inline constexpr const char* kIcarus = R"("${XDG_DATA_HOME:-$HOME/.local/share}/heddle/icarus/bin")";  // For a shell.
+
 struct Outcome {
   int status = 0;
   std::string out;
@@ -50,3 +52,8 @@ Outcome run_source(const std::string& text, const Words& options = {}, const Wor
 
 #define HEDDLE_SKIP_WITHOUT_NVCC() \
   if (::heddle::test::nvcc_path().empty()) GTEST_SKIP() << "there is no nvcc of CUDA 12 or 13 that works"
+
+#define HEDDLE_SKIP_WITHOUT_ICARUS()                                                                             \
+  if (::heddle::test::run_command({"sh", "-c", std::string("test -x ") + ::heddle::test::kIcarus + "/iverilog"}) \
+          .status != 0)                                                                                          \
+  GTEST_SKIP() << "Icarus Verilog is missing: run scripts/setup icarus"

@@ -11,8 +11,6 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-constexpr const char* kIcarus = R"("${XDG_DATA_HOME:-$HOME/.local/share}/heddle/icarus/bin")";  // For a shell.
-
 /// Runs the command that the bench's own first lines give.
 Outcome run_bench(const std::string& folder, const std::string& simulator) {
   const std::string text = read_text(folder + "/bench.sv");
@@ -45,8 +43,7 @@ TEST(ExportedBench, PassesUnderVerilatorWithATeamsOwnRtlAndFindsADifference) {
 }
 
 TEST(ExportedBench, OfEveryUnitPassesUnderIcarusAndFindsADifference) {
-  if (run_command({"sh", "-c", std::string("test -x ") + kIcarus + "/iverilog"}).status != 0)
-    GTEST_SKIP() << "Icarus Verilog is missing: run scripts/setup icarus";
+  HEDDLE_SKIP_WITHOUT_ICARUS();
   const Scratch scratch;
   const Outcome run = run_source(R"(
     __global__ void every_unit(float* data) {

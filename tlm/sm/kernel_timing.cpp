@@ -156,7 +156,7 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
   if (path.route == Route::kBranch) {
     timing.hold = static_cast<uint16_t>(config.branch_issue_cycles);
     timing.rest = static_cast<uint8_t>(std::max(config.issue_interval, config.fall_through_latency));
-  } else if (instruction.opcode == Opcode::kTimingOnly && path.route == Route::kControl && instruction.mode != 0) {
+  } else if (instruction.opcode == Opcode::kNop && path.route == Route::kControl && instruction.mode != 0) {
     timing.rest = static_cast<uint8_t>(std::max(config.issue_interval, config.branch_latency));
     timing.rest_stall = Stall::kBranchResolving;
   }

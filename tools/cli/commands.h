@@ -8,6 +8,7 @@ namespace heddle::cli {
 // Each takes the words after its name and returns the exit status. For bad input it throws std::runtime_error.
 int run_command(const Words& words);
 int occupancy_command(const Words& words);
+int disassemble_command(const Words& words);
 int config_command(const Words& words);
 int sweep_command(const Words& words);
 int compare_command(const Words& words);

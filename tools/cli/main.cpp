@@ -23,6 +23,7 @@ constexpr std::array kSubcommands = {
     Subcommand{"report", report_command, "Turn a statistics file into a page"},
     Subcommand{"compare", compare_command, "Fail if time or counters moved between two statistics files"},
     Subcommand{"occupancy", occupancy_command, "Say how many blocks fit on an SM, and what limits them"},
+    Subcommand{"disassemble", disassemble_command, "Print the instruction words of a program's kernels"},
     Subcommand{"config", config_command, "List the presets, show a configuration, or list the keys"},
     Subcommand{"verify", verify_command, "Test the RTL twins against their models"},
     Subcommand{"synth", synth_command, "Report the size of the RTL twins after synthesis"},
@@ -30,7 +31,7 @@ constexpr std::array kSubcommands = {
 
 void print_usage(std::FILE* out) {
   fmt::print(out, "Usage: heddle COMMAND [OPTIONS]\n\nA cycle-level model of a GPU that runs CUDA programs.\n\n");
-  for (const Subcommand& command : kSubcommands) fmt::print(out, "  {:12}{}\n", command.name, command.purpose);
+  for (const Subcommand& command : kSubcommands) fmt::print(out, "  {:13}{}\n", command.name, command.purpose);
   fmt::print(out, "\n`heddle COMMAND --help` describes a command, and `heddle --version` prints the version.\n");
 }
 

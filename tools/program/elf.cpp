@@ -8,7 +8,7 @@
 
 namespace heddle::program {
 
-std::optional<Linkage> read_linkage(const std::filesystem::path& executable) {
+std::optional<Linkage> read_linkage(const std::filesystem::path& executable, bool with_code) {
   elf_version(EV_CURRENT);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(executable.c_str(), "rbe"), std::fclose);
   if (!file) return std::nullopt;
@@ -23,7 +23,13 @@ std::optional<Linkage> read_linkage(const std::filesystem::path& executable) {
   Linkage linkage;
   GElf_Shdr about;
   for (Elf_Scn* section = nullptr; gelf_getshdr(section = elf_nextscn(elf.get(), section), &about) != nullptr;) {
-    if (text(names, about.sh_name) == ".nvFatBinSegment") linkage.has_kernels = true;
+    const std::string_view name = text(names, about.sh_name);
+    if (name == ".nvFatBinSegment") linkage.has_kernels = true;
+    const bool is_code = with_code && (name == ".nv_fatbin" || name == "__nv_relfatbin");
+    if (const Elf_Data* code = is_code ? elf_rawdata(section, nullptr) : nullptr;
+        code != nullptr && code->d_buf != nullptr)
+      (name == ".nv_fatbin" ? linkage.fatbins : linkage.linked_fatbins)
+          .assign(static_cast<const char*>(code->d_buf), code->d_size);
     Elf_Data* table =
         about.sh_type == SHT_DYNAMIC || about.sh_type == SHT_DYNSYM ? elf_getdata(section, nullptr) : nullptr;
     GElf_Dyn entry;

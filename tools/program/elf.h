@@ -13,9 +13,11 @@ struct Linkage {
   bool has_rpath = false;              ///< Of the old kind, which outranks LD_LIBRARY_PATH.
   bool has_kernels = false;
   std::vector<std::string> imports;
+  std::string fatbins;         ///< The section that holds its device code.
+  std::string linked_fatbins;  ///< And that of the parts which -rdc linked.
 };
 
-/// Empty if the file is not a 64-bit ELF file: a script, say.
-[[nodiscard]] std::optional<Linkage> read_linkage(const std::filesystem::path& executable);
+/// Empty if the file is not a 64-bit ELF file: a script, say. Only `with_code` are its fatbins read.
+[[nodiscard]] std::optional<Linkage> read_linkage(const std::filesystem::path& executable, bool with_code = false);
 
 }  // namespace heddle::program

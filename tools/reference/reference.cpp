@@ -1,14 +1,19 @@
-// Writes the manual's pages of keys and of counters from their declarations. Usage: heddle_reference keys|counters
+// Prints a file that is generated from declarations. Usage: heddle_reference PATH, such as docs/keys.md
 #include <fmt/core.h>
 
+#include <map>
+
 #include "configs/schema.h"
+#include "tools/reference/pages.h"
 #include "tools/report/metrics.h"
 
-namespace {
+namespace heddle::reference {
 
 void print_title(std::string_view title, std::string_view sources) {
   fmt::print("# {}\n\nGenerated from {} by `scripts/build update_docs`.\n", title, sources);
 }
+
+namespace {
 
 void print_keys() {
   print_title("Configuration keys", "each unit's `keys.def`");
@@ -17,7 +22,7 @@ void print_keys() {
       "issue "
       "to the issue of one that uses its result.\n`heddle config show PRESET` prints a preset's values.\n");
   std::string_view section;
-  for (const heddle::ParameterSpec& parameter : heddle::parameter_specs()) {
+  for (const ParameterSpec& parameter : parameter_specs()) {
     if (const std::string_view own = std::string_view(parameter.key).substr(0, parameter.key.rfind('.'));
         own != section) {
       section = own;
@@ -38,17 +43,23 @@ void print_counters() {
   print_section("Counts",
                 "A *request* is one warp instruction, a *wavefront* one pass over the shared-memory banks, and a "
                 "*sector* 32 bytes.",
-                "", heddle::report::counter_specs());
-  print_section("Derived figures", "These follow from the counts and the configuration.", "",
-                heddle::report::metric_specs());
+                "", report::counter_specs());
+  print_section("Derived figures", "These follow from the counts and the configuration.", "", report::metric_specs());
   print_section("Stalls", "Each is stalled warp-cycles per issuing cycle, named as in Nsight Compute.", "stall_",
-                heddle::report::stall_specs());
+                report::stall_specs());
 }
 
 }  // namespace
+}  // namespace heddle::reference
 
 int main(int argc, char** argv) {
-  const std::string_view page = argc == 2 ? argv[1] : "";
-  if (page != "keys" && page != "counters") return 1;
-  page == "keys" ? print_keys() : print_counters();
+  using namespace heddle::reference;
+  const std::map<std::string_view, void (*)()> files{{"docs/keys.md", print_keys},
+                                                     {"docs/counters.md", print_counters},
+                                                     {"docs/isa.md", print_isa_page},
+                                                     {"rtl/decoder/heddle_decoder_pkg.sv", print_decoder_package},
+                                                     {"rtl/decoder/heddle_decoder.sv", print_decoder}};
+  const auto file = files.find(argc == 2 ? argv[1] : "");
+  if (file == files.end()) return 1;
+  file->second();
 }

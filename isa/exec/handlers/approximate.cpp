@@ -23,12 +23,6 @@ void interpolated(Warp& warp, const Op& op, LaneMask lanes) {
   write_row(*warp.destination(op), result, lanes);
 }
 
-/// The reciprocal of a divisor above 2^126 is flushed, which makes the quotient zero, as PTX says.
-float divide(float a, float b) {
-  const float scale = std::fabs(b) < 0x1p-126F ? 0x1p24F : 1.0F;
-  return a * scale * evaluate<sfu::rcp>(b * scale, true);
-}
-
 float hyperbolic_tangent(float x) {
   constexpr float kTwiceLog2E = 2.88539008F;
   const float magnitude = std::fabs(x);
@@ -49,27 +43,24 @@ LaneResult approximate_half(const Instruction& instruction, uint64_t a, uint64_t
   return {element(0) | (is_pair(instruction.type) ? element(16) : 0)};
 }
 
-/// The .ftz forms are seeds for Newton's method: they read and write only the upper word.
+/// A seed for Newton's method: it reads and writes only the upper word.
 LaneResult approximate_double(const Instruction& instruction, uint64_t a, uint64_t /*b*/, uint64_t /*c*/,
                               uint64_t /*d*/) {
   constexpr FloatFormat kFormat = format_of(Type::kF64);
-  const bool seed = instruction.has(kFtz);
-  const auto shortened = [&](uint64_t bits) { return seed ? kFormat.flush(bits) & ~low_bits(32) : bits; };
+  const auto shortened = [&](uint64_t bits) { return kFormat.flush(bits) & ~low_bits(32); };
   const unsigned missing = instruction.has(kHigh) ? 32 : 0;
   const double x = float_operand(instruction, Type::kF64, 0, shortened(a << missing));
   const double result = 1 / (instruction.opcode == Opcode::kRcp ? x : std::sqrt(x));
   return {shortened(std::isnan(result) ? kFormat.nan() : std::bit_cast<uint64_t>(result)) >> missing};
 }
 
-/// sqrt.approx and div.full are left to the exact handlers, which are within their bounds.
+/// sqrt.approx is left to the exact handler, which is within its bound.
 Handler decode_single(const Decoder& decoder) {
   const bool approximate = decoder.instruction.has(kApprox);
   const bool in_turns = decoder.instruction.has(kTurns);
   switch (decoder.instruction.opcode) {
     case Opcode::kRcp:
       return approximate ? decoder.vectorised<interpolated<sfu::rcp>>() : nullptr;
-    case Opcode::kDiv:
-      return approximate ? vector_handler<divide, Extras::kFlags>(decoder) : nullptr;
     case Opcode::kRsqrt:
       return decoder.vectorised<interpolated<sfu::rsqrt>>();
     case Opcode::kEx2:
@@ -97,8 +88,8 @@ Handler decode_approximate(const Decoder& decoder) {
   if (instruction.type == Type::kF32) return decode_single(decoder);
   if (is_half(instruction.type) && (opcode == Opcode::kEx2 || opcode == Opcode::kTanh))
     return scalar_handler<approximate_half>;
-  const bool reciprocal = opcode == Opcode::kRsqrt || (opcode == Opcode::kRcp && instruction.has(kApprox));
-  return instruction.type == Type::kF64 && reciprocal ? scalar_handler<approximate_double> : nullptr;
+  const bool is_seed = (opcode == Opcode::kRsqrt || opcode == Opcode::kRcp) && instruction.has(kFtz);
+  return instruction.type == Type::kF64 && is_seed ? scalar_handler<approximate_double> : nullptr;
 }
 
 }  // namespace heddle::isa

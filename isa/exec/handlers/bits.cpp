@@ -169,7 +169,12 @@ uint32_t permute(uint32_t a, uint32_t b, uint32_t selectors) {
 }
 
 uint32_t count_ones(uint32_t a) { return std::popcount(a); }
-uint32_t count_leading_zeros(uint32_t a) { return std::countl_zero(a); }
+uint32_t top_bit(uint32_t a) { return 31 - std::countl_zero(a); }
+template <class T>
+uint32_t extend_field(uint32_t a, uint32_t bits) {
+  const uint32_t unused = 32 - std::min(bits, 32U);
+  return static_cast<uint32_t>(static_cast<T>(a << unused % 32) >> unused % 32) & ones_if(bits != 0);
+}
 
 uint64_t permute_by_mode(PermuteMode mode, uint64_t a, uint64_t b, uint64_t c) {
   // The selectors that each mode after kDefault stands for, by the low two bits of c.
@@ -243,8 +248,6 @@ LaneResult bit_operation(const Instruction& instruction, uint64_t a, uint64_t b,
       return {low_bits(count(b)) << count(a)};
     case Opcode::kPopc:
       return {static_cast<uint64_t>(std::popcount(a))};
-    case Opcode::kClz:
-      return {static_cast<uint64_t>(std::countl_zero(a))};
     case Opcode::kBrev:
       return {reverse_bits(a, bits)};
     case Opcode::kBfind:
@@ -303,18 +306,22 @@ Handler decode_bits(const Decoder& decoder) {
     case Opcode::kShfR:
       return decode_funnel_shift<false>(decoder);
     case Opcode::kPopc:
-      return wide || decoder.modified() ? scalar_handler<bit_operation> : vector_handler<count_ones>(decoder);
-    case Opcode::kClz:
-      return wide ? scalar_handler<bit_operation> : vector_handler<count_leading_zeros>(decoder);
+      return decoder.modified() ? scalar_handler<bit_operation> : vector_handler<count_ones>(decoder);
     case Opcode::kPrmt:
       if (instruction.mode_as<PermuteMode>() == PermuteMode::kDefault) return vector_handler<permute>(decoder);
       return instruction.mode_as<PermuteMode>() <= PermuteMode::kRc16 ? scalar_handler<bit_operation> : nullptr;
+    case Opcode::kSzext:
+      if (instruction.has(kWrap)) return scalar_handler<bit_operation>;
+      return is_signed(instruction.type) ? vector_handler<extend_field<int32_t>>(decoder)
+                                         : vector_handler<extend_field<uint32_t>>(decoder);
+    case Opcode::kBfind:
+      if (instruction.type != Type::kU32 || instruction.flags != 0 || decoder.modified())
+        return scalar_handler<bit_operation>;
+      return vector_handler<top_bit>(decoder);
     case Opcode::kSlct:
     case Opcode::kCnot:
-    case Opcode::kSzext:
     case Opcode::kBmsk:
     case Opcode::kBrev:
-    case Opcode::kBfind:
     case Opcode::kBfe:
     case Opcode::kBfi:
     case Opcode::kFns:

@@ -9,9 +9,6 @@
 namespace heddle::isa {
 namespace {
 
-/// Frames that a warp may have open whatever its stack size: calls that need no local memory, and joins.
-constexpr uint32_t kFreeFrames = 1024;
-
 void do_nothing(Warp& /*warp*/, const Op& /*op*/, LaneMask /*lanes*/) {}
 
 /// The lanes that do not branch run first.
@@ -28,11 +25,21 @@ void branch(Warp& warp, const Op& op, LaneMask lanes) {
   if (lanes != kAllLanes && backwards && lanes != warp.paths().live()) warp.loop();
 }
 
-/// Sends each lane to the pc that `target_of` gives for it.
 template <class TargetOf>
-void scatter(Warp& warp, LaneMask lanes, TargetOf target_of) {
+Row targets_of(LaneMask lanes, TargetOf target_of) {
   Row targets{};
   for (const unsigned lane : EachLane(lanes)) targets[lane] = target_of(lane);
+  return targets;
+}
+
+/// Opens a join only if the path really splits, which is what bounds their number.
+void join_if_split(Warp& warp, LaneMask lanes, const Row& targets, uint32_t join) {
+  const uint32_t first = targets[first_lane(lanes)];
+  if ((lanes & lanes_where([&](unsigned lane) { return targets[lane] == first; })) != warp.active_lanes())
+    warp.paths().open_join(warp.path(), join);
+}
+
+void scatter(Warp& warp, LaneMask lanes, const Row& targets) {
   // The latest fork runs first, so the highest lanes are forked first.
   while (lanes != 0) {
     const uint32_t target = targets[kWarpSize - 1 - std::countl_zero(lanes)];
@@ -46,8 +53,7 @@ void scatter(Warp& warp, LaneMask lanes, TargetOf target_of) {
 void branch_through_table(Warp& warp, const Op& op, LaneMask lanes) {
   if (lanes == 0) return;
   const Instruction& instruction = *op.instruction;
-  warp.paths().open_join(warp.path(), instruction.join);
-  scatter(warp, lanes, [&](unsigned lane) {
+  const Row targets = targets_of(lanes, [&](unsigned lane) {
     const uint32_t index = (*warp.source(op, 0))[lane];
     if (index >= static_cast<uint32_t>(instruction.offset)) {
       warp.fail(FaultKind::kInvalidPc, op, lane,
@@ -55,6 +61,8 @@ void branch_through_table(Warp& warp, const Op& op, LaneMask lanes) {
     }
     return warp.grid().program().jump_tables[instruction.target + index];
   });
+  join_if_split(warp, lanes, targets, instruction.join);
+  scatter(warp, lanes, targets);
 }
 
 void branch_if(Warp& warp, const Op& op, LaneMask lanes) {
@@ -85,33 +93,35 @@ void jump(Warp& warp, const Op& op, LaneMask lanes) {
     }
     return static_cast<uint32_t>(pc);
   };
-  scatter(warp, lanes, target_of);
+  scatter(warp, lanes, targets_of(lanes, target_of));
 }
 
-void open_call(Warp& warp, const Op& op, LaneMask lanes) {
-  // A real GPU keeps return addresses on the stack, so its size bounds the depth even if no frame holds data.
-  const uint32_t limit = kFreeFrames + warp.grid().local_bytes() / 4;
-  if (warp.paths().depth() >= limit) {
-    warp.fail(
-        FaultKind::kStackOverflow, op, first_lane(lanes),
-        fmt::format("stack overflow: calls are nested {} deep; raise cudaLimitStackSize if that is meant", limit));
-  }
-  Path& path = warp.path();
-  warp.paths().open_call(path);
-  if (lanes != path.lanes) warp.paths().reach_join(path, path.lanes & ~lanes);
+/// The lanes whose guard fails go on to the next instruction, apart.
+void leave_others(Warp& warp, LaneMask lanes) {
+  warp.paths().fork(warp.path(), warp.active_lanes() & ~lanes, warp.pc());
+}
+
+void call_targets(Warp& warp, const Op& op, LaneMask lanes, const Row& targets) {
+  Row next;
+  next.fill(warp.pc());
+  write_row(*warp.destination(op), next, lanes);
+  join_if_split(warp, lanes, targets, warp.pc());
+  leave_others(warp, lanes);
+  warp.paths().enter_call(warp.path());
+  scatter(warp, lanes, targets);
 }
 
 void call(Warp& warp, const Op& op, LaneMask lanes) {
   if (lanes == 0) return;
-  open_call(warp, op, lanes);
-  warp.path().pc = op.instruction->target;
+  Row targets;
+  targets.fill(op.instruction->target);
+  call_targets(warp, op, lanes, targets);
 }
 
 void call_through_pointer(Warp& warp, const Op& op, LaneMask lanes) {
   if (lanes == 0) return;
-  open_call(warp, op, lanes);
   const std::vector<FunctionEntry>& functions = warp.grid().program().functions;
-  scatter(warp, lanes, [&](unsigned lane) {
+  const auto target_of = [&](unsigned lane) {
     const uint64_t address = read_lane(warp.source(op, 0), 2, lane);
     const auto function = std::ranges::find(functions, address, &FunctionEntry::address);
     if (function == functions.end()) {
@@ -119,13 +129,23 @@ void call_through_pointer(Warp& warp, const Op& op, LaneMask lanes) {
                 fmt::format("a call goes to {:#x}, which is not the address of a device function", address));
     }
     return static_cast<uint32_t>(function->pc);
-  });
+  };
+  call_targets(warp, op, lanes, targets_of(lanes, target_of));
 }
 
-void return_from_call(Warp& warp, const Op& /*op*/, LaneMask lanes) {
+void return_from_call(Warp& warp, const Op& op, LaneMask lanes) {
   if (lanes == 0) return;
-  warp.paths().leave_call(warp.path(), lanes);
-  warp.settle();
+  const Row& targets = *warp.source(op, 0);
+  const size_t end = warp.grid().program().code.size();
+  leave_others(warp, lanes);
+  const LaneMask lost = warp.paths().leave_call(warp.path())
+                            ? lanes & lanes_where([&](unsigned lane) { return targets[lane] >= end; })
+                            : lanes;
+  if (lost != 0) {
+    warp.fail(FaultKind::kInvalidPc, op, first_lane(lost),
+              "a function returns to where it was not called from; something has overwritten its stack");
+  }
+  scatter(warp, lanes, targets);
 }
 
 void exit_threads(Warp& warp, const Op& /*op*/, LaneMask lanes) {
@@ -234,7 +254,7 @@ Handler decode_control(const Decoder& decoder) {
     case Opcode::kWaitAsync:
     case Opcode::kFence:
     case Opcode::kAwaitCounter:
-    case Opcode::kTimingOnly:
+    case Opcode::kNop:
       return do_nothing;
     case Opcode::kSpecial:
       return decode_special_register(decoder);

@@ -43,6 +43,18 @@ int32_t truncate_to_s32(float value) {
   const int32_t clamped = value >= 0x1p31F ? INT32_MAX : in_range;
   return __builtin_isnan(value) ? 0 : clamped;
 }
+uint32_t truncate_to_u32(float value) {
+  // The host converts only to signed integers in bulk.
+  const bool is_high = value >= 0x1p31F;
+  const float rest = is_high ? value - 0x1p31F : value;
+  const auto low = static_cast<uint32_t>(static_cast<int32_t>(rest > 0 && rest < 0x1p31F ? rest : 0.0F));
+  return low | (is_high ? kSignBit : 0) | ones_if(value >= 0x1p32F);
+}
+/// In the host's rounding mode, with one rounding.
+float unsigned_to_float(uint32_t value) {
+  return static_cast<float>(static_cast<int32_t>(value >> 16)) * 0x1p16F +
+         static_cast<float>(static_cast<int32_t>(value & 0xffffU));
+}
 int32_t round_to_s32(float value) { return truncate_to_s32(to_whole(value)); }
 
 /// Between integers, where the result is one register.
@@ -82,7 +94,7 @@ Handler decode_common(const Decoder& decoder) {
     case both(kF32, kS32):
       return decoder.vectorised<lanewise_rounded<cast<float, int32_t>>>();
     case both(kF32, kU32):
-      return plain ? vector_handler<cast<float, uint32_t>>(decoder) : nullptr;
+      return decoder.vectorised<lanewise_rounded<unsigned_to_float>>();
     case both(kF32, kF64):
       return instruction.flags == 0 ? decoder.vectorised<lanewise_rounded<narrow_double>>() : nullptr;
     case both(kF64, kF32):
@@ -108,6 +120,9 @@ Handler decode_common(const Decoder& decoder) {
     case both(kS32, kF32):
       if (instruction.rounding == Rounding::kZero) return vector_handler<truncate_to_s32, Extras::kSigns>(decoder);
       return decoder.vectorised<lanewise_rounded<round_to_s32>>();
+    case both(kU32, kF32):
+      if (instruction.rounding != Rounding::kZero) return nullptr;
+      return vector_handler<truncate_to_u32, Extras::kSigns>(decoder);
     case both(kF32, kF32):
       if (instruction.has(kToIntegral)) return decoder.vectorised<lanewise_rounded<to_whole<float>>>();
       return vector_handler<cast<float, float>, Extras::kFlags>(decoder);

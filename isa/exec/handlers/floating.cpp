@@ -11,8 +11,6 @@ struct Arithmetic {
   static Real add(Real a, Real b) { return a + b; }
   static Real multiply(Real a, Real b) { return a * b; }
   static Real fused(Real a, Real b, Real c) { return std::fma(a, b, c); }
-  static Real divide(Real a, Real b) { return a / b; }
-  static Real reciprocal(Real a) { return 1 / a; }
   static Real root(Real a) { return std::sqrt(a); }
   static Real identity(Real a) {
     if constexpr (sizeof(Real) == 8) return quieted(a);
@@ -114,12 +112,9 @@ Handler decode_precision(const Decoder& decoder) {
       return decode_hot<Math::multiply, Precise::multiply>(decoder);
     case Opcode::kFma:
       return decode_hot<Math::fused, Precise::fused>(decoder);
-    case Opcode::kDiv:
-      return decode_rounded<Math::divide, Precise::divide>(decoder);
-    case Opcode::kRcp:
-      return decode_rounded<Math::reciprocal, Precise::reciprocal>(decoder);
     case Opcode::kSqrt:
-      return decoder.vectorised<lanewise_rounded<Math::root>>();
+      if (sizeof(Real) != 4 || !instruction.has(kApprox)) return nullptr;
+      return vector_handler<Arithmetic<float>::root, Extras::kFlags>(decoder);
     case Opcode::kAbs:
       decoder.op.absolute = 1;
       decoder.op.negated = 0;

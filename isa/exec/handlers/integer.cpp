@@ -17,10 +17,6 @@ Words add64(Words a, Words b) {
   const uint32_t low = a.low + b.low;
   return {low, a.high + b.high + static_cast<uint32_t>(low < a.low)};
 }
-Words shift_add64(uint64_t a, Words b, uint32_t c) {
-  const uint64_t shifted = a << uint64_t{c & 63U};
-  return add64({static_cast<uint32_t>(shifted), static_cast<uint32_t>(shifted >> 32)}, b);
-}
 uint64_t multiply_add64(uint64_t a, uint64_t b, uint64_t c) { return a * b + c; }
 
 template <class T>
@@ -95,19 +91,6 @@ T larger(T a, T b) {
   return a < b ? b : a;
 }
 
-/// Division by zero gives all ones, as on the H100. A double holds the quotient of 32-bit integers exactly enough.
-template <class T>
-uint32_t quotient(T a, T b) {
-  const double exact = static_cast<double>(a) / static_cast<double>(b == 0 ? 1 : b);
-  // Only INT_MIN / -1 and unsigned quotients reach 2^31, and they wrap.
-  const double whole = __builtin_trunc(exact);
-  return static_cast<uint32_t>(static_cast<int32_t>(whole < 0x1p31 ? whole : whole - 0x1p32)) | ones_if(b == 0);
-}
-template <class T>
-uint32_t remainder(T a, T b) {
-  return (static_cast<uint32_t>(a) - quotient(a, b) * static_cast<uint32_t>(b)) | ones_if(b == 0);
-}
-
 template <class T>
 Handler decode_by_sign(const Decoder& decoder) {
   const Instruction& instruction = decoder.instruction;
@@ -121,10 +104,6 @@ Handler decode_by_sign(const Decoder& decoder) {
       return vector_handler<smaller<T>>(decoder);
     case Opcode::kMax:
       return vector_handler<larger<T>>(decoder);
-    case Opcode::kDiv:
-      return vector_handler<quotient<T>>(decoder);
-    case Opcode::kRem:
-      return vector_handler<remainder<T>>(decoder);
     default:
       return nullptr;
   }
@@ -143,7 +122,7 @@ Handler decode_common(const Decoder& decoder) {
     case Opcode::kAdd3:
       return wide ? nullptr : signed_handler<add3>(decoder);
     case Opcode::kShiftAdd:
-      return wide ? signed_handler<shift_add64>(decoder) : signed_handler<shift_add>(decoder);
+      return wide ? nullptr : signed_handler<shift_add>(decoder);
     case Opcode::kNeg:
       return wide ? nullptr : vector_handler<negate>(decoder);
     case Opcode::kAbs:
@@ -218,7 +197,6 @@ LaneResult arithmetic_element(const Instruction& instruction, uint64_t a, uint64
   if (instruction.src[0].negate) a = 0 - a;
   if (instruction.src[1].negate) b = 0 - b;
   if (instruction.src[2].negate && instruction.src[2].kind != Operand::Kind::kPredicate) c = 0 - c;
-  if (instruction.src[3].kind != Operand::Kind::kPredicate) d = 0;  // A register there is only waited for.
   const Int128 x = integer_value(a, type);
   const Int128 y = integer_value(b, type);
   const auto wrapped = [&](Int128 value) { return LaneResult{extend(static_cast<uint64_t>(value), type)}; };
@@ -236,10 +214,6 @@ LaneResult arithmetic_element(const Instruction& instruction, uint64_t a, uint64
       return wrapped(x + y + c);
     case Opcode::kShiftAdd:
       return wrapped((a << (c & 63U)) + b);
-    case Opcode::kDiv:
-      return wrapped(y == 0 ? -1 : x / y);
-    case Opcode::kRem:
-      return wrapped(y == 0 ? -1 : x % y);
     case Opcode::kMin:
       return rectified(std::min(x, y));
     case Opcode::kMax:
@@ -288,8 +262,8 @@ Handler decode_integer(const Decoder& decoder) {
   const Instruction& instruction = decoder.instruction;
   if (instruction.opcode == Opcode::kDp4a) return decoder.vectorised<dot_product<4>>();
   if (instruction.opcode == Opcode::kDp2a) return decoder.vectorised<dot_product<2>>();
-  const bool arithmetic_opcode =
-      instruction.opcode >= Opcode::kAdd && instruction.opcode <= Opcode::kSad && instruction.opcode != Opcode::kFma;
+  const bool arithmetic_opcode = (instruction.opcode >= Opcode::kAdd && instruction.opcode <= Opcode::kMad) ||
+                                 (instruction.opcode >= Opcode::kMin && instruction.opcode <= Opcode::kSad);
   const unsigned bits = element_bits(instruction.type);
   if (!arithmetic_opcode || !is_integer(instruction.type) || bits > (instruction.has(kWide) ? 32 : 64)) return nullptr;
 

@@ -23,7 +23,7 @@ void balance_pipelines(Function& function, const Target& target) {
     for (const Inst& inst : block.code) {
       const Pipeline pipeline = pipeline_of(inst);
       if (pipeline == Pipeline::kInteger) excess += 2;
-      if (pipeline == Pipeline::kIntegerMultiply) excess -= 2 * passes_of(inst);
+      if (pipeline == Pipeline::kIntegerMultiply) excess -= 2 * passes_of(pipeline, inst.type, inst.flags);
       if (pipeline == Pipeline::kFloat) excess -= float_weight;
       if (can_be_multiply_add(inst)) ++movable;
     }

@@ -26,7 +26,6 @@ bool is_loadable(Word word) { return word.kind == Word::Kind::kParameter || word
 /// Whether a literal there is part of the instruction's encoding, whatever else it has.
 bool has_own_field(const Inst& inst, size_t index) {
   if (inst.opcode == kShiftAdd) return index == 2;
-  if (inst.opcode == kMad) return index == 1 && inst.pipeline == Pipeline::kInteger;
   if (inst.opcode == kBfe || inst.opcode == kBfi) return true;
   if (index == 1 && only_counts(inst)) return true;
   if (is_memory(inst.opcode)) return index == 0 ? inst.src[0].size == 1 : inst.opcode == kCopyAsync && index == 2;
@@ -44,7 +43,8 @@ class Materializer {
         hoisted_words_(loops_.all().size()) {
     for (const Loop& loop : loops_.all()) {
       size_t& size = loop_sizes_.emplace_back();
-      for (const BlockId block : loop.blocks) size += function.blocks[block].code.size();
+      for (const BlockId block : loop.blocks)
+        size += function.blocks[block].is_rare ? 0 : function.blocks[block].code.size();
     }
   }
 
@@ -73,7 +73,7 @@ class Materializer {
   }
 
   void fit_operands(Inst& inst) {
-    if (inst.opcode == kService || inst.opcode == kTimingOnly) return;
+    if (inst.opcode == kService) return;
     const bool runs_uniform = inst.pipeline == Pipeline::kUniform;
     const Bank own_bank = runs_uniform ? Bank::kUniform : Bank::kVector;
     // ptxas would have kept a value out of the uniform registers, rather than load a literal to go with it.
@@ -127,6 +127,7 @@ class Materializer {
                            : word.is_banked() ? kLongestLoopForLoads
                                               : kLongestLoopForLiterals;
     BlockId home = block_;
+    if (function_.blocks[block_].is_rare) return home;
     for (uint32_t loop = loops_.innermost(block_); loop != kNone; loop = loops_.all()[loop].parent) {
       if (loop_sizes_[loop] > longest || hoisted_words_[loop].size() >= kMostUniformWordsPerLoop) break;
       hoisted_words_[loop].insert(key_of(word));

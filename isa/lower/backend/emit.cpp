@@ -1,19 +1,20 @@
 // Lays out blocks and turns IR into Instructions.
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "isa/lower/backend/passes.h"
 #include "isa/lower/ir/cfg.h"
+#include "isa/machine/constant_rows.h"
 
 namespace heddle::isa::ir {
 namespace {
 
 constexpr isa::Operand kFrameRegister{0, isa::Operand::Kind::kRegister, 1};
+constexpr isa::Operand kLinkRegister{1, isa::Operand::Kind::kRegister, 1};
+constexpr Word kFrame{Word::Kind::kFramePointer};
+/// In a frame, after the caller's frame pointer.
+constexpr int32_t kReturnAddressOffset = 4;
 constexpr uint32_t kBarriers = 16;
-constexpr size_t kMaxConstantRows = size_t{1} << 16;
 
 uint32_t aligned_frame_bytes(const Function& function) {
   return static_cast<uint32_t>(align_up(function.frame_bytes, 16));
@@ -31,6 +32,8 @@ class Emitter {
       const uint64_t local_bytes = uint64_t{program.local_bytes} + aligned_frame_bytes(each.function);
       program.local_bytes = static_cast<uint32_t>(std::min<uint64_t>(local_bytes, 1U << 31));
     }
+    if (functions.size() > 1 || program.unbounded_stack)
+      program.registers_per_thread = std::max<uint32_t>(program.registers_per_thread, kLinkRegister.index + 1);
     first_uniform_row_ = program.registers_per_thread;
     program.register_rows = first_uniform_row_ + uniform_registers;
   }
@@ -50,6 +53,7 @@ class Emitter {
 
  private:
   [[nodiscard]] uint32_t pc() const { return static_cast<uint32_t>(program_.code.size()); }
+  [[nodiscard]] uint32_t frame_bytes() const { return aligned_frame_bytes(current_->function); }
   [[nodiscard]] const Block& block_at(BlockId block) const { return current_->function.blocks[block]; }
 
   /// Which successor of a block is a bare exit that its branch can take the place of, or kNone.
@@ -62,8 +66,15 @@ class Emitter {
   }
 
   void emit_function() {
-    const std::vector<BlockId> joins = find_joins(current_->function);
+    std::vector<BlockId> joins = find_joins(current_->function);
     const auto count = static_cast<BlockId>(joins.size());
+    for (BlockId block = 0; block < count; ++block) {
+      // Lanes that have no other place to meet, as some may exit, still return together.
+      if (block_at(block).terminator().opcode == Opcode::kReturn) std::ranges::replace(joins, kNone, block);
+    }
+    if (!current_->function.is_kernel)
+      append_step(stack_access(Opcode::kStore, kReturnAddressOffset), {kFrame}, block_at(0).code.front()).src[1] =
+          kLinkRegister;
     std::vector<bool> folded(count);
     for (BlockId block = 0; block < count; ++block) {
       if (const uint32_t side = folded_exit(block); side != kNone) folded[block_at(block).successors[side]] = true;
@@ -92,6 +103,11 @@ class Emitter {
     static_assert(kNone == kNoJoin);
     const Block& block = block_at(index);
     Inst branch = block.terminator();
+    if (branch.opcode == Opcode::kReturn) {
+      append_step(stack_access(Opcode::kLoad, kReturnAddressOffset), {kFrame}, branch).dst[0] = kLinkRegister;
+      append(branch).src[0] = kLinkRegister;
+      return;
+    }
     if (branch.opcode != Opcode::kBranch) {
       Instruction& last = append(branch);
       if (branch.opcode != Opcode::kBranchTable) return;
@@ -135,26 +151,31 @@ class Emitter {
 
   /// src[1] is the callee's frame, whose first word keeps the caller's frame pointer.
   void emit_call(const Inst& call) {
-    const Word frame{Word::Kind::kFramePointer};
-    const auto append_step = [&](const Form& form, std::initializer_list<Operand> sources) {
-      Inst step;
-      step.become(form, sources);
-      step.origin = call.origin;
-      Instruction& added = append(step);
-      if (form.opcode == Opcode::kMov || form.opcode == Opcode::kLoad) added.dst[0] = kFrameRegister;
-    };
     const bool has_frame_pointer = !current_->function.is_kernel;
-    if (has_frame_pointer)
-      append_step({.opcode = Opcode::kStore, .type = Type::kB32, .space = Space::kLocal}, {call.src[1], frame});
-    append_step({Opcode::kMov, Type::kB32}, {call.src[1]});
-    append_step(call, {call.src[0]});
-    if (has_frame_pointer) append_step({.opcode = Opcode::kLoad, .type = Type::kB32, .space = Space::kLocal}, {frame});
+    if (has_frame_pointer) append_step(stack_access(Opcode::kStore), {call.src[1], kFrame}, call);
+    append_step({Opcode::kMov, Type::kB32}, {call.src[1]}, call).dst[0] = kFrameRegister;
+    append_step(call, {call.src[0]}, call).dst[0] = kLinkRegister;
+    if (has_frame_pointer) append_step(stack_access(Opcode::kLoad), {kFrame}, call).dst[0] = kFrameRegister;
   }
 
-  Instruction& append(const Inst& inst) {
+  static Form stack_access(Opcode opcode, int32_t offset = 0) {
+    return {.opcode = opcode, .type = Type::kB32, .space = Space::kLocal, .offset = offset};
+  }
+  Instruction& append_step(const Form& form, std::initializer_list<Operand> sources, const Inst& cause) {
+    Inst step;
+    step.become(form, sources);
+    step.origin = cause.origin;
+    return append(step);
+  }
+
+  Instruction& append(Inst inst) {
+    if (has_literal_address(inst)) {
+      const Constant address = constants_of(std::exchange(inst.src[0], kZero), frame_bytes()).front();
+      inst.offset = static_cast<int32_t>(static_cast<uint32_t>(inst.offset) + address.value);
+    }
     Instruction out{.opcode = inst.opcode,
                     .pipeline = pipeline_of(inst),
-                    .passes = passes_of(inst),
+                    .passes = passes_of(pipeline_of(inst), inst.type, inst.flags),
                     .type = inst.type,
                     .source_type = inst.source_type,
                     .second_source_type = inst.second_source_type,
@@ -189,40 +210,16 @@ class Emitter {
       out.negate ^= first.id == 0;
     } else if (first.kind != Word::Kind::kFramePointer) {
       out.kind = Kind::kConstant;
-      out.index = constant_row(operand);
+      out.index = rows_.row_of(constants_of(operand, frame_bytes()), program_);
     }
     return out;
-  }
-
-  [[nodiscard]] Constant constant_of(Word word) const {
-    if (word.kind == Word::Kind::kParameter) return {Constant::Kind::kParameter, word.id};
-    if (word.kind == Word::Kind::kConstantBank) return {Constant::Kind::kConstantBank, word.id};
-    if (word.kind == Word::Kind::kLaunch) return {Constant::Kind::kLaunch, word.id};
-    return {Constant::Kind::kLiteral, word.is_literal() ? word.id : aligned_frame_bytes(current_->function)};
-  }
-
-  uint16_t constant_row(const Operand& operand) {
-    std::array<uint64_t, kMaxWords> key{};
-    for (size_t index = 0; index < operand.size; ++index) {
-      const Constant constant = constant_of(operand[index]);
-      key[index] = (static_cast<uint64_t>(constant.kind) + 1) << 32 | constant.value;
-    }
-    const auto [row, is_new] = rows_.emplace(key, program_.constants.size());
-    if (is_new) {
-      for (const Word word : operand) program_.constants.push_back(constant_of(word));
-    }
-    if (program_.constants.size() > kMaxConstantRows) {
-      throw Error(fmt::format("cannot run kernel {}: it exceeds the limit of {} different constants",
-                              display_name(program_.name), kMaxConstantRows));
-    }
-    return row->second;
   }
 
   std::span<const AllocatedFunction> functions_;
   Program& program_;
   const AllocatedFunction* current_ = nullptr;
   uint32_t first_uniform_row_ = 0;
-  std::map<std::array<uint64_t, kMaxWords>, uint16_t> rows_;
+  ConstantRows rows_;
 };
 
 }  // namespace

@@ -19,8 +19,7 @@ bool loads_global(const Inst& inst) {
 bool counts(const Inst& inst) {
   const bool fetches_constant =
       (inst.opcode == Opcode::kLoad && inst.space >= Space::kConstant) || inst.pipeline == Pipeline::kUniform;
-  return !fetches_constant && inst.opcode != Opcode::kBranch &&
-         (inst.opcode != Opcode::kTimingOnly || inst.pipeline != Pipeline::kSpecialRegister);
+  return !fetches_constant && inst.opcode != Opcode::kBranch && !(inst.opcode == Opcode::kSpecial && inst.has(kPinned));
 }
 
 bool branch_waits_for_global(const Block& block) {
@@ -60,7 +59,7 @@ bool is_worth_guarding(const Function& function, const Block& block, BlockId joi
 }
 
 /// `t = a + b; x = p ? t : x` becomes `@p x = a + b`, if the sources are still there and nothing else wants `t`.
-void absorb_selection(Code& code, Code::iterator selection, const std::vector<uint32_t>& reads) {
+void absorb_selection(Code& code, Code::iterator selection, std::vector<uint32_t>& reads) {
   constexpr int kFarthest = 16;
   const size_t side = selection->src[1] == selection->dst[0] ? 0 : 1;
   const Operand chosen = selection->src[side];
@@ -82,18 +81,51 @@ void absorb_selection(Code& code, Code::iterator selection, const std::vector<ui
   maker->guard = selection->src[2].negated(side == 1);
   maker->flags &= ~kOverwrites;
   maker->dst[0] = selection->dst[0];
+  --reads[selection->dst[0][0].id];
   *selection = *maker;
   code.erase(maker);
 }
 
+/// Renames the old value of a Sequence::update() to the new, if its whole life is the few instructions before.
+void share_register(Code& code, Code::iterator selection, std::vector<uint32_t>& reads, std::vector<uint32_t>& writes) {
+  constexpr int kFarthest = 32;
+  const Word old = selection->src[1][0];
+  const Word updated = selection->dst[0][0];
+  if (!old.is_value() || writes[updated.id] != 1) return;
+  std::vector<Word*> mentions;
+  const auto note = [&](auto& operands) {
+    for (Operand& operand : operands) {
+      if (operand.size == 1 && operand[0] == old) mentions.push_back(&operand[0]);
+    }
+  };
+  auto inst = std::next(selection);
+  for (int distance = 0; mentions.size() < reads[old.id] + writes[old.id]; ++distance) {
+    if (inst == code.begin() || distance == kFarthest) return;
+    note((--inst)->src);
+    note(inst->dst);
+  }
+  if (inst->dst[0] != old || !inst->overwrites() || inst->pipeline == Pipeline::kUniform ||
+      std::ranges::count(inst->src, Operand(old)) != 0)
+    return;
+  for (Word* const mention : mentions) *mention = updated;
+  reads[updated.id] += reads[old.id];
+  writes[updated.id] += writes[old.id];
+}
+
 void absorb_selections(Function& function) {
   std::vector<uint32_t> reads(function.values.size());
+  std::vector<uint32_t> writes(function.values.size());
   for (const Block& block : function.blocks) {
-    for (const Inst& inst : block.code) for_each_use(inst, [&](Word word) { ++reads[word.id]; });
+    for (const Inst& inst : block.code) {
+      for_each_use(inst, [&](Word word) { ++reads[word.id]; });
+      for_each_definition(inst, [&](Word word) { ++writes[word.id]; });
+    }
   }
   for (Block& block : function.blocks) {
     for (auto inst = block.code.begin(); inst != block.code.end(); ++inst) {
-      if (inst->opcode == Opcode::kSelp && !inst->guard.present()) absorb_selection(block.code, inst, reads);
+      if (inst->opcode != Opcode::kSelp || inst->guard.present()) continue;
+      if (inst->has(kInPlace)) share_register(block.code, inst, reads, writes);
+      absorb_selection(block.code, inst, reads);
     }
   }
 }
@@ -127,8 +159,8 @@ class Converter {
   /// Where a block leads, if it could be guarded. Otherwise kNone.
   [[nodiscard]] BlockId end_of(BlockId side, Word guard) const {
     const Block& block = function_.blocks[side];
-    if (block.predecessors.size() != 1 || block.code.size() > kLongestSide + 1 || block.successors.size() != 1 ||
-        block.terminator().opcode != Opcode::kBranch) {
+    if (block.is_rare || block.predecessors.size() != 1 || block.code.size() > kLongestSide + 1 ||
+        block.successors.size() != 1 || block.terminator().opcode != Opcode::kBranch) {
       return kNone;
     }
     const bool can_be_guarded = std::all_of(block.code.begin(), std::prev(block.code.end()), [&](const Inst& inst) {
@@ -157,7 +189,7 @@ class Converter {
 }  // namespace
 
 void convert_branches_to_guards(Function& function) {
-  if (function.blocks.size() == 1) return;
+  if (function.blocks.size() == 1) return absorb_selections(function);
   Converter converter(function);
   bool changed = false;
   for (BlockId block = 0; block < function.blocks.size(); ++block) changed |= converter.convert(block);

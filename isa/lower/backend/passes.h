@@ -9,14 +9,17 @@
 
 namespace heddle::isa::ir {
 
-/// The unit that an instruction needs, and for how many passes.
+/// The unit that an instruction needs.
 [[nodiscard]] Pipeline pipeline_of(const Inst& inst);
-[[nodiscard]] uint8_t passes_of(const Inst& inst);
+/// The words of an operand that is in no register.
+[[nodiscard]] std::vector<Constant> constants_of(const Operand& operand, uint32_t frame_bytes);
+/// A memory instruction whose whole address can go in its offset.
+[[nodiscard]] bool has_literal_address(const Inst& inst);
 
+/// Writes out division, roots and whatever else hardware does in several steps. See expand/.
+void expand_sequences(Function& function, const Target& target);
 /// Rewrites 64-bit integer arithmetic as the 32-bit instructions that hardware has.
 void split_wide_arithmetic(Function& function);
-/// Surrounds each instruction that hardware does in several steps with timing-only ones for the others.
-void expand_sequences(Function& function, const Target& target);
 /// Moves a loop's updates below the last reads of the old values, so that old and new can share a register.
 void delay_updates(Function& function);
 /// Flags the branches that may split a warp, and moves what is the same for a whole warp to the uniform datapath.
@@ -28,8 +31,10 @@ void materialize_constants(Function& function, const Target& target);
 void add_pointer_copies(Function& function);
 /// Unoptimised code copies each result, and so waits for it before anything else starts.
 void add_unoptimized_copies(Function& function);
-/// Adds the timing-only instructions with which a kernel sets up its stack and address windows.
-void add_prologue(Function& function, const Target& target);
+/// Adds a nop for each instruction with which real code sets up its stack and address windows, or follows a fence.
+void add_housekeeping(Function& function, const Target& target);
+/// Moves to registers the constants that an instruction's word cannot hold.
+void fit_immediates(Function& function);
 
 /// Gives the inputs and result of each phi one value where their lives allow, and adds copies where they do not.
 void leave_ssa(Function& function);
@@ -39,7 +44,7 @@ void convert_branches_to_guards(Function& function);
 void put_taken_sides_last(Function& function);
 /// Gives each branch to a bare exit an exit of its own.
 void separate_exits(Function& function);
-/// From Volta on, brackets each divergent region with the two instructions that reconverge it.
+/// From Volta on, brackets each divergent region with a nop for each of the instructions that reconverge it.
 void add_convergence_barriers(Function& function, const Target& target);
 /// Moves simple integer work to the multiplier where the integer pipeline is the busier.
 void balance_pipelines(Function& function, const Target& target);
@@ -81,7 +86,8 @@ struct AllocatedFunction {
   uint64_t address = 0;  ///< Not 0 if a pointer may lead to it.
 };
 
-/// Fills in the code and its tables. Functions that are called keep their frame pointer in register 0.
+/// Fills in the code and its tables. Functions that are called keep their frame pointer in register 0, and get their
+/// return address in register 1.
 void emit(std::span<const AllocatedFunction> functions, Program& program);
 
 }  // namespace heddle::isa::ir

@@ -47,6 +47,7 @@ Pipeline pipeline_of(const Inst& inst) {
       return Pipeline::kIntegerMultiply;
     case kMin:
     case kMax:
+    case kPicksFirst:
     case kTestp:
       return float_pipeline(inst.type, Pipeline::kInteger);
     case kSetp:
@@ -54,6 +55,7 @@ Pipeline pipeline_of(const Inst& inst) {
       return float_pipeline(inst.source_type, Pipeline::kInteger);
     case kDiv:
     case kRem:
+    case kCheckDivision:
     case kPopc:
     case kClz:
     case kBrev:
@@ -77,12 +79,6 @@ Pipeline pipeline_of(const Inst& inst) {
       if (inst.opcode >= kRcp && inst.opcode <= kTanh) return Pipeline::kSpecial;
       return inst.opcode > kTexture ? Pipeline::kBranch : Pipeline::kInteger;
   }
-}
-
-uint8_t passes_of(const Inst& inst) {
-  if (inst.passes != 0) return inst.passes;
-  const bool long_product = bits_of(inst.type) >= 32 && inst.has(kWide | kHigh);
-  return pipeline_of(inst) == Pipeline::kIntegerMultiply && long_product ? 2 : 1;
 }
 
 }  // namespace heddle::isa::ir

@@ -24,7 +24,7 @@ constexpr int kFragmentation = 1;
 
 /// Nothing moves across it: the end of a block, of what would be one in real code, or a reading of the clock.
 bool ends_region(const Inst& inst) {
-  if (inst.opcode == Opcode::kTimingOnly) return inst.pipeline == Pipeline::kBranch;
+  if (inst.opcode == Opcode::kNop) return inst.pipeline == Pipeline::kBranch;
   if (inst.opcode == Opcode::kSpecial) return !is_pure(inst);
   return inst.opcode >= Opcode::kBranch && inst.opcode != Opcode::kBarrier;
 }

@@ -17,13 +17,14 @@ class Splitter {
     const auto [a, b, c, d] = inst_.src;
     Operand result;
     if (inst_.opcode == kAdd || inst_.opcode == kSub) result = add(inst_.opcode, a, b);
-    if (inst_.opcode == kShiftAdd) return shift_add(a, b, c[0].id);
+    if (inst_.opcode == kShiftAdd) result = shift_add(a, kWord, c[0].id, b);
     if (inst_.opcode == kMul || inst_.opcode == kMad) {
       if (inst_.dst[1].present() || d.present()) return add_product_with_carry(a, b, c, d);
       result = inst_.has(kHigh) ? multiply_high(a, b) : multiply(a, b, c);
       if (inst_.has(kHigh) && c.present()) result = add(kAdd, result, c);
     }
-    if ((inst_.opcode == kShl || inst_.opcode == kShr) && b.bits().value_or(64) < 64) result = shift(a, b[0].id);
+    if (inst_.opcode == kShl || inst_.opcode == kShr)
+      result = b.bits().value_or(64) < 64 ? shift(a, b[0].id) : shift_by(a, b);
     if (inst_.opcode == kMin || inst_.opcode == kMax) {
       result = select(
           a, b,
@@ -48,26 +49,21 @@ class Splitter {
   Operand add(Opcode opcode, const Operand& a, const Operand& b) {
     for (const auto& [index, base] : {std::pair(a, b), std::pair(b, a)}) {
       if (opcode == kAdd && extended_from(index, definitions_) == Type::kS32)
-        return scale_and_add(index[0], {}, Type::kS32, 0, base);
+        return shift_add(index[0], Type::kS32, 0, base);
     }
     Inst& low = builder_.emit({opcode, kWord}, function_.new_value(), {a[0], b[0]});
     low.dst[1] = function_.new_value(Bank::kPredicate);
     return {low.dst[0][0], word(opcode, {a[1], b[1], low.dst[1]})};
   }
 
-  /// LEA and LEA.HI.X on an extended word, which needs no register for a zero upper half.
-  Operand scale_and_add(Word index, const Operand& sign, Type type, unsigned amount, const Operand& base) {
-    const Word low = builder_.compute({kTimingOnly}, 1, {index, base[0].is_value() ? base[0] : Operand{}, sign})[0];
-    Inst& high = builder_.emit({.opcode = kMad, .type = type, .flags = kWide}, function_.new_values(2),
-                               {index, Word::literal(1U << amount), base, low});
-    high.pipeline = Pipeline::kInteger;
-    return high.dst[0];
-  }
-
-  void shift_add(const Operand& a, const Operand& base, unsigned amount) {
-    const Type narrow = extended_from(a, definitions_);
-    if (narrow == Type::kNone) return;
-    become_copy(inst_, scale_and_add(a[0], narrow == Type::kS32 ? a[1] : Operand{}, narrow, amount, base));
+  /// (a << amount) + base. With Type::kS32, `a` is one word, and is extended with its sign.
+  Operand shift_add(const Operand& a, Type type, unsigned amount, const Operand& base) {
+    Form form{.opcode = kShiftAddCarry, .type = kWord, .mode = static_cast<uint8_t>(amount)};
+    Inst& low = builder_.emit(form, function_.new_value(), {a[0], base[0], {}, Word::truth(false)});
+    low.dst[1] = function_.new_value(Bank::kPredicate);
+    form.type = type;
+    form.flags = kHigh;
+    return {low.dst[0][0], builder_.compute(form, 1, {a[0], base[1], a.size == 2 ? a[1] : Operand{}, low.dst[1]})[0]};
   }
 
   Operand multiply(const Operand& a, const Operand& b, const Operand& addend) {
@@ -124,11 +120,34 @@ class Splitter {
     return {high, is_signed(type) ? word(kShr, {a[1], Word::literal(31)}, type) : kZero};
   }
 
+  Operand shift_by(const Operand& a, const Operand& count) {
+    const bool left = inst_.opcode == kShl;
+    const bool with_sign = !left && is_signed(inst_.type);
+    const Form across{.opcode = kShfWide,
+                      .type = with_sign ? Type::kS64 : Type::kU64,
+                      .mode = left,
+                      .flags = left ? uint32_t{kHigh} : 0};
+    const Word both = builder_.compute(across, 1, {a[0], a[1], count})[0];
+    const Word alone = word(inst_.opcode, {a[left ? 0 : 1], count}, with_sign ? Type::kS32 : kWord);
+    return left ? Operand(alone, both) : Operand(both, alone);
+  }
+
   Function& function_;
   Builder builder_;
   Inst& inst_;
   const Definitions& definitions_;
 };
+
+/// The low words decide where the high ones are equal.
+void split_comparison(Function& function, Code& code, Code::iterator inst) {
+  const auto [a, b, other, unused] = inst->src;
+  const Word low =
+      Builder(function, code, inst).test(comparison(static_cast<Comparison>(inst->mode), kWord), {a[0], b[0]});
+  Form form = inst->form();
+  form.opcode = kSetpExtended;
+  form.source_type = is_signed(form.source_type) ? Type::kS32 : kWord;
+  inst->become(form, {a[1], b[1], other, low});
+}
 
 }  // namespace
 
@@ -139,6 +158,10 @@ void split_wide_arithmetic(Function& function) {
       const bool is_wide = is_integer(inst->type) && bits_of(inst->type) == 64 && inst->dst[0].size == 2;
       if (is_wide && (is_plain_arithmetic(*inst) || inst->opcode == kShiftAdd || inst->opcode == kMad))
         Splitter(function, block.code, inst, definitions).split();
+    }
+    for (auto inst = block.code.begin(); inst != block.code.end(); ++inst) {
+      if (inst->opcode == kSetp && is_integer(inst->source_type) && bits_of(inst->source_type) == 64)
+        split_comparison(function, block.code, inst);
     }
   }
 }

@@ -50,7 +50,7 @@ bool is_plain_arithmetic(const Inst& inst) {
 }
 
 bool is_pure(const Inst& inst) {
-  if (inst.has(kPinned) || (inst.opcode == Opcode::kTimingOnly && !inst.dst[0].present())) return false;
+  if (inst.has(kPinned)) return false;
   if (inst.opcode == Opcode::kSpecial) {  // PTX calls the warp's and the SM's numbers volatile too.
     return inst.mode < mode_of(SpecialRegister::kClock) && !inst.is(SpecialRegister::kWarpId) &&
            !inst.is(SpecialRegister::kSmId);

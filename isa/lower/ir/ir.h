@@ -79,12 +79,13 @@ struct Operand {
 };
 
 /// Flags that only lowering knows, beside those of instruction.h.
+inline constexpr uint32_t kInPlace = kRelative;    ///< See Sequence::update(). It borrows the bit of one of SASS's.
 inline constexpr uint32_t kOptsIntoL1 = 1U << 27;  ///< A load that is cached like a read-only one, but stays in order.
 inline constexpr uint32_t kDivergent = 1U << 28;   ///< A branch at which a warp may split.
 inline constexpr uint32_t kPinned = 1U << 29;      ///< Stands for code that ptxas neither shares nor moves.
 inline constexpr uint32_t kContractible = 1U << 30;  ///< A float add or multiply that may be fused.
 inline constexpr uint32_t kOverwrites = 1U << 31;    ///< Guarded, but nobody wants what its destinations held.
-inline constexpr uint32_t kLoweringFlags = kOptsIntoL1 | kDivergent | kPinned | kContractible | kOverwrites;
+inline constexpr uint32_t kLoweringFlags = kInPlace | kOptsIntoL1 | kDivergent | kPinned | kContractible | kOverwrites;
 
 /// An opcode with its suffixes. The fields are those of Instruction.
 struct Form {
@@ -124,7 +125,6 @@ struct Inst : Form {
   std::array<Operand, 2> dst;
   std::array<Operand, 4> src;
   std::optional<Pipeline> pipeline;  ///< Where it is not the usual one for the form.
-  uint8_t passes = 0;                ///< Likewise.
   Origin origin;
 
   Form& form() { return *this; }
@@ -166,9 +166,7 @@ void for_each_definition(I& inst, Visitor&& visit) {
 /// An atomic that adds 1 and returns nothing, for which shared memory has an instruction of its own.
 [[nodiscard]] bool only_counts(const Inst& inst);
 /// It stands first in a block at which divergent lanes meet again, and must stay there.
-[[nodiscard]] inline bool reconverges(const Inst& inst) {
-  return inst.opcode == Opcode::kTimingOnly && inst.has(kDivergent);
-}
+[[nodiscard]] inline bool reconverges(const Inst& inst) { return inst.opcode == Opcode::kNop && inst.has(kDivergent); }
 /// Lanes or warps meet in it.
 [[nodiscard]] bool is_collective(const Inst& inst);
 
@@ -196,6 +194,7 @@ struct Block {
   std::vector<BlockId> predecessors{};
   uint32_t position = 0;  ///< Its place in the PTX, which the layout follows where it can.
   bool no_unroll = false;
+  bool is_rare = false;  ///< Of a sequence, for operands at the ends of the range.
 
   Inst& terminator() { return code.back(); }
   [[nodiscard]] const Inst& terminator() const { return code.back(); }

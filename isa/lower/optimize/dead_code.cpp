@@ -6,10 +6,7 @@
 namespace heddle::isa::ir {
 namespace {
 
-/// A timing-only instruction with no result is there to be run.
-bool must_run(const Inst& inst) {
-  return has_effect(inst) || (inst.opcode == Opcode::kTimingOnly && !inst.dst[0].present());
-}
+bool must_run(const Inst& inst) { return has_effect(inst) || inst.opcode == Opcode::kNop; }
 
 /// The low word of its 64-bit result depends only on the low words of its sources.
 bool is_narrowable(const Inst& inst) {

@@ -145,6 +145,7 @@ void select_row(Selector& selector, const Row& row, Type type) {
   Suffixes& suffixes = selector.suffixes();
   ir::Inst inst;
   inst.form() = {.opcode = row.opcode, .type = type, .flags = suffixes.take_flags(row.flags)};
+  if (inst.has(kApprox) && inst.has(kFull)) selector.refuse("it cannot be both .approx and .full");
   if (inst.has(kHigh) && inst.has(kWide)) selector.refuse("a product cannot be both .hi and .wide");
   if ((row.flags & kRounds) != 0) {
     const auto rounding = suffixes.take_rounding();

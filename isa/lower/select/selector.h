@@ -18,9 +18,9 @@ using ir::Word;
 using Value = ir::Operand;
 using Words = std::vector<Word>;
 
-/// Every frame of a called function starts with the caller's frame pointer. The arguments follow, and later the
-/// results.
-inline constexpr int32_t kArgumentsOffset = 4;
+/// Every frame of a called function starts with the caller's frame pointer and the return address. The arguments
+/// follow, and later the results.
+inline constexpr int32_t kArgumentsOffset = 8;
 
 /// The IR function being built, which a body shares with those that are inlined into it.
 struct Routine {

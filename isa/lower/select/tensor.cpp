@@ -48,7 +48,7 @@ void select_matrix_access(Selector& selector) {
   }
 }
 
-constexpr Form kTransposeTile{.opcode = Opcode::kMoveMatrix, .type = kB16, .flags = kTranspose};
+constexpr Form kTransposeTile{.opcode = Opcode::kMoveMatrix, .type = kB16};
 
 void select_movmatrix(Selector& selector) {
   take_sync_aligned(selector);

@@ -134,7 +134,7 @@ void read_barrier_result(Translator& in) {
 }
 
 void await_counter(Translator& in) {
-  in.become(kTimingOnly, Pipeline::kBranch);
+  in.become(kNop, Pipeline::kBranch);
   if (in.take("LE")) {
     const std::string_view name = in.next().text;
     in.require(name.size() == 3 && name.starts_with("SB") && name[2] >= '0' && name[2] < '0' + int{Control::kCounters});
@@ -152,7 +152,7 @@ void await_counter(Translator& in) {
 
 /// Faults are reported at once, no launch starts before the one that it depends on has ended, and there is no profiler.
 void do_nothing(Translator& in) {
-  in.become(kTimingOnly, Pipeline::kBranch);
+  in.become(kNop, Pipeline::kBranch);
   if (in.opcode() == "PMTRIG") in.number();
 }
 

@@ -63,7 +63,7 @@ void synchronise(Translator& in) {
 }
 
 void end_collective(Translator& in) {
-  in.become(kTimingOnly, Pipeline::kBranch);
+  in.become(kNop, Pipeline::kBranch);
   in.kernel.collective_members = {};
 }
 

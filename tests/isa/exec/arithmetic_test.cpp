@@ -51,13 +51,13 @@ TEST(HostCode, BothBuildsAgreeOnEveryBit) {
   using enum Opcode;
   using enum Type;
   const std::vector<Form> forms{
-      {kAdd, kS32, 2},        {kSub, kU64, 2},          {kMad, kS32, 3, kWide}, {kMul, kU32, 2, kHigh},
-      {kMad, kU64, 3},        {kDiv, kS32, 2},          {kRem, kU32, 2},        {kMin, kS32, 2},
-      {kShl, kB64, 2},        {kShr, kS32, 2},          {kShfL, kB32, 3},       {kPrmt, kB32, 3},
-      {kDp4a, kS32, 3},       {kClz, kB32, 1},          {kFma, kF32, 3},        {kFma, kF32, 3, kFtz | kSat},
-      {kDiv, kF32, 2},        {kSqrt, kF32, 1},         {kMax, kF32, 2},        {kFma, kF16x2, 3},
-      {kMul, kF16, 2},        {kRcp, kF32, 1, kApprox}, {kRsqrt, kF32, 1},      {kEx2, kF32, 1},
-      {kMad, kU32, 3, kWide}, {kLg2, kF32, 1, kFtz},    {kSin, kF32, 1},        {kDiv, kF32, 2, kApprox}};
+      {kAdd, kS32, 2},           {kSub, kU64, 2},   {kMad, kS32, 3, kWide}, {kMul, kU32, 2, kHigh},
+      {kMad, kU64, 3},           {kSzext, kS32, 2}, {kSzext, kU32, 2},      {kMin, kS32, 2},
+      {kShl, kB64, 2},           {kShr, kS32, 2},   {kShfL, kB32, 3},       {kPrmt, kB32, 3},
+      {kDp4a, kS32, 3},          {kBfind, kU32, 1}, {kFma, kF32, 3},        {kFma, kF32, 3, kFtz | kSat},
+      {kSqrt, kF32, 1, kApprox}, {kMax, kF32, 2},   {kFma, kF16x2, 3},      {kMul, kF16, 2},
+      {kRcp, kF32, 1, kApprox},  {kRsqrt, kF32, 1}, {kEx2, kF32, 1},        {kMad, kU32, 3, kWide},
+      {kLg2, kF32, 1, kFtz},     {kSin, kF32, 1}};
   for (const Form& form : forms) {
     Bench best;
     Bench portable;
@@ -79,15 +79,6 @@ void expect_lanes(Bench& bench, Oracle oracle) {
     });
     ASSERT_EQ(result, expected) << disassemble(bench.program, 0) << ", seed " << seed;
   }
-}
-
-TEST(Integers, DivisionThroughDoublesIsExact) {
-  Bench as_unsigned;
-  emit_on_operands(as_unsigned, Opcode::kDiv, Type::kU32, 2);
-  expect_lanes(as_unsigned, [](uint32_t a, uint32_t b, uint32_t) { return b == 0 ? ~0U : a / b; });
-  Bench as_signed;
-  emit_on_operands(as_signed, Opcode::kRem, Type::kS32, 2);
-  expect_lanes(as_signed, [](int32_t a, int32_t b, uint32_t) { return b == 0 ? -1 : int64_t{a} % b; });
 }
 
 TEST(Integers, CarriesAndBorrowsChainIntoALongerNumber) {

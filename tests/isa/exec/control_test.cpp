@@ -56,42 +56,41 @@ TEST(Divergence, AJoinDoesNotWaitForLanesThatExited) {
   EXPECT_EQ(bench.words(), row_of([](unsigned lane) { return lane >= 8 && lane < 20 ? 0xfff00 : 0; }));
 }
 
-TEST(Calls, EachLaneReturnsFromItsOwnDepth) {
-  Bench bench;
-  bench.special(reg(0), SpecialRegister::kTidX);
-  bench.emit(Opcode::kMov, Type::kB32, reg(1), {reg(0)});
-  bench.emit(Opcode::kMov, Type::kB32, reg(2), {bench.literal(0)});
-  bench.emit(Opcode::kCall).target = 9;
-  bench.emit(Opcode::kActiveMask, Type::kB32, reg(3));
-  bench.emit(Opcode::kAnd, Type::kB32, reg(2), {reg(2), reg(3)});
-  bench.report_and_exit(reg(0), reg(2));
-  // f: if (r1 == 0) return; --r1; f(); r2 += 3;
-  bench.compare(pred(1), reg(1), Comparison::kEq, bench.literal(0));
-  bench.emit(Opcode::kReturn).guard = pred(1);
-  bench.add(reg(1), reg(1), negated(bench.literal(1)));
-  bench.emit(Opcode::kCall).target = 9;
-  bench.add(reg(2), reg(2), bench.literal(3));
-  bench.emit(Opcode::kReturn);
-  bench.run();
-  EXPECT_EQ(bench.words(), row_of([](unsigned lane) { return 3 * lane; }));
+TEST(Divergence, ASplitThatFindsNoRoomMeetsAtTheJoinAroundIt) {
+  Paths paths;
+  Path running{0, kAllLanes};
+  paths.reset(kAllLanes);
+  for (uint32_t join = 200; join > 200 - 40; --join) paths.open_join(running, join);
+  EXPECT_EQ(paths.frames().size(), 32U);
+  EXPECT_EQ(running.join, 200U - 31);
+  paths.fork(running, 0xff, 7);
+  paths.reach_join(running, running.lanes);
+  ASSERT_TRUE(paths.resume(running));
+  EXPECT_EQ(running.lanes, 0xffU);
+  paths.reach_join(running, running.lanes);
+  ASSERT_TRUE(paths.resume(running));
+  EXPECT_EQ(std::pair(running.pc, running.lanes), std::pair(200U - 31, kAllLanes));
 }
 
-TEST(Calls, EndlessRecursionOverflowsTheStack) {
-  Bench bench;
-  bench.emit(Opcode::kCall).target = 0;
-  EXPECT_THAT(fault_of(FaultKind::kStackOverflow, [&] { bench.run(); }), HasSubstr("cudaLimitStackSize"));
+TEST(Calls, AReturnToNowhereIsAFault) {
+  for (const uint32_t first : {0, 1}) {
+    Bench bench;
+    bench.emit(first == 0 ? Opcode::kNop : Opcode::kCall, Type::kNone, reg(1)).target = 1;
+    bench.emit(Opcode::kReturn, Type::kNone, {}, {bench.literal(1000 * first)});
+    EXPECT_THAT(fault_of(FaultKind::kInvalidPc, [&] { bench.run(); }), HasSubstr("overwritten its stack"));
+  }
 }
 
 TEST(Calls, PointersSendLanesToDifferentFunctions) {
   Bench bench;
   begin_with_low_lanes(bench, 5);
   bench.emit(Opcode::kSelp, Type::kB64, reg(2, 2), {bench.literal(0x100, 2), bench.literal(0x200, 2), pred(1)});
-  bench.emit(Opcode::kCallIndirect, Type::kNone, {}, {reg(2, 2)});
+  bench.emit(Opcode::kCallIndirect, Type::kNone, reg(2), {reg(2, 2)});
   bench.report_and_exit(reg(0), reg(1));
   for (const uint32_t address : {0x100, 0x200}) {
     bench.program.functions.push_back({address, bench.here()});
     bench.add(reg(1), reg(0), bench.literal(address));
-    bench.emit(Opcode::kReturn);
+    bench.emit(Opcode::kReturn, Type::kNone, {}, {reg(2)});
   }
   EXPECT_EQ(bench.run(), 4 + 2 * 2 + 3);
   EXPECT_EQ(bench.words(), row_of([](unsigned lane) { return lane + (lane < 5 ? 0x100 : 0x200); }));
@@ -143,15 +142,15 @@ TEST(IndependentThreads, ASpinYieldsThoughItCallsAndDivergesOnTheWay) {
   begin_with_low_lanes(bench, 1);
   bench.compare(pred(3), reg(0), Comparison::kLt, bench.literal(9));
   bench.branch(pred(1), 7, 7);
-  bench.emit(Opcode::kCall).target = 9;
+  bench.emit(Opcode::kCall, Type::kNone, reg(5)).target = 9;
   bench.compare(pred(2), reg(1), Comparison::kEq, bench.literal(0));
   bench.branch(pred(2), 4, 7);
   bench.atomic(AtomicOp::kAdd, Space::kGlobal, {}, {flag, bench.literal(1)});
   bench.emit(Opcode::kExit);
   bench.branch(pred(3), 11, 11);
-  bench.emit(Opcode::kTimingOnly);
+  bench.emit(Opcode::kNop);
   bench.load(Space::kGlobal, Type::kB32, reg(1), flag).flags = kStrong;
-  bench.emit(Opcode::kReturn);
+  bench.emit(Opcode::kReturn, Type::kNone, {}, {reg(5)});
   bench.run();
   EXPECT_EQ(bench.word(0), 32);
 }
@@ -317,7 +316,7 @@ TEST(FunctionalRun, StartsMoreBlocksWhenTheFirstWaitsForThem) {
 TEST(FunctionalRun, CountsWarpsThreadsAndBlocks) {
   Bench bench;
   bench.shape.grid.y = 2;
-  bench.emit(Opcode::kTimingOnly);
+  bench.emit(Opcode::kNop);
   bench.emit(Opcode::kExit);
   bench.start(40);
   FunctionalRun run(*bench.grid, 1);

@@ -94,8 +94,11 @@ TEST(CodeShape, ShortDivergentBlocksAreGuardedAndLongOnesBracketed) {
   };
   EXPECT_EQ(count_of(lower_if(8, 70), "bra"), 0U);
   EXPECT_EQ(count_of(lower_if(10, 70), "bra"), 1U);
-  EXPECT_EQ(count_of(lower_if(10, 70), "timing.branch"), 2U);
-  EXPECT_EQ(count_of(lower_if(10, 52), "timing.branch"), 0U);
+  const auto brackets = [](const Program& code) {
+    return count_of(code, "nop.branch") + count_of(code, "nop.refetch");
+  };
+  EXPECT_EQ(brackets(lower_if(10, 70)), 2U);
+  EXPECT_EQ(brackets(lower_if(10, 52)), 0U);
 }
 
 TEST(CodeShape, AnIndexIsAddedOnceToPointersThatDifferByAConstant) {
@@ -117,9 +120,12 @@ TEST(CodeShape, ATextureFetchLeavesOutTheLastChannelsIfNothingReadsThem) {
 
 TEST(CodeShape, DivisionTakesTheInstructionsOfTheRealSequence) {
   const auto length_with = [](const std::string& instruction) {
-    return lower_body("ld.global.v2.u64 {d0, d1}, [slot]; mov.b64 {r0, r1}, d1;" + instruction +
-                      "st.global.u32 [slot], r0; st.global.u64 [slot+8], d0;")
-        .code.size();
+    const Program program = lower_body("ld.global.v2.u64 {d0, d1}, [slot]; mov.b64 {r0, r1}, d1;" + instruction +
+                                       "st.global.u32 [slot], r0; st.global.u64 [slot+8], d0;");
+    size_t length = program.code.size();
+    // Usual operands branch over the path for the others.
+    for (const uint32_t pc : find_all(program, "bra")) length -= program.code[pc].target - pc - 1;
+    return length;
   };
   EXPECT_EQ(length_with("div.u32 r0, r0, r1;") - length_with(""), 18U);
   EXPECT_EQ(length_with("div.rn.f32 r0, r0, r1;") - length_with(""), 10U);

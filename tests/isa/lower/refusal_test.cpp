@@ -102,7 +102,7 @@ TEST(Image, IsCheckedWhenItIsRead) {
     return error_of([&] { static_cast<void>(deserialize(serialize(program))); });
   };
   EXPECT_THAT(error_after([](Program& program) { program.register_rows = 0; }), HasSubstr("a bad destination"));
-  EXPECT_THAT(error_after([](Program& program) { program.code[0].target = 1000; }), HasSubstr("a target outside"));
+  EXPECT_THAT(error_after([](Program& program) { program.code.back().target = 1000; }), HasSubstr("a target outside"));
   EXPECT_THAT(error_after([](Program& program) { program.code.pop_back(); }), HasSubstr("runs past its end"));
 }
 

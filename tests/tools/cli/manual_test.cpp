@@ -6,8 +6,9 @@ namespace heddle::test {
 namespace {
 
 TEST(Manual, ReferencePagesAreUpToDate) {
-  for (const std::string page : {"keys", "counters"}) {
-    EXPECT_EQ(read_text(source_path("docs/" + page + ".md")), run_command({HEDDLE_REFERENCE, page}).out)
+  for (const std::string file : {"docs/keys.md", "docs/counters.md", "docs/isa.md", "rtl/decoder/heddle_decoder_pkg.sv",
+                                 "rtl/decoder/heddle_decoder.sv"}) {
+    EXPECT_EQ(read_text(source_path(file)), run_command({HEDDLE_REFERENCE, file}).out)
         << "run scripts/build update_docs";
   }
 }

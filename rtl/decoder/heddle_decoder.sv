@@ -1,0 +1,264 @@
+// Generated from isa/machine/opcodes.def and encoding.def by `scripts/build update_docs`. See docs/isa.md.
+module heddle_decoder (
+  input  logic [127:0] word_i,
+  output heddle_decoder_pkg::fields_t fields_o,  // 0 where the word's format has no such field.
+  output logic legal_o  // The opcode is known, and the unused bits are 0.
+);
+  import heddle_decoder_pkg::*;
+
+  always_comb begin
+    fields_o = '0;
+    case (word_i[6:0])
+      OpMadc, OpSelp, OpAdd, OpSub, OpMul, OpMad, OpFma,
+      OpMin, OpMax, OpAbs, OpNeg, OpAdd3, OpShiftadd, OpMul24,
+      OpMad24, OpSad, OpCopysign: begin  // arithmetic
+        fields_o.opcode = word_i[6:0];
+        fields_o.guard = word_i[12:7];
+        fields_o.not_guard = word_i[13:13];
+        fields_o.unit = word_i[17:14];
+        fields_o.d = word_i[27:18];
+        fields_o.a = word_i[37:28];
+        fields_o.negate_a = word_i[38:38];
+        fields_o.b = word_i[48:39];
+        fields_o.negate_b = word_i[49:49];
+        fields_o.c = word_i[59:50];
+        fields_o.negate_c = word_i[60:60];
+        fields_o.data_type = word_i[65:61];
+        fields_o.size_d = 2'(word_i[66:66]);
+        fields_o.size_a = 2'(word_i[67:67]);
+        fields_o.size_b = 2'(word_i[68:68]);
+        fields_o.size_c = 2'(word_i[69:69]);
+        fields_o.p = word_i[75:70];
+        fields_o.e = 10'(word_i[82:76]);
+        fields_o.negate_e = word_i[83:83];
+        fields_o.absolute_a = word_i[84:84];
+        fields_o.absolute_b = word_i[85:85];
+        fields_o.absolute_c = word_i[86:86];
+        fields_o.rounding = 3'(word_i[88:87]);
+        fields_o.ftz = word_i[89:89];
+        fields_o.sat = word_i[90:90];
+        fields_o.relu = word_i[91:91];
+        fields_o.hi = word_i[92:92];
+        fields_o.wide = word_i[93:93];
+        fields_o.nan = word_i[94:94];
+        fields_o.xorsign = word_i[95:95];
+        fields_o.immediate = word_i[127:96];
+        legal_o = 1'b1;
+      end
+      OpShiftaddc, OpShfWide, OpAnd, OpOr, OpXor, OpNot, OpCnot,
+      OpLop3, OpShl, OpShr, OpShfL, OpShfR, OpSzext, OpBmsk,
+      OpPrmt: begin  // logic
+        fields_o.opcode = word_i[6:0];
+        fields_o.guard = word_i[12:7];
+        fields_o.not_guard = word_i[13:13];
+        fields_o.unit = word_i[17:14];
+        fields_o.d = word_i[27:18];
+        fields_o.a = word_i[37:28];
+        fields_o.negate_a = word_i[38:38];
+        fields_o.b = word_i[48:39];
+        fields_o.negate_b = word_i[49:49];
+        fields_o.c = word_i[59:50];
+        fields_o.negate_c = word_i[60:60];
+        fields_o.data_type = word_i[65:61];
+        fields_o.size_d = 2'(word_i[66:66]);
+        fields_o.size_a = 2'(word_i[67:67]);
+        fields_o.size_b = 2'(word_i[68:68]);
+        fields_o.size_c = 2'(word_i[69:69]);
+        fields_o.p = word_i[75:70];
+        fields_o.e = 10'(word_i[82:76]);
+        fields_o.negate_e = word_i[83:83];
+        fields_o.mode = word_i[91:84];
+        fields_o.combine = word_i[93:92];
+        fields_o.hi = word_i[94:94];
+        fields_o.wrap = word_i[95:95];
+        fields_o.immediate = word_i[127:96];
+        legal_o = 1'b1;
+      end
+      OpSetpEx, OpSetp: begin  // compare
+        fields_o.opcode = word_i[6:0];
+        fields_o.guard = word_i[12:7];
+        fields_o.not_guard = word_i[13:13];
+        fields_o.unit = word_i[17:14];
+        fields_o.d = word_i[27:18];
+        fields_o.a = word_i[37:28];
+        fields_o.negate_a = word_i[38:38];
+        fields_o.b = word_i[48:39];
+        fields_o.negate_b = word_i[49:49];
+        fields_o.c = word_i[59:50];
+        fields_o.negate_c = word_i[60:60];
+        fields_o.source_type = word_i[65:61];
+        fields_o.size_d = 2'(word_i[66:66]);
+        fields_o.size_a = 2'(word_i[67:67]);
+        fields_o.size_b = 2'(word_i[68:68]);
+        fields_o.size_c = 2'(word_i[69:69]);
+        fields_o.p = word_i[75:70];
+        fields_o.e = 10'(word_i[82:76]);
+        fields_o.negate_e = word_i[83:83];
+        fields_o.absolute_a = word_i[84:84];
+        fields_o.absolute_b = word_i[85:85];
+        fields_o.mode = 8'(word_i[89:86]);
+        fields_o.combine = word_i[91:90];
+        fields_o.ftz = word_i[92:92];
+        fields_o.immediate = word_i[127:96];
+        legal_o = word_i[95:93] == '0;
+      end
+      OpCvt, OpCvtPack, OpSlct, OpDp4a, OpDp2a, OpSet: begin  // convert
+        fields_o.opcode = word_i[6:0];
+        fields_o.guard = word_i[12:7];
+        fields_o.not_guard = word_i[13:13];
+        fields_o.unit = word_i[17:14];
+        fields_o.d = word_i[27:18];
+        fields_o.a = word_i[37:28];
+        fields_o.negate_a = word_i[38:38];
+        fields_o.b = word_i[48:39];
+        fields_o.negate_b = word_i[49:49];
+        fields_o.c = word_i[59:50];
+        fields_o.negate_c = word_i[60:60];
+        fields_o.data_type = word_i[65:61];
+        fields_o.size_d = 2'(word_i[66:66]);
+        fields_o.size_a = 2'(word_i[67:67]);
+        fields_o.size_b = 2'(word_i[68:68]);
+        fields_o.size_c = 2'(word_i[69:69]);
+        fields_o.source_type = word_i[74:70];
+        fields_o.rounding = word_i[77:75];
+        fields_o.mode = 8'(word_i[81:78]);
+        fields_o.combine = word_i[83:82];
+        fields_o.ftz = word_i[84:84];
+        fields_o.sat = word_i[85:85];
+        fields_o.relu = word_i[86:86];
+        fields_o.hi = word_i[87:87];
+        fields_o.satfinite = word_i[88:88];
+        fields_o.integral = word_i[89:89];
+        fields_o.immediate = word_i[127:96];
+        legal_o = word_i[95:90] == '0;
+      end
+      OpDivCheck, OpSetpMnmx, OpSpecial, OpTestp, OpRcp, OpSqrt, OpRsqrt,
+      OpEx2, OpLg2, OpSin, OpCos, OpTanh, OpPopc, OpBrev,
+      OpBfind: begin  // special
+        fields_o.opcode = word_i[6:0];
+        fields_o.guard = word_i[12:7];
+        fields_o.not_guard = word_i[13:13];
+        fields_o.unit = word_i[17:14];
+        fields_o.d = word_i[27:18];
+        fields_o.a = word_i[37:28];
+        fields_o.negate_a = word_i[38:38];
+        fields_o.b = word_i[48:39];
+        fields_o.negate_b = word_i[49:49];
+        fields_o.c = word_i[59:50];
+        fields_o.negate_c = word_i[60:60];
+        fields_o.data_type = word_i[65:61];
+        fields_o.size_d = 2'(word_i[66:66]);
+        fields_o.size_a = 2'(word_i[67:67]);
+        fields_o.size_b = 2'(word_i[68:68]);
+        fields_o.size_c = 2'(word_i[69:69]);
+        fields_o.p = word_i[75:70];
+        fields_o.mode = 8'(word_i[80:76]);
+        fields_o.absolute_a = word_i[81:81];
+        fields_o.absolute_b = word_i[82:82];
+        fields_o.ftz = word_i[83:83];
+        fields_o.approx = word_i[84:84];
+        fields_o.hi = word_i[85:85];
+        fields_o.shiftamt = word_i[86:86];
+        fields_o.immediate = word_i[127:96];
+        legal_o = word_i[95:87] == '0;
+      end
+      OpNop, OpMov, OpBfe, OpBfi, OpFns, OpShfl, OpVote,
+      OpMatchAny, OpMatchAll, OpRedux, OpElect, OpActivemask, OpBarWarpSync, OpMovmatrix,
+      OpNanosleep, OpBar, OpService: begin  // vector
+        fields_o.opcode = word_i[6:0];
+        fields_o.guard = word_i[12:7];
+        fields_o.not_guard = word_i[13:13];
+        fields_o.unit = word_i[17:14];
+        fields_o.d = word_i[27:18];
+        fields_o.a = word_i[37:28];
+        fields_o.negate_a = word_i[38:38];
+        fields_o.b = word_i[48:39];
+        fields_o.negate_b = word_i[49:49];
+        fields_o.c = word_i[59:50];
+        fields_o.negate_c = word_i[60:60];
+        fields_o.data_type = word_i[65:61];
+        fields_o.size_d = word_i[67:66];
+        fields_o.size_a = word_i[69:68];
+        fields_o.size_b = word_i[71:70];
+        fields_o.size_c = word_i[73:72];
+        fields_o.p = word_i[79:74];
+        fields_o.e = word_i[89:80];
+        fields_o.size_e = word_i[90:90];
+        fields_o.mode = 8'(word_i[94:91]);
+        fields_o.immediate = word_i[127:96];
+        legal_o = word_i[95:95] == '0;
+      end
+      OpMma: begin  // matrix
+        fields_o.opcode = word_i[6:0];
+        fields_o.guard = word_i[12:7];
+        fields_o.not_guard = word_i[13:13];
+        fields_o.unit = word_i[17:14];
+        fields_o.d = word_i[27:18];
+        fields_o.a = word_i[37:28];
+        fields_o.negate_a = word_i[38:38];
+        fields_o.b = word_i[48:39];
+        fields_o.negate_b = word_i[49:49];
+        fields_o.c = word_i[59:50];
+        fields_o.negate_c = word_i[60:60];
+        fields_o.data_type = word_i[65:61];
+        fields_o.size_d = word_i[67:66];
+        fields_o.size_a = word_i[69:68];
+        fields_o.size_b = word_i[71:70];
+        fields_o.size_c = word_i[73:72];
+        fields_o.source_type = word_i[78:74];
+        fields_o.second_type = word_i[83:79];
+        fields_o.mode = 8'(word_i[86:84]);
+        fields_o.rounding = 3'(word_i[88:87]);
+        fields_o.satfinite = word_i[89:89];
+        fields_o.offset = word_i[127:96];
+        legal_o = word_i[95:90] == '0;
+      end
+      OpLd, OpSt, OpAtom, OpLdmatrix, OpStmatrix, OpCpAsync, OpPrefetch,
+      OpTex, OpCpAsyncCommit, OpCpAsyncWait, OpFence: begin  // memory
+        fields_o.opcode = word_i[6:0];
+        fields_o.guard = word_i[12:7];
+        fields_o.not_guard = word_i[13:13];
+        fields_o.unit = word_i[17:14];
+        fields_o.d = word_i[27:18];
+        fields_o.a = word_i[37:28];
+        fields_o.negate_a = word_i[38:38];
+        fields_o.b = word_i[48:39];
+        fields_o.negate_b = word_i[49:49];
+        fields_o.c = word_i[59:50];
+        fields_o.negate_c = word_i[60:60];
+        fields_o.data_type = word_i[65:61];
+        fields_o.size_d = word_i[67:66];
+        fields_o.size_a = word_i[69:68];
+        fields_o.size_b = word_i[71:70];
+        fields_o.size_c = word_i[73:72];
+        fields_o.source_type = word_i[78:74];
+        fields_o.mode = 8'(word_i[82:79]);
+        fields_o.space = word_i[85:83];
+        fields_o.scope = word_i[87:86];
+        fields_o.ordered = word_i[88:88];
+        fields_o.cg = word_i[89:89];
+        fields_o.nc = word_i[90:90];
+        fields_o.acquire = word_i[91:91];
+        fields_o.spin = word_i[92:92];
+        fields_o.trans = word_i[93:93];
+        fields_o.offset = word_i[127:96];
+        legal_o = word_i[95:94] == '0;
+      end
+      OpBra, OpBrx, OpCall, OpCallx, OpRet, OpExit, OpTrap: begin  // control
+        fields_o.opcode = word_i[6:0];
+        fields_o.guard = word_i[12:7];
+        fields_o.not_guard = word_i[13:13];
+        fields_o.unit = word_i[17:14];
+        fields_o.d = word_i[27:18];
+        fields_o.a = word_i[37:28];
+        fields_o.negate_a = word_i[38:38];
+        fields_o.size_a = 2'(word_i[39:39]);
+        fields_o.join_at = word_i[67:40];
+        fields_o.count = word_i[95:68];
+        fields_o.target = word_i[127:96];
+        legal_o = 1'b1;
+      end
+      default: legal_o = 1'b0;
+    endcase
+  end
+endmodule

@@ -1,0 +1,167 @@
+// Generated from isa/machine/opcodes.def and encoding.def by `scripts/build update_docs`. See docs/isa.md.
+package heddle_decoder_pkg;
+  typedef enum logic [6:0] {
+    OpNop = 0,
+    OpShiftaddc = 2,
+    OpMadc = 3,
+    OpSetpEx = 4,
+    OpShfWide = 5,
+    OpDivCheck = 11,
+    OpSetpMnmx = 12,
+    OpMov = 17,
+    OpSpecial = 18,
+    OpCvt = 19,
+    OpCvtPack = 20,
+    OpSelp = 21,
+    OpSlct = 22,
+    OpAdd = 23,
+    OpSub = 24,
+    OpMul = 25,
+    OpMad = 26,
+    OpFma = 27,
+    OpMin = 30,
+    OpMax = 31,
+    OpAbs = 32,
+    OpNeg = 33,
+    OpAdd3 = 34,
+    OpShiftadd = 35,
+    OpMul24 = 36,
+    OpMad24 = 37,
+    OpSad = 38,
+    OpDp4a = 39,
+    OpDp2a = 40,
+    OpCopysign = 41,
+    OpTestp = 42,
+    OpRcp = 43,
+    OpSqrt = 44,
+    OpRsqrt = 45,
+    OpEx2 = 46,
+    OpLg2 = 47,
+    OpSin = 48,
+    OpCos = 49,
+    OpTanh = 50,
+    OpAnd = 51,
+    OpOr = 52,
+    OpXor = 53,
+    OpNot = 54,
+    OpCnot = 55,
+    OpLop3 = 56,
+    OpShl = 57,
+    OpShr = 58,
+    OpShfL = 59,
+    OpShfR = 60,
+    OpSzext = 61,
+    OpBmsk = 62,
+    OpPopc = 63,
+    OpBrev = 65,
+    OpBfind = 66,
+    OpBfe = 67,
+    OpBfi = 68,
+    OpFns = 69,
+    OpPrmt = 70,
+    OpSetp = 71,
+    OpSet = 72,
+    OpLd = 73,
+    OpSt = 74,
+    OpAtom = 75,
+    OpLdmatrix = 76,
+    OpStmatrix = 77,
+    OpCpAsync = 78,
+    OpPrefetch = 79,
+    OpTex = 80,
+    OpCpAsyncCommit = 81,
+    OpCpAsyncWait = 82,
+    OpFence = 83,
+    OpShfl = 84,
+    OpVote = 85,
+    OpMatchAny = 86,
+    OpMatchAll = 87,
+    OpRedux = 88,
+    OpElect = 89,
+    OpActivemask = 90,
+    OpBarWarpSync = 91,
+    OpMovmatrix = 92,
+    OpMma = 93,
+    OpBra = 94,
+    OpBrx = 95,
+    OpCall = 96,
+    OpCallx = 97,
+    OpRet = 98,
+    OpExit = 99,
+    OpTrap = 106,
+    OpNanosleep = 107,
+    OpBar = 108,
+    OpService = 109
+  } opcode_e;
+
+  typedef enum logic [9:0] {
+    CodeNone = 0,
+    CodeAllOnes = 1,
+    CodeImmediate = 2,
+    CodeImmediateSigned = 3,
+    CodeImmediateHigh = 4,
+    CodeParameterAtImmediate = 5,
+    CodeConstantAtImmediate = 6,
+    CodeFirstLaunchValue = 32,
+    CodeFirstPredicate = 64,
+    CodeFirstParameter = 128,
+    CodeFirstSmallLiteral = 256,
+    CodeFirstRegister = 512
+  } operand_code_e;
+
+  typedef struct packed {
+    logic [6:0] opcode;
+    logic [5:0] guard;
+    logic not_guard;
+    logic [3:0] unit;
+    logic [9:0] d;
+    logic [9:0] a;
+    logic [9:0] b;
+    logic [9:0] c;
+    logic [9:0] e;
+    logic [5:0] p;
+    logic negate_a;
+    logic negate_b;
+    logic negate_c;
+    logic negate_e;
+    logic absolute_a;
+    logic absolute_b;
+    logic absolute_c;
+    logic [1:0] size_d;
+    logic [1:0] size_a;
+    logic [1:0] size_b;
+    logic [1:0] size_c;
+    logic size_e;
+    logic [4:0] data_type;
+    logic [4:0] source_type;
+    logic [4:0] second_type;
+    logic [7:0] mode;
+    logic [2:0] rounding;
+    logic [1:0] combine;
+    logic [2:0] space;
+    logic [1:0] scope;
+    logic [27:0] join_at;
+    logic [27:0] count;
+    logic [31:0] immediate;
+    logic [31:0] offset;
+    logic [31:0] target;
+    logic ftz;
+    logic sat;
+    logic relu;
+    logic satfinite;
+    logic approx;
+    logic hi;
+    logic wide;
+    logic wrap;
+    logic shiftamt;
+    logic nan;
+    logic xorsign;
+    logic integral;
+    logic trans;
+    logic ordered;
+    logic cg;
+    logic nc;
+    logic acquire;
+    logic spin;
+  } fields_t;
+endpackage

@@ -1,0 +1,1 @@
+heddle_test(machine_test USES heddle_lower heddle_exec heddle_end_to_end)
