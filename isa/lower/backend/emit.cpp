@@ -82,12 +82,22 @@ class Emitter {
     const uint32_t first_pc = pc();
     const size_t first_entry = program_.jump_tables.size();
     std::vector<uint32_t> starts(count, kNoJoin);
+    std::vector<BlockId> rare;
     for (BlockId block = 0, next = 0; block < count; block = next) {
       for (++next; next < count && folded[next];) ++next;
       starts[block] = pc();
-      const Code& code = block_at(block).code;
-      std::for_each(code.begin(), std::prev(code.end()), [&](const Inst& inst) { emit_instruction(inst); });
-      emit_terminator(block, next, joins[block]);
+      if (block_at(block).is_rare) {
+        // Its code goes last, out of the instruction cache's way. Here ptxas has a call.
+        append_step({Opcode::kBranch}, {}, block_at(block).terminator()).target =
+            static_cast<BlockId>(count + rare.size());
+        rare.push_back(block);
+      } else {
+        emit_block(block, next, joins[block]);
+      }
+    }
+    for (const BlockId block : rare) {
+      starts.push_back(pc());
+      emit_block(block, kNone, joins[block]);
     }
     // Until now, targets and joins have been blocks.
     for (Instruction& instruction : std::span(program_.code).subspan(first_pc)) {
@@ -97,6 +107,12 @@ class Emitter {
       instruction.join = starts[instruction.join] + (reconverges(block_at(instruction.join).code.front()) ? 1 : 0);
     }
     for (uint32_t& entry : std::span(program_.jump_tables).subspan(first_entry)) entry = starts[entry];
+  }
+
+  void emit_block(BlockId block, BlockId next, BlockId join) {
+    const Code& code = block_at(block).code;
+    std::for_each(code.begin(), std::prev(code.end()), [&](const Inst& inst) { emit_instruction(inst); });
+    emit_terminator(block, next, join);
   }
 
   void emit_terminator(BlockId index, BlockId next, BlockId join) {

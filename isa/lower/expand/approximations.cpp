@@ -13,6 +13,9 @@ class Approximation : public Reals {
   Operand expand() {
     const Operand& a = inst_.src[0];
     if (inst_.opcode == kDiv) return divide(a, inst_.src[1]);
+    // ptxas scales an angle to turns first, which this SFU does itself. The product only flushes it.
+    if (inst_.opcode == kSin || inst_.opcode == kCos)
+      return step(inst_.opcode, type, {multiply(a, number(1), kFtz | kPinned)}, inst_.flags);
     if (inst_.has(kFtz)) return {};
     switch (inst_.opcode) {
       case kRcp: {

@@ -61,9 +61,11 @@ class Divider : Sequence {
     return wants_quotient_ ? quotient : remainder;
   }
 
-  /// A little under 2^bits / b. It depends on nothing else, so a loop that divides by one value finds it once.
+  /// A little under 2^bits / b. A loop that divides by one word finds it once; for two words, ptxas has a call each
+  /// time.
   Operand reciprocal(const Operand& b, const Operand& negative) {
-    const Operand estimate = step(kRcp, Type::kF32, {convert(Type::kF32, unsigned_, b, Rounding::kUp)}, kApprox | kFtz);
+    const Operand real = convert(Type::kF32, unsigned_, b, Rounding::kUp, words_ == 2 ? kPinned : 0);
+    const Operand estimate = step(kRcp, Type::kF32, {real}, kApprox | kFtz);
     // Scaled through its exponent, and lowered by more than the SFU's error.
     const Operand scaled = step(kAdd, Type::kU32, {estimate, Word::literal((bits_ << 23) - 2)});
     Operand inverse = convert(unsigned_, Type::kF32, scaled, Rounding::kZero, kToIntegral);

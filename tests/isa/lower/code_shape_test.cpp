@@ -122,10 +122,9 @@ TEST(CodeShape, DivisionTakesTheInstructionsOfTheRealSequence) {
   const auto length_with = [](const std::string& instruction) {
     const Program program = lower_body("ld.global.v2.u64 {d0, d1}, [slot]; mov.b64 {r0, r1}, d1;" + instruction +
                                        "st.global.u32 [slot], r0; st.global.u64 [slot+8], d0;");
-    size_t length = program.code.size();
-    // Usual operands branch over the path for the others.
-    for (const uint32_t pc : find_all(program, "bra")) length -= program.code[pc].target - pc - 1;
-    return length;
+    // Usual operands branch over the jump to the path for the others, which follows the exit.
+    const uint32_t length = find_all(program, "exit").at(0);
+    return length + 1 == program.code.size() ? length : length - 1;
   };
   EXPECT_EQ(length_with("div.u32 r0, r0, r1;") - length_with(""), 18U);
   EXPECT_EQ(length_with("div.rn.f32 r0, r0, r1;") - length_with(""), 10U);
