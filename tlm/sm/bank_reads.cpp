@@ -23,9 +23,13 @@ class ReadList {
       loads[bank].quarters += BankReads::kQuarters / config.register_read_ports;
     }
     BankReads reads{.registers = static_cast<uint8_t>(count_)};
-    std::partial_sort_copy(loads.begin(), loads.begin() + config.register_banks, reads.busiest.begin(),
-                           reads.busiest.end(),
-                           [](BankReads::Load a, BankReads::Load b) { return a.quarters > b.quarters; });
+    if (config.register_banks <= BankReads::kFewBanks) {
+      std::copy_n(loads.begin(), BankReads::kFewBanks, reads.busiest.begin());
+    } else {
+      std::partial_sort_copy(loads.begin(), loads.begin() + config.register_banks, reads.busiest.begin(),
+                             reads.busiest.end(),
+                             [](BankReads::Load a, BankReads::Load b) { return a.quarters > b.quarters; });
+    }
     return reads;
   }
 

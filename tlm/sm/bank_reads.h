@@ -12,14 +12,16 @@ namespace heddle::model {
 
 struct alignas(16) BankReads {
   static constexpr unsigned kMostBanks = 32;
+  static constexpr unsigned kFewBanks = 2;
   static constexpr unsigned kQuarters = 4;  ///< Of a cycle, which is what a read takes with the most ports.
 
   struct Load {
-    uint8_t bank = kMostBanks;  ///< That is no bank.
+    uint8_t bank = 0;
     uint8_t quarters = 0;
   };
 
-  std::array<Load, 4> busiest{};  ///< Three sources have no more banks, unless they are wide.
+  /// Three sources have no more banks, unless they are wide. Up to kFewBanks are listed in their own order.
+  std::array<Load, 4> busiest{};
   uint8_t registers = 0;
 };
 

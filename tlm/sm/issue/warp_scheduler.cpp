@@ -81,6 +81,7 @@ void WarpScheduler::admit(const Admission& admission) {
   if (state.next == nullptr) return await(state, {scoreboard_.drained_at(state.warp), Stall::kDrain}, now);
   if (std::exchange(state.awaits, Awaits::kNothing) == Awaits::kRoom) {
     if (state.ready_at <= now) return;
+    post_reminder({});
     for (uint64_t& due : std::span(due_warps_).subspan(size_t{state.warp} / 64 * kWheelCycles, kWheelCycles))
       due &= ~bit(state.warp % 64);
     state.ready_at = offered_for_[state.warp];

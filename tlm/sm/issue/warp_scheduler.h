@@ -180,9 +180,20 @@ class WarpScheduler {
   void hold_pipe(Pipe& pipe, const InstructionTiming& timing, Cycle now) const;
   void update_availability(unsigned number, Resource kind, Cycle now);
 
+  struct Reminder {
+    size_t place = 0;
+    uint64_t warp = 0;
+  };
+  /// Enters the one before. The host's loads would wait for a store whose address has only just been worked out.
+  void post_reminder(Reminder next) {
+    due_warps_[unposted_.place] |= unposted_.warp;
+    unposted_ = next;
+  }
+
   // A timing wheel of the coming cycles, which lie from `present_` on.
   Cycle present_ = 0;
   uint64_t filled_ = 0;
+  Reminder unposted_;
   std::array<uint16_t, kWheelCycles> due_schedulers_{};
   HotVector<uint64_t> due_warps_;  ///< For each 64 warp slots, by cycle.
 

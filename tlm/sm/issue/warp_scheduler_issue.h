@@ -22,6 +22,7 @@ inline std::span<const Issue> WarpScheduler::tick(Cycle now) {
 
 inline uint32_t WarpScheduler::wake_warps(Cycle now) {
   issues_end_ = issues_.data();
+  post_reminder({});
   const unsigned slot = now % kWheelCycles;
   present_ = now;
   filled_ &= ~bit(slot);
@@ -200,7 +201,7 @@ inline void WarpScheduler::await(WarpState& state, Scoreboard::Readiness operand
 
 inline void WarpScheduler::remind(unsigned warp, Cycle at, Cycle now) {
   const unsigned slot = std::min(at, now + kWheelCycles - 1) % kWheelCycles;
-  due_warps_[warp / 64 * kWheelCycles + slot] |= bit(warp % 64);
+  post_reminder({warp / 64 * kWheelCycles + slot, bit(warp % 64)});
   filled_ |= bit(slot);
 }
 

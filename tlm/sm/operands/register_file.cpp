@@ -10,7 +10,7 @@ RegisterFile::RegisterFile(const sc_core::sc_module_name& name, const Site& site
     : OperandUnit(name),
       sm_(site.number),
       collectors_(site.config.operand_collectors),
-      few_banks_(site.config.register_banks <= 2),
+      few_banks_(site.config.register_banks <= BankReads::kFewBanks),
       files_(site.config.schedulers) {
   for (unsigned scheduler = 0; scheduler < files_.size(); ++scheduler) files_[scheduler].scheduler = scheduler;
   for (unsigned warp = 0; warp < site.config.max_threads / 32; ++warp)
@@ -26,16 +26,16 @@ void RegisterFile::collect(Operation& operation) {
 
   const Cycle start = now * BankReads::kQuarters;
   Cycle end = start + 1;
-  const auto read = [&](BankReads::Load load) {
-    Cycle& free_at = file.banks_free_at[load.bank];
-    free_at = later(free_at, start) + load.quarters;
-    end = later(end, free_at);
+  const auto read = [&](unsigned bank, unsigned quarters) {
+    Cycle& free_at = file.banks_free_at[bank];
+    free_at = later(free_at, start) + quarters;
+    end = later(end, free_at & ones_if(quarters != 0));
   };
-  read(reads.busiest[0]);
-  read(reads.busiest[1]);
-  if (!few_banks_) {
-    read(reads.busiest[2]);
-    read(reads.busiest[3]);
+  if (few_banks_) {
+    read(0, reads.busiest[0].quarters);
+    read(1, reads.busiest[1].quarters);
+  } else {
+    for (const BankReads::Load load : reads.busiest) read(load.bank, load.quarters);
   }
   const Cycle reading = (end - start + BankReads::kQuarters - 1) / BankReads::kQuarters;
   Counters& counters = operation.run->shares[sm_].counters;

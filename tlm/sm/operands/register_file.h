@@ -26,7 +26,7 @@ class RegisterFile : public OperandUnit {
     unsigned last_warp = ~0U;
     unsigned next_collector = 0;
     std::array<Cycle, kMostCollectors> collectors_free_at{};
-    std::array<Cycle, BankReads::kMostBanks + 1> banks_free_at{};  ///< In quarters of a cycle.
+    std::array<Cycle, BankReads::kMostBanks> banks_free_at{};  ///< In quarters of a cycle.
   };
 
   void collect(Operation& operation);
