@@ -11,8 +11,6 @@
 namespace heddle::reference {
 namespace {
 
-using namespace isa;
-
 constexpr std::string_view kOrigin =
     "// Generated from isa/machine/opcodes.def and encoding.def by `scripts/build update_docs`. See docs/isa.md.\n";
 
@@ -27,36 +25,36 @@ std::string enumerator(std::string prefix, std::string_view name) {
 }
 
 /// In the format that gives it the most.
-unsigned width_of(Field field) {
+unsigned width_of(isa::Field field) {
   unsigned width = 0;
-  for (const FormatSpec& format : format_specs()) {
-    for (const FormatSpec::Slot& slot : format.slots) width = std::max(width, slot.field == field ? slot.bits : 0);
+  for (const isa::FormatSpec& format : isa::format_specs()) {
+    for (const isa::FormatSpec::Slot& slot : format.slots) width = std::max(width, slot.field == field ? slot.bits : 0);
   }
   return width;
 }
 
-void print_enum(std::string_view name, Field field, const std::vector<std::string>& enumerators) {
+void print_enum(std::string_view name, isa::Field field, const std::vector<std::string>& enumerators) {
   fmt::print("  typedef enum logic [{}:0] {{\n    {}\n  }} {};\n\n", width_of(field) - 1,
              fmt::join(enumerators, ",\n    "), name);
 }
 
-void print_case(const FormatSpec& format) {
+void print_case(const isa::FormatSpec& format) {
   constexpr size_t kOpcodesInLine = 7;
   std::string labels;
-  for (size_t count = 0; const OpcodeSpec& spec : opcode_specs()) {
+  for (size_t count = 0; const isa::OpcodeSpec& spec : isa::opcode_specs()) {
     if (!spec.is_encoded() || &spec_of(spec.format) != &format) continue;
     if (count != 0) labels += count % kOpcodesInLine == 0 ? ",\n      " : ", ";
     labels += enumerator("Op", spec.mnemonic);
     ++count;
   }
   fmt::print("      {}: begin  // {}\n", labels, format.name);
-  for (const FormatSpec::Slot& slot : format.slots) {
+  for (const isa::FormatSpec::Slot& slot : format.slots) {
     const std::string bits = fmt::format("word_i[{}:{}]", slot.first + slot.bits - 1, slot.first);
     const unsigned width = width_of(slot.field);
     fmt::print("        fields_o.{} = {};\n", spec_of(slot.field).name,
                slot.bits == width ? bits : fmt::format("{}'({})", width, bits));
   }
-  const FormatSpec::Slot& last = format.slots[format.slots.size() - 2];
+  const isa::FormatSpec::Slot& last = format.slots[format.slots.size() - 2];
   const unsigned unused = last.first + last.bits;
   const unsigned top = format.slots.back().first;
   fmt::print("        legal_o = {};\n      end\n",
@@ -68,18 +66,18 @@ void print_case(const FormatSpec& format) {
 void print_decoder_package() {
   fmt::print("{}package heddle_decoder_pkg;\n", kOrigin);
   std::vector<std::string> opcodes;
-  for (size_t number = 0; number < kOpcodeCount; ++number) {
-    if (const OpcodeSpec& spec = opcode_specs()[number]; spec.is_encoded())
+  for (size_t number = 0; number < isa::kOpcodeCount; ++number) {
+    if (const isa::OpcodeSpec& spec = isa::opcode_specs()[number]; spec.is_encoded())
       opcodes.push_back(fmt::format("{} = {}", enumerator("Op", spec.mnemonic), number));
   }
-  print_enum("opcode_e", Field::kOpcode, opcodes);
+  print_enum("opcode_e", isa::Field::kOpcode, opcodes);
   std::vector<std::string> codes;
-  codes.reserve(kOperandCodeSpecs.size());
-  for (const OperandCodeSpec& spec : kOperandCodeSpecs)
+  codes.reserve(isa::kOperandCodeSpecs.size());
+  for (const isa::OperandCodeSpec& spec : isa::kOperandCodeSpecs)
     codes.push_back(fmt::format("{} = {}", enumerator("Code", spec.name), unsigned{spec.code}));
-  print_enum("operand_code_e", Field::kA, codes);
+  print_enum("operand_code_e", isa::Field::kA, codes);
   fmt::print("  typedef struct packed {{\n");
-  for (const FieldSpec& field : field_specs()) {
+  for (const isa::FieldSpec& field : isa::field_specs()) {
     const unsigned width = width_of(field.field);
     fmt::print("    logic {}{};\n", width == 1 ? "" : fmt::format("[{}:0] ", width - 1), field.name);
   }
@@ -97,8 +95,8 @@ void print_decoder() {
       "  always_comb begin\n"
       "    fields_o = '0;\n"
       "    case (word_i[{}:0])\n",
-      kOrigin, kInstructionBits - 1, width_of(Field::kOpcode) - 1);
-  for (const FormatSpec& format : format_specs()) print_case(format);
+      kOrigin, isa::kInstructionBits - 1, width_of(isa::Field::kOpcode) - 1);
+  for (const isa::FormatSpec& format : isa::format_specs()) print_case(format);
   fmt::print("      default: legal_o = 1'b0;\n    endcase\n  end\nendmodule\n");
 }
 

@@ -53,12 +53,13 @@ void print_counters() {
 }  // namespace heddle::reference
 
 int main(int argc, char** argv) {
-  using namespace heddle::reference;
-  const std::map<std::string_view, void (*)()> files{{"docs/keys.md", print_keys},
-                                                     {"docs/counters.md", print_counters},
-                                                     {"docs/isa.md", print_isa_page},
-                                                     {"rtl/decoder/heddle_decoder_pkg.sv", print_decoder_package},
-                                                     {"rtl/decoder/heddle_decoder.sv", print_decoder}};
+  namespace reference = heddle::reference;
+  const std::map<std::string_view, void (*)()> files{
+      {"docs/keys.md", reference::print_keys},
+      {"docs/counters.md", reference::print_counters},
+      {"docs/isa.md", reference::print_isa_page},
+      {"rtl/decoder/heddle_decoder_pkg.sv", reference::print_decoder_package},
+      {"rtl/decoder/heddle_decoder.sv", reference::print_decoder}};
   const auto file = files.find(argc == 2 ? argv[1] : "");
   if (file == files.end()) return 1;
   file->second();

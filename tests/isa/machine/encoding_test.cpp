@@ -55,7 +55,7 @@ std::string expected_of(const InstructionWord& word) {
 }
 
 TEST(Encoding, TheRtlDecoderAgrees) {
-  using namespace heddle::test;
+  using heddle::test::rtl_path;
   HEDDLE_SKIP_WITHOUT_ICARUS();
   std::string bench =
       "module bench; logic [127:0] word; heddle_decoder_pkg::fields_t fields; logic legal;"
@@ -72,9 +72,9 @@ TEST(Encoding, TheRtlDecoderAgrees) {
     bench += fmt::format("check(128'h{});\n", to_text(word));
     expected += expected_of(word);
   }
-  Scratch scratch;
-  const Outcome outcome = heddle::test::run_command(
-      {"sh", "-c", fmt::format(R"({0}/iverilog -g2012 -o "$0" "$@" >&2 && {0}/vvp "$0")", kIcarus),
+  heddle::test::Scratch scratch;
+  const heddle::test::Outcome outcome = heddle::test::run_command(
+      {"sh", "-c", fmt::format(R"({0}/iverilog -g2012 -o "$0" "$@" >&2 && {0}/vvp "$0")", heddle::test::kIcarus),
        scratch.path("bench"), rtl_path("heddle_decoder_pkg.sv"), rtl_path("heddle_decoder.sv"),
        scratch.write("bench.sv", bench + "end endmodule\n")});
   EXPECT_TRUE(outcome.out == expected) << outcome.err << outcome.out.substr(0, 500);
