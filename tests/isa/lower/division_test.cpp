@@ -16,7 +16,8 @@ using Pairs = std::vector<std::array<Bits, 2>>;
 
 size_t rounds_of_operands() {
   const char* seeds = std::getenv("HEDDLE_TEST_SEEDS");
-  return seeds != nullptr ? 32 * std::stoul(seeds) : 1024;
+  constexpr size_t kMost = 32768;  // More would outlast the harness's patience with a kernel.
+  return seeds != nullptr ? std::min(32 * std::stoul(seeds), kMost) : 1024;
 }
 
 /// The result of `instruction x, a, b` for each pair.
