@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "tests/silicon/programs"
 CORPUS = ROOT / "tests/silicon/corpus"
 REFERENCE = ROOT / "tests/silicon/reference.json"
+TIMED = ["--config", "h100", "--cold-caches"]
 HEDDLE = ROOT / "build/bin/heddle"
 EXECUTABLES = ROOT / "build/benchmarks"
 

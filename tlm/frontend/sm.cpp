@@ -23,7 +23,6 @@ Kind& Sm::add(const UnitFactory& units, const char* name) {
 Sm::Sm(const sc_core::sc_module_name& name, const Site& site, const UnitFactory& units, SmRunner& runner)
     : sc_core::sc_module(name),
       runner_(runner),
-      number_(site.number),
       control_("control", site, now_),
       site_{site.config, site.number, &clocked_, site.instruments, &control_} {
   footprint_.add(this, sizeof(*this));
@@ -108,21 +107,21 @@ void Sm::reset() {
 
 void Sm::receive_block(BlockStart& start) {
   arriving_blocks_.push(start.arrival, start);
-  runner_.wake(number_, start.arrival);
+  runner_.wake(site_.number, start.arrival);
 }
 
 void Sm::receive_response(Packet& packet) {
-  runner_.wake(number_, packet.arrival);
+  runner_.wake(site_.number, packet.arrival);
   responses_.keep(packet);
 }
 
 void Sm::receive_credit(LinkCredit& credit) {
-  runner_.wake(number_, credit.arrival);
+  runner_.wake(site_.number, credit.arrival);
   credits_.keep(credit);
 }
 
 [[gnu::noinline]] void Sm::start_block(const BlockStart& start) {
-  if (start.run->shares[number_].started_blocks == 0) {
+  if (start.run->shares[site_.number].started_blocks == 0) {
     for (OutSocket<L1Start>& unit : starts_)
       unit.send({control_.empty() ? std::optional(start.run->launch.record.l1_bytes) : std::nullopt});
   }

@@ -65,7 +65,6 @@ class Sm : public sc_core::sc_module {
   Mailbox<Packet> responses_{"responses"};
   Mailbox<LinkCredit> credits_{"credits"};
   SmRunner& runner_;
-  unsigned number_;
   WarpControl control_;
   const Site site_;
   std::vector<std::unique_ptr<Unit>> units_;

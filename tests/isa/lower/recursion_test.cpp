@@ -30,7 +30,8 @@ TEST(Recursion, LanesOfDifferentDepthsMeetAfterTheCall) {
 
 TEST(Recursion, WithoutEndOverflowsTheStack) {
   const Module module = module_of(calling_triangle("mov.u32 r0, -1;", "st.global.u32 [slot], r1;"));
-  EXPECT_THAT([&] { run(module); }, testing::ThrowsMessage<Fault>(HasSubstr("stack overflow")));
+  EXPECT_THAT([&] { run(module); },
+              testing::ThrowsMessage<Fault>(AllOf(HasSubstr("stack overflow"), HasSubstr("cudaLimitStackSize"))));
 }
 
 }  // namespace
