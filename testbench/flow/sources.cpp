@@ -21,9 +21,9 @@ std::vector<std::string> identifiers(std::string_view text) {
   std::vector<std::string> words;
   while (!text.empty()) {
     size_t length = 1;
-    if (text[0] == '/' && text.starts_with("//")) {
+    if (text.starts_with("//")) {
       length = text.find('\n');
-    } else if (text[0] == '/' && text.starts_with("/*")) {
+    } else if (text.starts_with("/*")) {
       length = text.find("*/");
     } else if (in_word(text[0])) {
       length = static_cast<size_t>(std::ranges::find_if_not(text, in_word) - text.begin());
@@ -50,11 +50,8 @@ Sources::Sources(UserRtl user) : user_(std::move(user)), list_(user_) {
     files_[name] = {name, std::string(file.text), std::string(file.path)};
   }
   for (const fs::path& folder : list_.library_folders) add_folder(folder);
-  std::vector<std::string> listed;
-  for (const fs::path& path : list_.files) listed.push_back(add_listed(path));
+  for (const fs::path& path : list_.files) listed_.push_back(add_listed(path));
   for (auto& [name, file] : files_) add_headers_of(file);
-  for (const auto& [name, file] : files_) note_declarations(file, false);
-  for (const std::string& name : listed) note_declarations(files_.at(name), true);
 }
 
 void Sources::add_folder(const fs::path& folder) {
@@ -108,15 +105,21 @@ void Sources::add_headers_of(SourceFile& file) {
   }
 }
 
-void Sources::note_declarations(const SourceFile& file, bool listed) {
-  const std::vector<std::string> words = identifiers(file.text);
-  for (size_t i = 0; i + 1 < words.size(); ++i) {
-    const bool declares = words[i] == "module" || words[i] == "package" || words[i] == "interface";
-    if (!declares && !(listed && words[i] == "define")) continue;
-    // Where two files of a folder declare it, the one named after it wins.
-    if (listed || !providers_.contains(words[i + 1]) || fs::path(file.name).stem() == words[i + 1])
-      providers_[words[i + 1]] = file.name;
-  }
+Sources::Providers Sources::find_providers() const {
+  Providers providers;
+  const auto note_declarations = [&](const SourceFile& file, bool listed) {
+    const std::vector<std::string> words = identifiers(file.text);
+    for (size_t i = 0; i + 1 < words.size(); ++i) {
+      const bool declares = words[i] == "module" || words[i] == "package" || words[i] == "interface";
+      if (!declares && !(listed && words[i] == "define")) continue;
+      // Where two files of a folder declare it, the one named after it wins.
+      if (listed || !providers.contains(words[i + 1]) || fs::path(file.name).stem() == words[i + 1])
+        providers[words[i + 1]] = file.name;
+    }
+  };
+  for (const auto& [name, file] : files_) note_declarations(file, false);
+  for (const std::string& name : listed_) note_declarations(files_.at(name), true);
+  return providers;
 }
 
 std::vector<SourceFile> Sources::of_unit(std::string_view unit) const {
@@ -128,20 +131,22 @@ std::vector<SourceFile> Sources::of_unit(std::string_view unit) const {
   }
   if (!defines.empty()) ordered.push_back({"heddle_defines.sv", defines, "--rtl-define"});
   const std::string module = fmt::format("heddle_{}", unit);
+  const Providers providers = find_providers();
   std::vector<std::string> seen;
-  visit(providers_.contains(module) ? providers_.at(module) : module + ".sv", seen, ordered);
+  visit(providers.contains(module) ? providers.at(module) : module + ".sv", providers, seen, ordered);
   return ordered;
 }
 
-void Sources::visit(const std::string& name, std::vector<std::string>& seen, std::vector<SourceFile>& ordered) const {
+void Sources::visit(const std::string& name, const Providers& providers, std::vector<std::string>& seen,
+                    std::vector<SourceFile>& ordered) const {
   if (std::ranges::count(seen, name) != 0) return;
   seen.push_back(name);
   if (headers_.contains(name)) {
-    for (const std::string& header : headers_.at(name)) visit(header, seen, ordered);
+    for (const std::string& header : headers_.at(name)) visit(header, providers, seen, ordered);
   }
   for (const std::string& word : identifiers(files_.at(name).text)) {
-    if (const auto provider = providers_.find(word); provider != providers_.end())
-      visit(provider->second, seen, ordered);
+    if (const auto provider = providers.find(word); provider != providers.end())
+      visit(provider->second, providers, seen, ordered);
   }
   ordered.push_back(files_.at(name));
 }

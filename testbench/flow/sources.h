@@ -36,18 +36,22 @@ class Sources {
   [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
 
  private:
+  /// The file of each module, package, interface and macro.
+  using Providers = std::map<std::string, std::string>;
+
   void add_folder(const std::filesystem::path& folder);
   /// Returns the name that it is known by.
   std::string add_listed(const std::filesystem::path& path);
   /// Finds what a file includes, and gives each a name without folders.
   void add_headers_of(SourceFile& file);
-  void note_declarations(const SourceFile& file, bool listed);
-  void visit(const std::string& file, std::vector<std::string>& seen, std::vector<SourceFile>& ordered) const;
+  [[nodiscard]] Providers find_providers() const;
+  void visit(const std::string& file, const Providers& providers, std::vector<std::string>& seen,
+             std::vector<SourceFile>& ordered) const;
 
   UserRtl user_;
   FileList list_;
   std::map<std::string, SourceFile> files_;
-  std::map<std::string, std::string> providers_;             ///< The file of each module, package, interface and macro.
+  std::vector<std::string> listed_;
   std::map<std::string, std::vector<std::string>> headers_;  ///< That each file includes.
 };
 

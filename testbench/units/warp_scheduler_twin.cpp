@@ -228,7 +228,8 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
   /// Leaves the model's issues in `issued_`.
   void compare(Cycle now) {
     twin_.expect(now, first_, scheduler_.first_scheduler(), [] { return ""; });
-    if (scheduler_.next_cycle() <= now) std::ranges::copy(scheduler_.tick(now), std::back_inserter(issued_));
+    if (scheduler_.next_cycle() <= now)
+      scheduler_.tick(now, [&](const model::Issue& issue) { issued_.push_back(issue); });
     twin_.expect_idle(now, issued_.empty() && now >= busy_until_ && scheduler_.at_rest(now), [] { return ""; });
 
     uint64_t issuing = 0;
@@ -298,7 +299,7 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
     const bool retiring = retired_.any();
     if (!retiring && !issue_count_.any() && scheduler_.next_cycle() > now) return;
     if (scheduler_.next_cycle() <= now) {
-      for (const model::Issue& drained : scheduler_.watch(now)) slots_[drained.warp].drained_at = now;
+      scheduler_.watch(now, [&](const model::Issue& drained) { slots_[drained.warp].drained_at = now; });
     }
     for (unsigned warp = 0; retiring && warp < warps_; ++warp) {
       if (retired_.get(warp) != 0) follow_retirement(now, warp);

@@ -24,7 +24,6 @@ class Cache {
   /// Drops the lines below `end`, dirty or not.
   void drop_below(uint64_t end);
 
-  void expect_access(uint64_t number) { expect_use_of(set_of(number)); }
   /// Null if the line is absent. This is not a use of it.
   [[nodiscard]] Tag* find(uint64_t number, uint64_t line) {
     const TagArray::Set set = set_of(number);

@@ -4,8 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <utility>
-
-#include "tlm/core/host_cache.h"
+#include <vector>
 
 namespace heddle::model {
 
@@ -18,60 +17,66 @@ class LineMap {
 
   /// The pointer holds until the next insertion or erasure.
   [[nodiscard]] Value* find(uint64_t line) {
-    Slot& slot = slots_[probe(line)];
-    return slot.line == line ? &slot.value : nullptr;
+    const size_t at = probe(line);
+    return marks_[at] != kVacant ? &slots_[at].value : nullptr;
   }
-
-  void expect_find(uint64_t line) const { expect_use(&slots_[home(line)]); }
 
   /// Inserts Value{} if the line is absent.
   Value& operator[](uint64_t line) {
     if (size_t{2} * size_ > mask_) [[unlikely]] {
       grow();
     }
-    Slot& slot = slots_[probe(line)];
-    if (slot.line != line) {
-      slot = {line, Value{}};
+    const size_t at = probe(line);
+    if (marks_[at] == kVacant) {
+      put(at, {line, Value{}});
       ++size_;
     }
-    return slot.value;
+    return slots_[at].value;
   }
 
   /// The line must be present.
   void erase(uint64_t line) {
     size_t hole = probe(line);
     // Later entries of the same run move up, so that no search stops short of them.
-    for (size_t at = (hole + 1) & mask_; slots_[at].line != kVacant; at = (at + 1) & mask_) {
+    for (size_t at = (hole + 1) & mask_; marks_[at] != kVacant; at = (at + 1) & mask_) {
       if (((at - home(slots_[at].line)) & mask_) < ((at - hole) & mask_)) continue;
-      slots_[hole] = slots_[at];
+      put(hole, slots_[at]);
       hole = at;
     }
-    slots_[hole].line = kVacant;
+    marks_[hole] = kVacant;
     --size_;
   }
 
  private:
-  static constexpr uint64_t kVacant = ~uint64_t{0};
+  static constexpr uint8_t kVacant = 0;
   struct Slot {
-    uint64_t line = kVacant;
+    uint64_t line = 0;
     Value value{};
   };
 
-  [[nodiscard]] size_t home(uint64_t line) const { return ((line * 0x9e3779b97f4a7c15) >> 40) & mask_; }
+  [[nodiscard]] static uint64_t hash(uint64_t line) { return line * 0x9e3779b97f4a7c15; }
+  [[nodiscard]] static uint8_t mark(uint64_t line) { return static_cast<uint8_t>(hash(line) >> 32 | 1); }
+  [[nodiscard]] size_t home(uint64_t line) const { return hash(line) >> 40 & mask_; }
   [[nodiscard]] size_t probe(uint64_t line) const {
     size_t at = home(line);
-    while (slots_[at].line != line && slots_[at].line != kVacant) at = (at + 1) & mask_;
+    while (marks_[at] != kVacant && (marks_[at] != mark(line) || slots_[at].line != line)) at = (at + 1) & mask_;
     return at;
   }
+  void put(size_t at, const Slot& slot) {
+    marks_[at] = mark(slot.line);
+    slots_[at] = slot;
+  }
   [[gnu::noinline]] void grow() {
-    const HotVector<Slot> old = std::exchange(slots_, HotVector<Slot>(2 * slots_.size(), slots_.get_allocator()));
+    const std::vector<uint8_t> marks = std::exchange(marks_, std::vector<uint8_t>(2 * marks_.size()));
+    const std::vector<Slot> slots = std::exchange(slots_, std::vector<Slot>(marks_.size()));
     mask_ = slots_.size() - 1;
-    for (const Slot& slot : old) {
-      if (slot.line != kVacant) slots_[probe(slot.line)] = slot;
+    for (size_t at = 0; at < slots.size(); ++at) {
+      if (marks[at] != kVacant) put(probe(slots[at].line), slots[at]);
     }
   }
 
-  HotVector<Slot> slots_ = HotVector<Slot>(8);
+  std::vector<uint8_t> marks_ = std::vector<uint8_t>(8);  ///< Of the slots: a search for an absent line reads no more.
+  std::vector<Slot> slots_ = std::vector<Slot>(8);
   size_t mask_ = 7;
   uint32_t size_ = 0;
 };

@@ -3,8 +3,8 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
-#include "tlm/core/host_cache.h"
 #include "tlm/core/socket.h"
 
 namespace heddle::model {
@@ -21,6 +21,7 @@ class Mailbox {
   }
 
   void keep(Payload& payload) { kept_.push_back(std::move(payload)); }
+  [[nodiscard]] size_t size() const { return kept_.size(); }
   void send_all() {
     for (Payload& payload : kept_) out.send(payload);
     clear();
@@ -28,7 +29,7 @@ class Mailbox {
   void clear() { kept_.clear(); }
 
  private:
-  HotVector<Payload> kept_;
+  std::vector<Payload> kept_;
 };
 
 }  // namespace heddle::model

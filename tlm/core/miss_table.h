@@ -18,12 +18,6 @@ class MissTable {
     return miss != nullptr ? miss->in_flight : 0;
   }
 
-  void expect_find(uint64_t line) const { misses_.expect_find(line); }
-  void expect_fill(uint64_t line) {
-    if (const Miss* miss = misses_.find(line); miss != nullptr && !miss->waiters.empty())
-      expect_use(&miss->waiters.front());
-  }
-
   /// The waiter wants a sector that is in flight already or among those `fetched` from now on.
   void add(uint64_t line, SectorMask fetched, Waiter&& waiter) {
     Node& node = nodes_.take();

@@ -73,11 +73,6 @@ struct Handoff {
   [[nodiscard]] bool taken() const { return taken_at == now; }
 };
 
-/// A request for this line is about to be offered. It changes no result: see host_cache.h.
-struct Notice {
-  uint64_t line = 0;
-};
-
 /// An SM's oldest request has left the crossbar's input queue.
 struct LinkCredit {
   Cycle arrival = 0;

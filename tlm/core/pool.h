@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "tlm/core/host_cache.h"
+#include "tlm/core/hot_vector.h"
 
 namespace heddle::model {
 

@@ -50,6 +50,7 @@ struct Activity {
   uint64_t global_requests = 0;
   uint64_t global_sectors = 0;
 
+  [[nodiscard]] uint64_t& stalled(Stall reason) { return stalls[static_cast<size_t>(reason)]; }
   Activity& operator+=(const Activity& more) {
     warp_instructions += more.warp_instructions;
     thread_instructions += more.thread_instructions;

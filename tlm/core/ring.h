@@ -3,13 +3,21 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "tlm/core/branchless.h"
 #include "tlm/core/cycle.h"
-#include "tlm/core/host_cache.h"
 
 namespace heddle::model {
+
+/// Assigns to an item that owns nothing, as after a move, without waiting to read it first.
+template <class T>
+void refill(T& spent, std::type_identity_t<T>&& value) {
+  std::construct_at(&spent, std::move(value));
+}
 
 /// Its user bounds it, usually by credits. Storage grows to the most it has held, and is then reused.
 template <class T>
@@ -27,13 +35,9 @@ class Ring {
     if (size() == mask_ + 1) [[unlikely]] {
       grow();
     }
-    expect_use(&items_[(tail_ + 2) & mask_]);
     refill(items_[tail_++ & mask_], std::move(item));
   }
-  T pop() {
-    expect_use(&items_[(head_ + 2) & mask_]);
-    return std::move(items_[head_++ & mask_]);
-  }
+  T pop() { return std::move(items_[head_++ & mask_]); }
   void clear() {
     while (!empty()) pop();
   }
@@ -41,7 +45,7 @@ class Ring {
  private:
   [[gnu::noinline]] void grow() {
     const uint32_t count = size();
-    HotVector<T> larger(count == 0 ? 4 : size_t{2} * count, items_.get_allocator());
+    std::vector<T> larger(count == 0 ? 4 : size_t{2} * count);
     for (uint32_t i = 0; i < count; ++i) larger[i] = pop();
     items_ = std::move(larger);
     mask_ = static_cast<uint32_t>(items_.size() - 1);
@@ -49,7 +53,7 @@ class Ring {
     tail_ = count;
   }
 
-  HotVector<T> items_;
+  std::vector<T> items_;
   uint32_t mask_ = ~uint32_t{0};
   uint32_t head_ = 0;
   uint32_t tail_ = 0;
@@ -102,12 +106,7 @@ class Chain {
     (empty() ? head_ : tail_->next) = &item;
     tail_ = &item;
   }
-  void expect_pop() const { expect_use(empty() ? tail_ : head_); }
-  T& pop() {
-    T& first = *std::exchange(head_, head_->next);
-    expect_use(empty() ? &first : head_);
-    return first;
-  }
+  T& pop() { return *std::exchange(head_, head_->next); }
 
  private:
   T* head_ = nullptr;

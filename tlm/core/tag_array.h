@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "tlm/core/host_cache.h"
+#include "tlm/core/hot_vector.h"
 #include "tlm/core/packet.h"
 
 namespace heddle::model {

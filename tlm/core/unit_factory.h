@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "tlm/core/host_cache.h"
+#include "tlm/core/hot_vector.h"
 #include "tlm/core/part.h"
 #include "tlm/core/site.h"
 

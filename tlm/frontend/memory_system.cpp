@@ -39,7 +39,6 @@ MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const Site& site
     L2Unit& slice = *slices_[i];
     DramUnit& channel = *channels_[i / config.l2_slices_per_channel];
     crossbar_.to_slices[i].bind(slice.requests);
-    crossbar_.notices[i].bind(slice.notices);
     slice.to_crossbar.bind(crossbar_.from_slices);
     copies_.to_slices[i].bind(slice.requests);
     copies_.copied[i].bind(slice.copied);

@@ -24,6 +24,7 @@ Sm::Sm(const sc_core::sc_module_name& name, const Site& site, const UnitFactory&
     : sc_core::sc_module(name),
       runner_(runner),
       control_("control", site, now_),
+      tap_(site.config, control_),
       site_{site.config, site.number, &clocked_, site.instruments, &control_} {
   footprint_.add(this, sizeof(*this));
   scheduler_ = &add<SchedulerUnit, SchedulerModel>(units, "warp_scheduler");
@@ -43,7 +44,8 @@ void Sm::build_core(const UnitFactory& units) {
 
   control_.to_dispatcher.bind(reports_.in);
   control_.admissions.bind(scheduler_->admissions);
-  control_.offers.bind(scheduler_->offers);
+  control_.offers.bind(tap_.in);
+  tap_.out.bind(scheduler_->offers);
   control_.write_backs.bind(scheduler_->write_backs);
   scheduler_->issues.bind(control_.issues);
 
@@ -102,6 +104,7 @@ void Sm::reset() {
   responses_.clear();
   credits_.clear();
   control_.reset();
+  tap_.reset();
   for (const auto& unit : units_) unit->reset();
 }
 
@@ -128,15 +131,10 @@ void Sm::receive_credit(LinkCredit& credit) {
   control_.start_block(start);
 }
 
-void Sm::list_footprint(FootprintFetcher& fetcher) {
-  l1_->list_footprint(fetcher);
-  fetcher.add(footprint_, control_.issue_count() + busy_cycles_ / 4);
-}
-
 Cycle Sm::run(Cycle first, Cycle end, FootprintFetcher& fetcher) {
   if (control_.faulted()) return kNever;
   busy_cycles_ = 0;
-  control_.warm_host_cache();
+  tap_.start_quantum();
   try {
     responses_.send_all();
     credits_.send_all();

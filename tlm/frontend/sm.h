@@ -31,7 +31,9 @@ class Sm : public sc_core::sc_module {
   size_t describe_blocks(std::vector<std::string>& out, size_t most) const {
     return control_.describe_blocks(out, most);
   }
-  void list_footprint(FootprintFetcher& fetcher);
+  void list_footprint(FootprintFetcher& fetcher) const {
+    fetcher.start(footprint_, busy_cycles_, tap_.offers(), responses_.size() + credits_.size());
+  }
   /// Runs the cycles before `end`, touching nothing outside itself but device memory. Returns the next with work.
   [[nodiscard]] Cycle run(Cycle first, Cycle end, FootprintFetcher& fetcher);
   /// Sends what it has to, once the quantum is over.
@@ -66,6 +68,7 @@ class Sm : public sc_core::sc_module {
   Mailbox<LinkCredit> credits_{"credits"};
   SmRunner& runner_;
   WarpControl control_;
+  OfferTap tap_;
   const Site site_;
   std::vector<std::unique_ptr<Unit>> units_;
 };

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tlm/core/alarm.h"
-#include "tlm/core/host_cache.h"
+#include "tlm/frontend/host_cache.h"
 
 namespace heddle::model {
 

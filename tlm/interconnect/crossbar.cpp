@@ -27,7 +27,6 @@ Crossbar::Crossbar(const sc_core::sc_module_name& name, const Site& site, const 
       to_sms("to_sms", site.config.sms),
       credits_to_sms("credits_to_sms", site.config.sms),
       to_slices("to_slices", slices_of(site.config)),
-      notices("notices", slices_of(site.config)),
       config_(site.config),
       agenda_(agenda),
       clocks_(config_),
@@ -87,7 +86,6 @@ Cycle Crossbar::forward_request(unsigned port, Cycle now) {
   if (Packet* packet = from.output(now)) {
     PortSlot& to = slice_ports_[packet->slice];
     if (!to.has_room(port)) return kNever;
-    notices[packet->slice].send({packet->line});
     const Cycle leaves = cluster_links_.empty() ? now : leave_cluster(*packet, now);
     credits_to_sms[packet->sm].send({clocks_.to_shader(leaves + config_.link_latency)});
     packet->arrival = leaves + 1;

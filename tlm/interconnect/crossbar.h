@@ -31,7 +31,6 @@ class Crossbar : public sc_core::sc_module {
   OutSockets<Packet> to_sms;
   OutSockets<LinkCredit> credits_to_sms;
   OutSockets<Handoff> to_slices;
-  OutSockets<Notice> notices;  ///< By slice.
   InSocket<Handoff> from_slices{"from_slices"};
 
   /// In the agenda, its request side is the first request_units() units, and its response side ports(config) more.

@@ -26,7 +26,6 @@ void CrossbarPort::arbitrate(Cycle now) {
   granted_ = &queues_[input].pop();
   granted_flits_ = granted_->packet.flits;
   last_ = input;
-  if (held_ > 1) queues_[occupied_after(input)].expect_pop();
 }
 
 }  // namespace heddle::model

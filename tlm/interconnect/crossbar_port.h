@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "tlm/core/branchless.h"
-#include "tlm/core/host_cache.h"
 #include "tlm/core/packet.h"
 #include "tlm/core/pool.h"
 #include "tlm/core/ring.h"

@@ -31,7 +31,6 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, const Site& site)
       tags_(config_.l2_policy, site) {
   tags_.resize(config_.l2_bytes / kLineBytes / slices_of(config_), config_.l2_ways);
   requests.deliver_to<&L2Slice::receive_request>(this);
-  notices.deliver_to<&L2Slice::receive_notice>(this);
   copied.deliver_to<&L2Slice::receive_copied>(this);
   from_dram.deliver_to<&L2Slice::receive_fill>(this);
   from_peer.deliver_to<&L2Slice::receive_from_peer>(this);
@@ -114,8 +113,6 @@ inline void L2Slice::expect(Cycle cycle) {
 inline void L2Slice::tick_behind(Cycle now) {
   while (fills_.ready(now)) {
     const DramAccess fill = fills_.pop();
-    if (fills_.size() > 1) misses_.expect_find(fills_[1].line);
-    if (fills_.size() > 0) misses_.expect_fill(fills_[0].line);
     finish_fill(fill.line, fill.sectors, now);
   }
   take_returns(peer_responses_, now);
@@ -137,7 +134,6 @@ inline void L2Slice::serve_first(RequestQueue& queue, Cycle now) {
   if (would_pass_a_read(queue.front())) return queue.hold_until(kNever);
   peers_turn_ = &queue == &backlog_;
   Packet packet = queue.pop();
-  if (queue.size() != 0) expect_request(queue.front().line);
   serve(packet, now);
 }
 
@@ -154,7 +150,6 @@ inline bool L2Slice::would_pass_a_read(const Packet& packet) {
 inline void L2Slice::take_returns(DelayLine<Packet>& returned, Cycle now) {
   while (returned.ready(now)) {
     Packet packet = returned.pop();
-    if (returned.size() != 0) misses_.expect_find(returned[0].line);
     if (packet.sm == kOwnFill) {
       finish_fill(packet.line, packet.sectors, now);
     } else if (packet.sm == kInvalidation) {

@@ -59,8 +59,6 @@ class L2Slice : public L2Unit {
 
   // What they do to the lines: l2_slice_lines.cpp.
   void receive_copied(CopiedLine& copied_line);
-  void receive_notice(Notice& notice) { expect_request(notice.line); }
-  void expect_request(uint64_t line);
   void serve(Packet& packet, Cycle now);
   void pass_to_home(Packet& packet, const Home& home, Cycle now);
   void track_copies(Tag& tag, const Packet& packet, Cycle now);

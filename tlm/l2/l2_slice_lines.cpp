@@ -12,11 +12,6 @@ void L2Slice::receive_copied(CopiedLine& copied_line) {
   if (Tag* const tag = tags_.access(number_of(map_.home_of(access.line)), access).tag) tag->valid = kAllSectors;
 }
 
-[[gnu::noinline]] void L2Slice::expect_request(uint64_t line) {
-  misses_.expect_find(line);
-  if (caches_) tags_.expect_access(number_of(map_.home_of(line)));
-}
-
 [[gnu::noinline, gnu::flatten]] void L2Slice::serve(Packet& packet, Cycle now) {
   const Home home = map_.home_of(packet.line);
   const bool at_home = home.slice == number_;

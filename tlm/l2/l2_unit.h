@@ -12,10 +12,9 @@ namespace heddle::model {
 class L2Unit : public MemoryUnit {
  public:
   static constexpr std::string_view kName = "l2_slice";
-  explicit L2Unit(const sc_core::sc_module_name& name) : MemoryUnit(name) { notices.deliver_to<&L2Unit::ignore>(this); }
+  using MemoryUnit::MemoryUnit;
 
   InSocket<Handoff> requests{"requests"};  ///< From the crossbar and the copy engines.
-  InSocket<Notice> notices{"notices"};
   OutSocket<Handoff> to_crossbar{"to_crossbar"};
   OutSocket<Packet> to_copies{"to_copies"};
   InSocket<CopiedLine> copied{"copied"};
@@ -28,9 +27,6 @@ class L2Unit : public MemoryUnit {
 
   /// Forgets every line, without writing any back.
   virtual void flush() {}
-
- private:
-  void ignore(Notice& /*notice*/) {}
 };
 
 }  // namespace heddle::model

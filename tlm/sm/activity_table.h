@@ -5,16 +5,24 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "tlm/core/records.h"
+#include "tlm/sm/kernel_timing.h"
 
 namespace heddle::model {
 
 /// In pages that are made when their code first runs, so a large kernel costs only what the SM sees of it.
 class ActivityTable {
  public:
-  struct alignas(64) Row : Activity {};
+  /// The waits of an instruction that is ready. They come first, so that most issues count within 64 bytes.
+  struct ReadyStalls {
+    uint64_t throttled = 0;
+    uint64_t paused = 0;
+    uint64_t passed_over = 0;
+  };
+  struct alignas(64) Row : ReadyStalls, Activity {};
 
   /// Whether the rows of two instructions lie in one array.
   [[nodiscard]] static bool share_a_page(uint32_t pc, uint32_t other) { return (pc ^ other) < kPageRows; }
@@ -26,10 +34,15 @@ class ActivityTable {
       add_page(page);
     return (*pages_[page])[pc % kPageRows];
   }
-  /// `sums` has an item for each instruction.
-  void add_to(std::vector<Activity>& sums) const {
+  /// `sums` has an item for each instruction of `code`.
+  void add_to(std::vector<Activity>& sums, std::span<const InstructionTiming> code) const {
     for (size_t pc = 0; pc < std::min(sums.size(), pages_.size() * kPageRows); ++pc) {
-      if (const auto& page = pages_[pc / kPageRows]) sums[pc] += (*page)[pc % kPageRows];
+      if (!pages_[pc / kPageRows]) continue;
+      const Row& row = (*pages_[pc / kPageRows])[pc % kPageRows];
+      sums[pc] += row;
+      sums[pc].stalled(code[pc].throttle_stall) += row.throttled;
+      sums[pc].stalled(Stall::kDispatch) += row.paused;
+      sums[pc].stalled(Stall::kNotSelected) += row.passed_over;
     }
   }
 

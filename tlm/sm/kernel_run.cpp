@@ -151,7 +151,7 @@ void KernelRun::close(Cycle end, const Config& config) {
   WorstConflict worst;
   std::vector<Activity> activity(timing.code.size());
   for (const Share& share : shares) {
-    share.activity.add_to(activity);
+    share.activity.add_to(activity, timing.code);
     counters += share.counters;
     worst.merge(share.worst_conflict);
     fetched = std::max(fetched, share.fetched);

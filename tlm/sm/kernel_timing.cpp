@@ -131,7 +131,6 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
                              const PipeLayout& pipes) {
   InstructionTiming timing;
   timing.instruction = &instruction;
-  timing.registers = RegisterHint(instruction);
   timing.reads[0] = entries_of(instruction.guard, program);
   for (size_t i = 0; i < instruction.src.size(); ++i) timing.reads[i + 1] = entries_of(instruction.src[i], program);
   for (size_t i = 0; i < instruction.dst.size(); ++i) timing.writes[i] = entries_of(instruction.dst[i], program);

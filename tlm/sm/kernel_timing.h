@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "configs/config.h"
-#include "tlm/core/host_cache.h"
+#include "isa/exec/grid.h"
 #include "tlm/core/records.h"
 #include "tlm/sm/bank_reads.h"
 #include "tlm/sm/pipes.h"
@@ -63,7 +63,6 @@ struct alignas(64) InstructionTiming {
   bool counted = false;                   ///< It raises a dependence counter.
   uint8_t awaited = 0;                    ///< The counters that it waits for.
   std::array<BankReads, 2> bank_reads{};  ///< After another warp's instruction, and after its own warp's last.
-  RegisterHint registers;
 
   const isa::Instruction* instruction = nullptr;
   std::array<EntryRun, 2> writes{};

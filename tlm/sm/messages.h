@@ -69,6 +69,7 @@ struct Issue {
   Cycle paused = 0;     ///< And those in which its scheduler was paused, which may be some of the same.
 };
 
+/// A cycle's issues may come in several of these.
 struct IssueCycle {
   Cycle now = 0;
   std::span<const Issue> issues;

@@ -11,7 +11,6 @@ TEST(Crossbar, APacketTakesItsLinkAndPortsAndABusySliceHoldsBackCredits) {
   Crossbar crossbar("crossbar", rig->site, {}, rig->agenda, 2);
   const auto& responses = rig->record(crossbar.to_sms[0]);
   const auto& credits = rig->record(crossbar.credits_to_sms[0]);
-  for (auto& notices : crossbar.notices) rig->ignore(notices);
   std::vector<Cycle> taken;
   rig->answer(crossbar.to_slices[0], [&](Handoff& handoff) {
     handoff.taken_at = std::max(handoff.now, 100 * taken.size());  // And answers at once.

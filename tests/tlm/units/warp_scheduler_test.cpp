@@ -40,12 +40,12 @@ class SchedulerBench {
     std::vector<std::string> log;
     while (scheduler_.next_cycle() <= last) {
       now_ = scheduler_.next_cycle();
-      for (const Issue& issue : scheduler_.tick(now_)) {
+      scheduler_.tick(now_, [&](const Issue& issue) {
         log.push_back(std::to_string(now_) + ":" + std::to_string(issue.warp) + (issue.count == 2 ? "+" : ""));
         const Offer& offer = offers_[issue.warp];
         if (latency != 0) scheduler_.write_back({now_, now_ + latency, offer.instruction, offer.warp});
         scheduler_.offer({now_, now_ + 1, offer.instruction, offer.warp, offer.pair});
-      }
+      });
     }
     now_ = last;
     return log;

@@ -1,7 +1,7 @@
 // The arithmetic pipelines of one route.
 #pragma once
 
-#include "tlm/core/host_cache.h"
+#include "tlm/core/hot_vector.h"
 #include "tlm/sm/execute/arithmetic_unit.h"
 
 namespace heddle::model {

@@ -30,7 +30,6 @@ class InstructionCache : public FetchUnit {
   /// Returns when the first level has the line. One that is not counted has just streamed in.
   Cycle bring(uint64_t line, Cycle now, Counters* counters);
 
-  Footprint seldom_used_{*this};  ///< Keeps the tags out of its SM's.
   const Config& config_;
   unsigned sm_;
   unsigned line_instructions_;

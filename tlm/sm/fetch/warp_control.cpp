@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace heddle::model {
-namespace {
-
-uint64_t& stalls_of(Activity& activity, Stall reason) { return activity.stalls[static_cast<size_t>(reason)]; }
-
-}  // namespace
 
 WarpControl::WarpControl(const sc_core::sc_module_name& name, const Site& site, const Cycle& clock)
     : Unit(name),
@@ -29,7 +24,6 @@ WarpControl::WarpControl(const sc_core::sc_module_name& name, const Site& site, 
 }
 
 [[gnu::flatten]] void WarpControl::receive_issues(IssueCycle& cycle) {
-  issue_count_ += cycle.issues.size();
   for (const Issue& issue : cycle.issues) {
     account_for_stalls(warps_[issue.warp], issue, cycle.now);
     carry_out(issue.warp, issue.count, issue.pipes);
@@ -52,14 +46,14 @@ inline void WarpControl::carry_out(unsigned warp, unsigned count, std::array<uin
 }
 
 inline void WarpControl::account_for_stalls(WarpSlot& slot, const Issue& issue, Cycle now) {
-  Activity& activity = *slot.activity;
-  stalls_of(activity, slot.hold_reason) += slot.held_until - slot.stalled_since;
-  stalls_of(activity, issue.operand_stall) += issue.ready_at - slot.held_until;
-  stalls_of(activity, slot.instruction->throttle_stall) += issue.throttled;
+  ActivityTable::Row& activity = *slot.activity;
+  activity.stalled(slot.hold_reason) += slot.held_until - slot.stalled_since;
+  activity.stalled(issue.operand_stall) += issue.ready_at - slot.held_until;
+  activity.throttled += issue.throttled;
   const Cycle passed_over = now - issue.ready_at - issue.throttled;
   const Cycle paused = earlier(issue.paused, passed_over);
-  stalls_of(activity, Stall::kDispatch) += paused;
-  stalls_of(activity, Stall::kNotSelected) += passed_over - paused;
+  activity.paused += paused;
+  activity.passed_over += passed_over - paused;
   if (slot.translating) [[unlikely]] {
     account_for_translation(slot, issue, now);
   }
@@ -70,8 +64,8 @@ inline void WarpControl::account_for_stalls(WarpSlot& slot, const Issue& issue, 
   const Cycle translated_at = translated_at_[issue.warp];
   const auto rename = [&](Stall reason, Cycle from, Cycle to) {
     const Cycle cycles = reason == Stall::kLongScoreboard ? std::clamp(translated_at, from, to) - from : 0;
-    stalls_of(*slot.activity, Stall::kLongScoreboard) -= cycles;
-    stalls_of(*slot.activity, Stall::kTranslation) += cycles;
+    slot.activity->stalled(Stall::kLongScoreboard) -= cycles;
+    slot.activity->stalled(Stall::kTranslation) += cycles;
   };
   rename(slot.hold_reason, slot.stalled_since, slot.held_until);
   rename(issue.operand_stall, slot.held_until, issue.ready_at);
@@ -85,7 +79,7 @@ void WarpControl::receive_translation(Translation& translation) {
 
 inline bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& hold) {
   const InstructionTiming& instruction = *slot.instruction;
-  Activity& activity = *slot.activity;
+  ActivityTable::Row& activity = *slot.activity;
   ++activity.warp_instructions;
   activity.thread_instructions += count_bits(slot.state->active_lanes());
 
@@ -199,8 +193,6 @@ inline void WarpControl::turn_to(WarpSlot& slot, uint32_t pc) const {
   } else {
     slot.activity = &slot.run->shares[sm_].activity[pc];
   }
-  expect_use(&slot.activity->stalls[static_cast<size_t>(Stall::kNotSelected)]);
-  expect_use(&slot.activity->warp_instructions);
 }
 
 inline Offer WarpControl::make_offer(WarpSlot& slot, unsigned warp, Hold hold, Cycle now) {
@@ -212,7 +204,6 @@ inline Offer WarpControl::make_offer(WarpSlot& slot, unsigned warp, Hold hold, C
   if (slot.instruction->pc - slot.first_at_hand >= slot.at_hand) [[unlikely]] {
     fetch(slot);
   }
-  slot.instruction->registers.fetch(*slot.state);
   const bool pair = slot.instruction->pairs_with_next && slot.state->path_continues();
   return {now, slot.instruction->awaited != 0 ? await_counters(slot, warp) : slot.held_until, slot.instruction, warp,
           pair};
@@ -230,7 +221,7 @@ inline Offer WarpControl::make_offer(WarpSlot& slot, unsigned warp, Hold hold, C
   slot.awaits_counter = ready.at == kNever;
   if (slot.awaits_counter) return kNever;
   if (ready.at > slot.held_until) {
-    stalls_of(*slot.activity, slot.hold_reason) += slot.held_until - slot.stalled_since;
+    slot.activity->stalled(slot.hold_reason) += slot.held_until - slot.stalled_since;
     slot.stalled_since = std::exchange(slot.held_until, ready.at);
     slot.hold_reason = ready.cause;
   }
@@ -262,14 +253,6 @@ void WarpControl::drain(WarpSlot& slot, unsigned warp) {
   if (fetch.arrives <= slot.held_until) return;
   slot.held_until = fetch.arrives;
   slot.hold_reason = Stall::kNoInstruction;
-}
-
-void WarpControl::warm_host_cache() {
-  fetch_warps_for(std::exchange(issue_count_, 0), [&](auto visit) {
-    for (const unsigned block : Members(low_bits(config_.max_blocks) & ~free_blocks_)) {
-      for (const unsigned warp : blocks_[block].warps) visit(*warps_[warp].state, warps_[warp].instruction->registers);
-    }
-  });
 }
 
 [[gnu::noinline]] void WarpControl::stop(unsigned warp) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "isa/exec/block.h"
-#include "tlm/core/host_cache.h"
+#include "tlm/core/hot_vector.h"
 #include "tlm/core/unit.h"
 #include "tlm/sm/fetch/dependence_counters.h"
 #include "tlm/sm/fetch/fetch_unit.h"
@@ -56,10 +56,9 @@ class WarpControl final : public Unit, public Residents {
     return index < blocks_[block].warps.size() ? warp_in(blocks_[block].warps[index]) : nullptr;
   }
   [[nodiscard]] Offer upcoming(unsigned slot) const override;
+  /// Where its next issue will be counted.
+  [[nodiscard]] const ActivityTable::Row* activity_of(unsigned slot) const { return warps_[slot].activity; }
   void reset() override;
-  /// Before each quantum. It starts the count of issues anew.
-  void warm_host_cache();
-  [[nodiscard]] size_t issue_count() const { return issue_count_; }
 
  private:
   /// Why and until when a warp cannot go on, whatever its operands.
@@ -136,7 +135,6 @@ class WarpControl final : public Unit, public Residents {
   unsigned sm_;
   std::shared_ptr<Instruments> instruments_;
   InstructionBuffers buffers_;
-  size_t issue_count_ = 0;
   KernelRun* issuing_ = nullptr;
   HotVector<WarpSlot> warps_;
   HotVector<DependenceCounters> counters_;  ///< By warp, from the first launch of SASS on.

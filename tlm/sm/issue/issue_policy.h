@@ -43,6 +43,7 @@ struct IssueHistory {
 struct IssueState : IssueHistory {
   Cycle now = 0;
   /// The warps that have an instruction on offer, ready or not: not those at a barrier or a fence, or that have exited.
+  /// A barrier's warps may be back in the cycle in which another scheduler issues its last arrival.
   WarpMask running = 0;
   std::array<const InstructionTiming*, 64> next{};  ///< Of each of those: its `pc`, `instruction` and `resource`.
   std::array<Cycle, 64> arrived_at{};

@@ -13,10 +13,7 @@ SchedulerModel::SchedulerModel(const sc_core::sc_module_name& name, const Site& 
 }
 
 [[gnu::flatten]] Cycle SchedulerModel::tick(Cycle now) {
-  if (scheduler_.is_due(now)) {
-    const std::span<const Issue> issued = scheduler_.tick(now);
-    if (!issued.empty()) issues.send({now, issued});
-  }
+  if (scheduler_.is_due(now)) scheduler_.tick(now, [&](const Issue& issue) { issues.send({now, {&issue, 1}}); });
   return scheduler_.next_cycle();
 }
 

@@ -7,7 +7,7 @@
 
 #include "tlm/core/branchless.h"
 #include "tlm/core/cycle.h"
-#include "tlm/core/host_cache.h"
+#include "tlm/core/hot_vector.h"
 #include "tlm/sm/kernel_timing.h"
 
 namespace heddle::model {

@@ -31,7 +31,6 @@ WarpScheduler::WarpScheduler(const Site& site)
       multiply_passes_(site.config.multiply_passes),
       wide_hold_(wide_multiply_hold(site.config)),
       wide_issue_cycles_(site.config.wide_issue_cycles),
-      issues_(slots_),
       warps_(slots_),
       scoreboard_(slots_),
       offered_for_(slots_),
@@ -107,9 +106,9 @@ bool WarpScheduler::at_rest(Cycle now) const {
                              [&](const Scheduler& each) { return each.ready == 0 && each.next_issue <= now; });
 }
 
-[[gnu::noinline]] void WarpScheduler::retire(const WarpState& state, Cycle now) {
-  *issues_end_++ = {.warp = state.warp, .operand_stall = Stall::kDrain, .ready_at = now};
+[[gnu::noinline]] Issue WarpScheduler::retire(const WarpState& state, Cycle now) {
   schedulers_[state.scheduler].policy.ask("left()", [&](IssuePolicy& policy) { policy.left(state.index); });
+  return {.warp = state.warp, .operand_stall = Stall::kDrain, .ready_at = now};
 }
 
 [[gnu::noinline]] void WarpScheduler::tell_of_load(const L1Event& event) {
@@ -216,11 +215,6 @@ void WarpScheduler::update_availability(unsigned number, Resource kind, Cycle no
   if (kind == Resource::kSp && soonest.multiplier_free_at > now) {
     resources[index_of(Resource::kMultiplier)].set(now, soonest.multiplier_free_at);
   }
-}
-
-std::span<const Issue> WarpScheduler::watch(Cycle now) {
-  wake_warps(now);
-  return {issues_.data(), issues_end_};
 }
 
 const char* WarpScheduler::follow(Issue& issue, Cycle now) {

@@ -6,14 +6,13 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "configs/config.h"
 #include "tlm/core/bits.h"
 #include "tlm/core/branchless.h"
 #include "tlm/core/cycle.h"
-#include "tlm/core/host_cache.h"
+#include "tlm/core/hot_vector.h"
 #include "tlm/core/site.h"
 #include "tlm/sm/issue/issue_policy.h"
 #include "tlm/sm/issue/scoreboard.h"
@@ -56,16 +55,20 @@ class WarpScheduler {
   }
   /// The same as next_cycle() == now.
   [[nodiscard]] bool is_due(Cycle now) const { return (filled_ >> now % kWheelCycles & 1U) != 0; }
-  /// The warps that have ended, then the issues in the order in which the schedulers chose. Valid until the next tick.
-  [[nodiscard]] std::span<const Issue> tick(Cycle now);
+  /// Calls `take` with an Issue for each warp that has ended, then with those of the schedulers as they choose.
+  template <class Take>
+  void tick(Cycle now, Take take);
   /// No warp is ready, and every scheduler could issue.
   [[nodiscard]] bool at_rest(Cycle now) const;
   /// The scheduler that has the first claim on a shared pipe in the next tick.
   [[nodiscard]] unsigned first_scheduler() const { return first_; }
 
   // For when something else chooses, and the model only keeps the statistics. These take the place of tick().
-  /// Issues nothing, and returns the exited warps whose last result has now been written.
-  [[nodiscard]] std::span<const Issue> watch(Cycle now);
+  /// Issues nothing: `take` gets only the exited warps whose last result has now been written.
+  template <class Take>
+  void watch(Cycle now, Take take) {
+    wake_warps(now, take);
+  }
   /// Takes an issue's warp, count and pipes, and fills in the rest. Returns which rule it breaks, or null.
   [[nodiscard]] const char* follow(Issue& issue, Cycle now);
 
@@ -152,15 +155,16 @@ class WarpScheduler {
   void remind(unsigned warp, Cycle at, Cycle now);
   /// At kNever, it does not.
   void look_again(unsigned number, Cycle at, Cycle now);
-  /// Lists the warps that have ended in `issues_`, and returns the schedulers that are due.
-  uint32_t wake_warps(Cycle now);
+  /// Returns the schedulers that are due.
+  template <class Take>
+  uint32_t wake_warps(Cycle now, Take take);
   void tell_of_load(const L1Event& event);
-  void retire(const WarpState& state, Cycle now);
+  Issue retire(const WarpState& state, Cycle now);
   /// A policy has chosen no warp, or one that it may not.
   void decline(unsigned number, unsigned choice, WarpMask candidates, Cycle now);
   /// Null if none can issue.
   WarpState* choose(Scheduler& scheduler, unsigned number, Cycle now);
-  void issue(Scheduler& scheduler, unsigned number, WarpState& state, Cycle now);
+  Issue issue(Scheduler& scheduler, unsigned number, WarpState& state, Cycle now);
   /// Returns its pipe, if it goes.
   std::optional<uint16_t> issue_second(WarpState& state, unsigned first_pipe, Cycle now);
   /// Whether a scheduler found this resource free in a shared pipe that another has just taken.
@@ -209,8 +213,6 @@ class WarpScheduler {
   unsigned wide_issue_cycles_;
   unsigned private_kinds_ = 0;  ///< A bit for each kind of which every scheduler has just one pipe, its own.
   bool hears_loads_ = true;     ///< Whether any policy does.
-  std::vector<Issue> issues_;   ///< Has room for the most that a cycle can have.
-  Issue* issues_end_ = nullptr;
   HotVector<WarpState> warps_;
   HotVector<Scheduler> schedulers_;
   Scoreboard scoreboard_;

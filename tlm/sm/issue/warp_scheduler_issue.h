@@ -9,19 +9,19 @@
 
 namespace heddle::model {
 
-inline std::span<const Issue> WarpScheduler::tick(Cycle now) {
-  const uint32_t due = wake_warps(now);
+template <class Take>
+void WarpScheduler::tick(Cycle now, Take take) {
+  const uint32_t due = wake_warps(now, take);
   const unsigned first = first_;
   for (const unsigned turn : Members(std::rotr(due, static_cast<int>(first)))) {
     const unsigned number = (first + turn) % 32;
     Scheduler& scheduler = schedulers_[number];
-    if (WarpState* const chosen = choose(scheduler, number, now)) issue(scheduler, number, *chosen, now);
+    if (WarpState* const chosen = choose(scheduler, number, now)) take(issue(scheduler, number, *chosen, now));
   }
-  return {issues_.data(), issues_end_};
 }
 
-inline uint32_t WarpScheduler::wake_warps(Cycle now) {
-  issues_end_ = issues_.data();
+template <class Take>
+uint32_t WarpScheduler::wake_warps(Cycle now, Take take) {
   post_reminder({});
   const unsigned slot = now % kWheelCycles;
   present_ = now;
@@ -36,7 +36,7 @@ inline uint32_t WarpScheduler::wake_warps(Cycle now) {
       if (state.ready_at > now) [[unlikely]] {
         remind(warp, state.ready_at, now);
       } else if (state.next == nullptr) [[unlikely]] {
-        retire(state, now);
+        take(retire(state, now));
       } else {
         Scheduler& scheduler = *state.owner;
         Availability& resource = *state.resource;
@@ -84,7 +84,7 @@ inline WarpScheduler::WarpState* WarpScheduler::choose(Scheduler& scheduler, uns
   return nullptr;
 }
 
-inline void WarpScheduler::issue(Scheduler& scheduler, unsigned number, WarpState& state, Cycle now) {
+inline Issue WarpScheduler::issue(Scheduler& scheduler, unsigned number, WarpState& state, Cycle now) {
   const unsigned index = state.index;
   Availability& resource = *state.resource;
   scheduler.ready &= ~state.itself;
@@ -95,9 +95,7 @@ inline void WarpScheduler::issue(Scheduler& scheduler, unsigned number, WarpStat
   active_at_ = now;
   const InstructionTiming& instruction = *state.next;
 
-  Issue& issued = *issues_end_++;
-  issued.warp = state.warp;
-  issued.count = 1;
+  Issue issued{.warp = state.warp, .count = 1};
   note_stalls(issued, state);
   issued.pipes[0] = take_resource(scheduler, number, instruction, now);
   reserve(state, instruction);
@@ -113,6 +111,7 @@ inline void WarpScheduler::issue(Scheduler& scheduler, unsigned number, WarpStat
   const Cycle wanted = earlier(resource.wanted_at(), queue.wanted_at()) &
                        ones_if((scheduler.ready & ~(resource.wanting | queue.wanting)) == 0);
   look_again(number, later(wanted, scheduler.next_issue), now);
+  return issued;
 }
 
 inline void WarpScheduler::note_stalls(Issue& issue, const WarpState& state) {

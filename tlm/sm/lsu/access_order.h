@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "tlm/core/host_cache.h"
+#include "tlm/core/hot_vector.h"
 #include "tlm/sm/messages.h"
 
 namespace heddle::model {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "tlm/core/host_cache.h"
+#include "tlm/core/hot_vector.h"
 #include "tlm/sm/operands/operand_unit.h"
 
 namespace heddle::model {

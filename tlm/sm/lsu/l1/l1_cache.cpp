@@ -67,7 +67,6 @@ void L1Cache::receive_credit(LinkCredit& credit) {
   present_cycle_ = now;
   while (responses_.ready(now)) {
     const Packet packet = responses_.pop();
-    ++look_ups_;
     const Outstanding sent = outstanding_[packet.tag];
     free_tags_.push_back(packet.tag);
     if (packet.returns_data) --reads_in_flight_;
@@ -102,7 +101,6 @@ bool L1Cache::has_room(Cycle now) { return has_credit(now) && reads_in_flight_ <
 
 [[gnu::flatten]] void L1Cache::receive_request(LineRequest& request) {
   present_cycle_ = request.now;
-  ++look_ups_;
   request.taken = has_room(request.now);
   refused_ = !request.taken;
   if (request.taken) request.cached ? load(request) : pass_on(request);

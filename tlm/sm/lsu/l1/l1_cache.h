@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tlm/core/cache.h"
-#include "tlm/core/host_cache.h"
+#include "tlm/core/hot_vector.h"
 #include "tlm/core/miss_table.h"
 #include "tlm/core/ring.h"
 #include "tlm/sm/lsu/l1/l1_unit.h"
@@ -23,7 +23,6 @@ class L1Cache : public L1Unit {
 
   void tick(Cycle now) override;
   void reset() override;
-  void list_footprint(FootprintFetcher& fetcher) override { fetcher.add(footprint_, std::exchange(look_ups_, 0)); }
 
  private:
   struct Waiter {
@@ -60,8 +59,6 @@ class L1Cache : public L1Unit {
   /// Returns the cycles that its translation takes.
   unsigned send(Packet packet, Cycle now);
 
-  Footprint footprint_{*this};
-  size_t look_ups_ = 0;  ///< In this quantum.
   const Config& config_;
   uint16_t sm_;
   unsigned hit_latency_;

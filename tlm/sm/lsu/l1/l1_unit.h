@@ -5,7 +5,6 @@
 #include <optional>
 #include <string_view>
 
-#include "tlm/core/host_cache.h"
 #include "tlm/core/packet.h"
 #include "tlm/core/unit.h"
 
@@ -77,9 +76,6 @@ class L1Unit : public TickedUnit {
   OutSocket<Packet> to_crossbar{"to_crossbar"};
   InSocket<Packet> from_crossbar{"from_crossbar"};  ///< Ahead of their arrival, like the next.
   InSocket<LinkCredit> credits{"credits"};
-
-  /// Before each quantum. See host_cache.h.
-  virtual void list_footprint(FootprintFetcher& /*fetcher*/) {}
 };
 
 }  // namespace heddle::model

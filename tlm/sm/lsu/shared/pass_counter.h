@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "tlm/core/hot_vector.h"
 #include "tlm/sm/lsu/shared/bank_rule.h"
 
 namespace heddle::model {
@@ -36,7 +37,7 @@ class PassCounter {
 
   /// `kind`, the lanes and the address of every `Step`th lane must settle the answer.
   template <unsigned Step>
-  [[nodiscard]] Passes recall(const BankAccess& access, uint32_t kind, std::vector<Pattern<Step>>& known) const {
+  [[nodiscard]] Passes recall(const BankAccess& access, uint32_t kind, auto& known) const {
     constexpr unsigned kSamples = isa::kWarpSize / Step;
     if (known.empty()) [[unlikely]] {
       known.resize(1U << kPatternBits);
@@ -63,7 +64,7 @@ class PassCounter {
   BankRule rule_;
   unsigned banks_;
   uint32_t period_;
-  std::vector<Pattern<8>> regular_;
+  HotVector<Pattern<8>> regular_;
   std::vector<Pattern<1>> irregular_;
 };
 
