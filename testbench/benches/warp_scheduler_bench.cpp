@@ -23,7 +23,7 @@ class SchedulerRig : public sc_core::sc_module {
   model::OutSocket<model::WriteBack> write_backs{"write_backs"};
   model::OutSocket<model::QueueCredit> credits{"credits"};
   model::OutSocket<model::Pause> pauses{"pauses"};
-  model::InSocket<model::IssueCycle> issues{"issues"};
+  model::InSocket<model::Issue> issues{"issues"};
 
   std::function<void(const model::Issue&)> on_issue;
   model::Cycle now = 1;
@@ -64,7 +64,7 @@ class SchedulerRig : public sc_core::sc_module {
   }
 
  private:
-  void receive(model::IssueCycle& cycle) { std::ranges::for_each(cycle.issues, on_issue); }
+  void receive(model::Issue& issue) const { on_issue(issue); }
 
   Trial& trial_;
   std::unique_ptr<model::SchedulerUnit> unit_;

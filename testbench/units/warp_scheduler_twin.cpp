@@ -53,7 +53,7 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
   Cycle tick(Cycle now) override {
     if (twin_.lockstep()) compare(now);
     read_issues(now);
-    if (!issued_.empty()) issues.send({now, issued_});
+    for (model::Issue& issue : issued_) issues.send(issue);
     return scheduler_.next_cycle();
   }
 
@@ -313,13 +313,16 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
   void follow_retirement(Cycle now, unsigned warp) {
     const Cycle drained_at = std::exchange(slots_[warp].drained_at, kNever);
     if (drained_at == kNever) twin_.violation(now, retired_.label(warp) + ": the warp has not finished", about(warp));
-    issued_.push_back(
-        {.warp = static_cast<uint16_t>(warp), .operand_stall = model::Stall::kDrain, .ready_at = drained_at});
+    issued_.push_back({.now = now,
+                       .warp = static_cast<uint16_t>(warp),
+                       .operand_stall = model::Stall::kDrain,
+                       .ready_at = drained_at});
   }
 
   void follow_issue(Cycle now, unsigned number) {
     const unsigned warp = issued_warp(number);
-    model::Issue issue{.warp = static_cast<uint16_t>(warp), .count = static_cast<uint8_t>(issue_count_.get(number))};
+    model::Issue issue{
+        .now = now, .warp = static_cast<uint16_t>(warp), .count = static_cast<uint8_t>(issue_count_.get(number))};
     const char* broken = "it has nothing on offer";
     if (warp < warps_ && slots_[warp].offered && slots_[warp].offer.instruction != nullptr) {
       const model::Offer& offer = slots_[warp].offer;

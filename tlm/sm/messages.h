@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <span>
 
 #include "isa/exec/barriers.h"
 #include "isa/exec/warp.h"
@@ -59,6 +58,7 @@ struct Pause {
 };
 
 struct Issue {
+  Cycle now = 0;
   uint16_t warp = 0;
   uint8_t count = 0;                   ///< Instructions; 0 says that an exited warp's last result has been written.
   Stall operand_stall = Stall::kWait;  ///< For the statistics alone, like the cycles below.
@@ -67,12 +67,6 @@ struct Issue {
   Cycle ready_at = 0;   ///< When its offer stood and its operands were free.
   Cycle throttled = 0;  ///< Cycles since then in which its resource was taken.
   Cycle paused = 0;     ///< And those in which its scheduler was paused, which may be some of the same.
-};
-
-/// A cycle's issues may come in several of these.
-struct IssueCycle {
-  Cycle now = 0;
-  std::span<const Issue> issues;
 };
 
 // ---- To and from the units that run instructions.

@@ -14,7 +14,7 @@ WarpControl::WarpControl(const sc_core::sc_module_name& name, const Site& site, 
       warps_(config_.max_threads / 32),
       translated_at_(warps_.size()),
       blocks_(config_.max_blocks) {
-  issues.deliver_to<&WarpControl::receive_issues>(this);
+  issues.deliver_to<&WarpControl::receive_issue>(this);
   resumes.deliver_to<&WarpControl::receive_resume>(this);
   releases.deliver_to<&WarpControl::receive_counter>(this);
   translations.deliver_to<&WarpControl::receive_translation>(this);
@@ -23,15 +23,11 @@ WarpControl::WarpControl(const sc_core::sc_module_name& name, const Site& site, 
   reset();
 }
 
-[[gnu::flatten]] void WarpControl::receive_issues(IssueCycle& cycle) {
-  for (const Issue& issue : cycle.issues) {
-    account_for_stalls(warps_[issue.warp], issue, cycle.now);
-    carry_out(issue.warp, issue.count, issue.pipes);
-  }
-}
-
-inline void WarpControl::carry_out(unsigned warp, unsigned count, std::array<uint16_t, 2> pipes) {
+[[gnu::flatten]] void WarpControl::receive_issue(Issue& issue) {
+  const unsigned warp = issue.warp;
+  const unsigned count = issue.count;
   WarpSlot& slot = warps_[warp];
+  account_for_stalls(slot, issue);
   issuing_ = slot.run;
   if (count == 0) return retire(warp, now_);
   if (buffers_.can_run_dry()) [[unlikely]]
@@ -39,28 +35,28 @@ inline void WarpControl::carry_out(unsigned warp, unsigned count, std::array<uin
   Hold hold;
   if (count == 2) [[unlikely]] {
     ++slot.run->shares[sm_].counters.dual_issues;
-    dispatch(slot, warp, pipes[0], hold);
+    dispatch(slot, warp, issue.pipes[0], hold);
     turn_to(slot, slot.instruction->pc + 1);
   }
-  if (dispatch(slot, warp, count == 2 ? pipes[1] : pipes[0], hold)) go_on(slot, warp, hold);
+  if (dispatch(slot, warp, issue.pipes[count - 1], hold)) go_on(slot, warp, hold);
 }
 
-inline void WarpControl::account_for_stalls(WarpSlot& slot, const Issue& issue, Cycle now) {
+inline void WarpControl::account_for_stalls(WarpSlot& slot, const Issue& issue) {
   ActivityTable::Row& activity = *slot.activity;
   activity.stalled(slot.hold_reason) += slot.held_until - slot.stalled_since;
   activity.stalled(issue.operand_stall) += issue.ready_at - slot.held_until;
   activity.throttled += issue.throttled;
-  const Cycle passed_over = now - issue.ready_at - issue.throttled;
+  const Cycle passed_over = issue.now - issue.ready_at - issue.throttled;
   const Cycle paused = earlier(issue.paused, passed_over);
   activity.paused += paused;
   activity.passed_over += passed_over - paused;
   if (slot.translating) [[unlikely]] {
-    account_for_translation(slot, issue, now);
+    account_for_translation(slot, issue);
   }
-  slot.stalled_since = now + 1;
+  slot.stalled_since = issue.now + 1;
 }
 
-[[gnu::noinline]] void WarpControl::account_for_translation(WarpSlot& slot, const Issue& issue, Cycle now) {
+[[gnu::noinline]] void WarpControl::account_for_translation(WarpSlot& slot, const Issue& issue) {
   const Cycle translated_at = translated_at_[issue.warp];
   const auto rename = [&](Stall reason, Cycle from, Cycle to) {
     const Cycle cycles = reason == Stall::kLongScoreboard ? std::clamp(translated_at, from, to) - from : 0;
@@ -69,7 +65,7 @@ inline void WarpControl::account_for_stalls(WarpSlot& slot, const Issue& issue, 
   };
   rename(slot.hold_reason, slot.stalled_since, slot.held_until);
   rename(issue.operand_stall, slot.held_until, issue.ready_at);
-  slot.translating = translated_at > now;
+  slot.translating = translated_at > issue.now;
 }
 
 void WarpControl::receive_translation(Translation& translation) {

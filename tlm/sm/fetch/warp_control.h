@@ -1,7 +1,6 @@
 // The blocks and warps resident in an SM: what each does next, and what it waits for in between.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,7 +27,7 @@ class WarpControl final : public Unit, public Residents {
   OutSocket<Admission> admissions{"admissions"};
   OutSocket<Offer> offers{"offers"};
   OutSocket<WriteBack> write_backs{"write_backs"};  ///< Of control instructions.
-  InSocket<IssueCycle> issues{"issues"};
+  InSocket<Issue> issues{"issues"};
   OutSocket<Operation> operations{"operations"};
   OutSocket<Operation> to_memory{"to_memory"};  ///< Control instructions that the load/store unit must know of.
   OutSocket<MemoryWait> memory_waits{"memory_waits"};
@@ -94,10 +93,9 @@ class WarpControl final : public Unit, public Residents {
   };
 
   // From instruction to instruction: warp_control.cpp.
-  void receive_issues(IssueCycle& cycle);
-  void account_for_stalls(WarpSlot& slot, const Issue& issue, Cycle now);
-  void account_for_translation(WarpSlot& slot, const Issue& issue, Cycle now);
-  void carry_out(unsigned warp, unsigned count, std::array<uint16_t, 2> pipes);
+  void receive_issue(Issue& issue);
+  void account_for_stalls(WarpSlot& slot, const Issue& issue);
+  void account_for_translation(WarpSlot& slot, const Issue& issue);
   /// Returns false if the warp waits for the memory pipeline.
   bool dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& hold);
   void show_issue(const WarpSlot& slot, unsigned warp, uint16_t pipe) const;

@@ -13,7 +13,7 @@ SchedulerModel::SchedulerModel(const sc_core::sc_module_name& name, const Site& 
 }
 
 [[gnu::flatten]] Cycle SchedulerModel::tick(Cycle now) {
-  if (scheduler_.is_due(now)) scheduler_.tick(now, [&](const Issue& issue) { issues.send({now, {&issue, 1}}); });
+  if (scheduler_.is_due(now)) scheduler_.tick(now, [&](Issue&& issue) { issues.send(issue); });
   return scheduler_.next_cycle();
 }
 

@@ -19,7 +19,7 @@ class SchedulerUnit : public Unit {
   InSocket<QueueCredit> credits{"credits"};
   InSocket<Pause> pauses{"pauses"};
   InSocket<L1Event> loads{"loads"};
-  OutSocket<IssueCycle> issues{"issues"};
+  OutSocket<Issue> issues{"issues"};
 
   /// Called last in every cycle that the SM runs. Returns the next cycle with work.
   [[nodiscard]] virtual Cycle tick(Cycle now) = 0;

@@ -108,7 +108,7 @@ bool WarpScheduler::at_rest(Cycle now) const {
 
 [[gnu::noinline]] Issue WarpScheduler::retire(const WarpState& state, Cycle now) {
   schedulers_[state.scheduler].policy.ask("left()", [&](IssuePolicy& policy) { policy.left(state.index); });
-  return {.warp = state.warp, .operand_stall = Stall::kDrain, .ready_at = now};
+  return {.now = now, .warp = state.warp, .operand_stall = Stall::kDrain, .ready_at = now};
 }
 
 [[gnu::noinline]] void WarpScheduler::tell_of_load(const L1Event& event) {

@@ -95,7 +95,7 @@ inline Issue WarpScheduler::issue(Scheduler& scheduler, unsigned number, WarpSta
   active_at_ = now;
   const InstructionTiming& instruction = *state.next;
 
-  Issue issued{.warp = state.warp, .count = 1};
+  Issue issued{.now = now, .warp = state.warp, .count = 1};
   note_stalls(issued, state);
   issued.pipes[0] = take_resource(scheduler, number, instruction, now);
   reserve(state, instruction);
