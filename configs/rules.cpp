@@ -62,6 +62,7 @@ void fit_unified_array(Config& c, RuleBook& rules) {
 
 void fit_caches(Config& c, RuleBook& rules) {
   rules.derive(c.l1_link_width, c.request_width);
+  rules.derive(c.slice_width, c.request_width);
   if (c.l1_bytes != 0) {
     rules.require(c.l1_bytes, c.l1_bytes >= kLineBytes, "must be 0 or hold a 128-byte line");
     rules.at_most(c.l1_ways, c.l1_bytes / kLineBytes, {&c.l1_bytes}, "the lines in sm.l1.bytes");

@@ -75,6 +75,26 @@ double sms_that_four_lone_blocks_use(const Words& settings) {
   return static_cast<double>(placements.size());
 }
 
+/// Of a grid of eight.
+Measure sm_of_block(unsigned block) {
+  return [=](const Words& settings) -> double {
+    Simulator gpu(load_config("h100", settings));
+    const DeviceAddress memory = gpu.allocate(8 * sizeof(uint32_t));
+    gpu.load_ptx(R"(.version 8.0
+.target sm_80
+.address_size 64
+.entry note(.param .u64 out) {
+  .reg .u32 %r; .reg .u64 %a;
+  ld.param.u64 %a, [out]; mov.u32 %r, %ctaid.x; mad.wide.u32 %a, %r, 4, %a;
+  mov.u32 %r, %smid; st.global.u32 [%a], %r; ret;
+})");
+    LaunchOptions options{};
+    options.grid.x = 8;
+    gpu.launch("note", options, memory);
+    return gpu.download<uint32_t>(memory, 8).at(block);
+  };
+}
+
 Measure copy_nanoseconds(size_t bytes) {
   return [=](const Words& settings) {
     const Config config = load_config("h100", settings);
@@ -125,6 +145,8 @@ std::vector<Effect> launch_effects() {
       {"gpu.launch_bytes", "0", "4096", whole(cold, read_bytes), adds(4096)},
       {"gpu.dispatch_interval", "200", "300", whole({.blocks = 33, .steps = 0, .rounds = 1}), adds(32 * 100)},
       {"gpu.placement_policy", "most_room", "round_robin", sms_that_four_lone_blocks_use, adds(3), {"gpu.sms=4"}},
+      {"gpu.dispatch_groups", "[]", "[1, 3]", sm_of_block(4), adds(1), {"gpu.sms=4"}},
+      {"gpu.first_group_interval", "1", "3", sm_of_block(1), adds(1), {"gpu.sms=4", "gpu.dispatch_groups=[1, 3]"}},
 
       {"launch.max_threads_per_block", "256", "512", largest_launch(threads), adds(256)},
       {"launch.max_block_z", "8", "16", largest_launch([](auto& options, unsigned n) { options.block.z = n; }),

@@ -53,7 +53,7 @@ std::vector<Effect> load_store_effects() {
        whole({.threads = 1024, .setup = "st.global.u32 [%base], %t;", .steps = 0, .rounds = 1}),
        adds(32 * 10),
        {"sm.fetch_interval=0", "sm.translation_latency=0"}},
-      {"sm.lsu.barrier_cycles", "8", "16", each_step({"bar.sync 0;" + shared_store, 1024}), adds(32 * 8)},
+      {"sm.lsu.barrier_cycles", "8", "16", each_step({"bar.sync 0;" + shared_store, 1024}), adds((4 + 7) * 8)},
       {"sm.lsu.texture_interval", "8", "24", host_program("texture_fetches"), times(3)},
       // Off by one word, a warp touches 5 sectors. On 1.0, each lane then has one of its own.
       {"sm.lsu.coalescing_rule", "sector", "strict_half_warp",
@@ -71,7 +71,7 @@ std::vector<Effect> load_store_effects() {
 
       {"sm.tlb.entries", "8", "32", sixteen_pages, adds(-100), small_pages},
       {"sm.tlb.page_bytes", "4096", "1M", sixteen_pages, adds(-100), small_pages},
-      {"sm.tlb.level2_entries", "8", "64", sixteen_pages, adds(100 - 450), small_pages},
+      {"sm.tlb.level2_entries", "8", "64", sixteen_pages, adds(100 - 800), small_pages},
       {"sm.tlb.level2_latency", "100", "200", sixteen_pages, adds(100), small_pages},
 
       {"sm.shared_memory.bank_map",

@@ -58,6 +58,7 @@ std::vector<Effect> memory_effects() {
        times(0.5),
        {"gpu.sms=4", "gpu.clusters=1"}},
       {"interconnect.request_width", "32", "8", l2_writes, times(4)},
+      {"interconnect.slice_width", "4", "2", l2_writes, times(2), {"dram.channels=1", "l2.slices_per_channel=1"}},
       {"interconnect.response_width", "32", "8", l2_reads, times(4)},
       // Each slow slice gets 32 lines in a row. The next can start once all but a queue's depth of them are done.
       {"interconnect.queue_depth",

@@ -22,9 +22,10 @@ inline Outcome run_on(const std::string& program, const std::string& preset, con
   return run_program(source_path(program), options, arguments);
 }
 
-/// One of kernels.cu.
+/// One of kernels.cu. Page walks are left out: only a first launch has them, and these launches are compared.
 inline Outcome run_kernel(const std::string& preset, const std::string& what, const std::vector<int>& numbers,
-                          const Words& settings = {}) {
+                          Words settings = {}) {
+  settings.insert(settings.begin(), "sm.translation_latency=0");
   Outcome outcome = run_on("tests/textbook/kernels.cu", preset, numbers, settings, {what});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   return outcome;

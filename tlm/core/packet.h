@@ -48,6 +48,8 @@ struct Packet {
   [[nodiscard]] unsigned request_bytes() const {
     return kSectorBytes * (kind == Kind::kAtomic ? operations : kind == Kind::kWrite ? count_bits(sectors) : 0);
   }
+  /// A write that covers its sectors only in part has a flit of byte enables.
+  [[nodiscard]] unsigned mask_flits() const { return kind == Kind::kWrite && words < kSectorWords ? 1 : 0; }
   [[nodiscard]] unsigned response_bytes() const { return returns_data ? kSectorBytes * count_bits(sectors) : 0; }
 };
 

@@ -5,6 +5,7 @@
 
 #include "tlm/core/failure.h"
 #include "tlm/frontend/block_ledger.h"
+#include "tlm/frontend/first_wave.h"
 
 namespace heddle::model {
 namespace {
@@ -125,7 +126,7 @@ Cycle BlockDispatcher::run_cycle(Cycle now) {
     }
   }
   place_block(now);
-  if (!releases_.empty()) {
+  if (!releases_.empty() && !is_placing_first_wave()) {
     BlockRelease release = releases_.pop();
     release.now = last_release_ = now;
     releases_to_ledger_.send(release);
@@ -143,6 +144,9 @@ void BlockDispatcher::settle(const SmReport& report, Cycle now) {
   if (settled.reported_blocks < settled.blocks) return;
   Launch& launch = settled.launch;
   settled.close(now, config_);
+  std::set<uint64_t> pages;
+  for (KernelRun::Share& share : settled.shares) pages.merge(share.missed_pages);
+  known_pages_ = with_pages(known_pages_, std::move(pages), config_.tlb_level2_entries);
   std::erase_if(runs_, [&](const auto& other) { return other.get() == &settled; });
   end_at(now, {&launch, nullptr});
 }
@@ -157,7 +161,24 @@ void BlockDispatcher::place_block(Cycle now) {
   if (first == nullptr || first == full_) return;
   placing_ = first;
   last_request_ = now;
-  to_ledger_.send({now, demand_of(first->launch), first->placed_blocks});
+  if (first->placed_blocks == 0) {
+    first->known_pages = known_pages_;
+    first->first_wave = plan_first_wave(*first);
+  }
+  to_ledger_.send({now, demand_of(first->launch), first->next_block()});
+}
+
+std::vector<uint32_t> BlockDispatcher::plan_first_wave(const KernelRun& run) const {
+  // A block may wait for an earlier one, so they leave their order only where all are sure of a place.
+  const bool empty = std::ranges::all_of(runs_, [](const auto& other) { return other->placed_blocks == 0; });
+  if (!empty || config_.dispatch_groups.size() < 2 || config_.placement_policy != "most_room") return {};
+  const uint64_t places = uint64_t{config_.sms} * run.launch.record.blocks_per_sm;
+  return order_first_wave(config_, static_cast<uint32_t>(std::min(run.blocks, places)));
+}
+
+bool BlockDispatcher::is_placing_first_wave() const {
+  return full_ == nullptr &&
+         std::ranges::any_of(runs_, [](const auto& run) { return run->placed_blocks < run->first_wave.size(); });
 }
 
 void BlockDispatcher::receive_placement(PlacementResponse& placement) {
@@ -168,7 +189,8 @@ void BlockDispatcher::receive_placement(PlacementResponse& placement) {
   }
   full_ = nullptr;
   pace_.occupy(last_request_, 1);
-  to_sms[*placement.sm].send({placement.at + link_cycles(config_), placed, placed->placed_blocks++});
+  to_sms[*placement.sm].send({placement.at + link_cycles(config_), placed, placed->next_block()});
+  ++placed->placed_blocks;
 }
 
 Cycle BlockDispatcher::next_placement(Cycle now) const {

@@ -25,7 +25,8 @@ struct Ending {
 
 /// Timing contract. Its `overhead` after its start, a launch joins those that want SMs. Only the first of these by
 /// priority and then by age places blocks, one in gpu.dispatch_interval cycles. Ended blocks are released one a cycle,
-/// in the order of their reports' arrival and then of their SMs. A launch ends when every block has settled.
+/// in the order of their reports' arrival and then of their SMs, but not while a first wave that was planned for an
+/// empty GPU still finds room. A launch ends when every block has settled.
 class BlockDispatcher : public sc_core::sc_module {
  public:
   OutSocket<Ending> ended{"ended"};  ///< At SystemC's time, though the rest runs a quantum ahead of that.
@@ -56,6 +57,8 @@ class BlockDispatcher : public sc_core::sc_module {
   void announce();
   void settle(const SmReport& report, Cycle now);
   void place_block(Cycle now);
+  [[nodiscard]] std::vector<uint32_t> plan_first_wave(const KernelRun& run) const;
+  [[nodiscard]] bool is_placing_first_wave() const;
   [[nodiscard]] Cycle next_placement(Cycle now) const;
 
   const Config& config_;
@@ -71,6 +74,7 @@ class BlockDispatcher : public sc_core::sc_module {
 
   std::vector<std::unique_ptr<KernelRun>> runs_;  ///< Oldest first.
   std::priority_queue<Arriving, std::vector<Arriving>, std::greater<>> reports_;
+  KnownPages known_pages_;
   uint64_t reports_received_ = 0;
   Ring<BlockRelease> releases_;
   DelayLine<Ending> endings_;

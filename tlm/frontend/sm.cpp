@@ -126,7 +126,8 @@ void Sm::receive_credit(LinkCredit& credit) {
 [[gnu::noinline]] void Sm::start_block(const BlockStart& start) {
   if (start.run->shares[site_.number].started_blocks == 0) {
     for (OutSocket<L1Start>& unit : starts_)
-      unit.send({control_.empty() ? std::optional(start.run->launch.record.l1_bytes) : std::nullopt});
+      unit.send(
+          {control_.empty() ? std::optional(start.run->launch.record.l1_bytes) : std::nullopt, start.run->known_pages});
   }
   control_.start_block(start);
 }

@@ -89,6 +89,7 @@ Cycle Crossbar::forward_request(unsigned port, Cycle now) {
     const Cycle leaves = cluster_links_.empty() ? now : leave_cluster(*packet, now);
     credits_to_sms[packet->sm].send({clocks_.to_shader(leaves + config_.link_latency)});
     packet->arrival = leaves + 1;
+    packet->flits = flits_for(packet->request_bytes(), config_.slice_width) + packet->mask_flits();
     agenda_.wake(ports_ + packet->slice, packet->arrival);
     to.push(port, std::move(*packet));
     from.take(now);

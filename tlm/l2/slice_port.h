@@ -15,7 +15,7 @@ namespace heddle::model {
 class SlicePort {
  public:
   explicit SlicePort(const Config& config)
-      : access_bytes_(config.l2_access_bytes),
+      : access_sectors_(config.l2_access_bytes / kSectorBytes),
         sector_(Pacer::steps(kSectorBytes / config.l2_slice_rate)),
         atomic_(Pacer::steps(config.l2_atomic_cycles)),
         partial_atomic_(std::max(atomic_, Pacer::steps(config.l2_partial_atomic_cycles))),
@@ -29,8 +29,8 @@ class SlicePort {
     const bool partial = packet.words < kSectorWords;
     const bool atomic = packet.kind == Packet::Kind::kAtomic;
     const uint64_t operation = !at_home ? sector_ : partial ? partial_atomic_ : atomic_;
-    uint64_t time =
-        atomic ? packet.operations * operation : count_bits(whole_bursts(packet.sectors, access_bytes_)) * sector_;
+    const unsigned sectors = (count_bits(packet.sectors) + access_sectors_ - 1) & ~(access_sectors_ - 1);
+    uint64_t time = atomic ? packet.operations * operation : sectors * sector_;
     if (at_home && packet.kind != Packet::Kind::kRead) {
       const unsigned follows = packet.line == changed_line_ && (packet.sectors & changed_sectors_) != 0 ? 1 : 0;
       if (!atomic) {
@@ -47,7 +47,7 @@ class SlicePort {
 
  private:
   Pacer pacer_{1};
-  unsigned access_bytes_;
+  unsigned access_sectors_;
   SectorMask changed_sectors_ = 0;
   uint64_t changed_line_ = 0;
   uint64_t sector_;

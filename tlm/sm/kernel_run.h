@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "configs/config.h"
@@ -11,6 +12,7 @@
 #include "tlm/sm/activity_table.h"
 #include "tlm/sm/constant_fills.h"
 #include "tlm/sm/kernel_timing.h"
+#include "tlm/sm/known_pages.h"
 
 namespace heddle::model {
 
@@ -59,6 +61,7 @@ struct KernelRun {
     Cycle warm_at = 0;                ///< When the SM has the kernel's first instructions.
     Cycle active_since = 0;
     Cycle active_cycles = 0;
+    std::set<uint64_t> missed_pages;  ///< In the first TLB.
     ConstantFills constants;
     WorstConflict worst_conflict;
   };
@@ -66,6 +69,9 @@ struct KernelRun {
   KernelRun(Launch& launched, const Config& config);
 
   [[nodiscard]] bool traces(unsigned sm) const { return sm == traced_sm_; }
+  [[nodiscard]] uint64_t next_block() const {
+    return placed_blocks < first_wave.size() ? first_wave[placed_blocks] : placed_blocks;
+  }
   void trace_issue(Cycle now, unsigned slot, uint64_t block, unsigned warp, const InstructionTiming& instruction,
                    unsigned pipe);
   /// A memory instruction's end, which is not known at its issue.
@@ -78,8 +84,10 @@ struct KernelRun {
   std::vector<Share> shares;  ///< By SM.
   uint64_t blocks;
   uint64_t placed_blocks = 0;
+  std::vector<uint32_t> first_wave;  ///< The blocks that are placed first, unless all go in order.
   uint64_t reported_blocks = 0;
   Cycle dispatch_from = 0;
+  KnownPages known_pages;
   unsigned constant_latency;  ///< Of ConstantFills: from DRAM after a flush, else from L2.
 
  private:

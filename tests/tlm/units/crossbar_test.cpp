@@ -31,5 +31,23 @@ TEST(Crossbar, APacketTakesItsLinkAndPortsAndABusySliceHoldsBackCredits) {
   EXPECT_THAT(each(credits, &LinkCredit::arrival), ElementsAre(30 + 20, 51, 52, 101 + 20));
 }
 
+TEST(Crossbar, ASlicesPortTakesACycleMoreForTheMaskOfAPartialWrite) {
+  const auto rig = Rig::make({"dram.channels=1", "l2.slices_per_channel=1", "l2.bytes=1M", "interconnect.latency=20",
+                              "interconnect.slice_width=32"});
+  Crossbar crossbar("crossbar", rig->site, {}, rig->agenda, 2);
+  rig->ignore(crossbar.to_sms[0]);
+  rig->ignore(crossbar.credits_to_sms[0]);
+  std::vector<Cycle> taken;
+  rig->answer(crossbar.to_slices[0], [&](Handoff& handoff) { taken.push_back(handoff.taken_at = handoff.now); });
+  Rig::start();
+  for (const uint8_t words : {8, 4, 8}) {
+    Packet packet{.arrival = 10, .kind = AccessKind::kWrite, .sectors = kAllSectors, .words = words};
+    crossbar.receive_request(packet);
+  }
+  for (Cycle now = rig->agenda.next(); now != kNever; now = rig->agenda.next())
+    rig->agenda.run(now, [&](unsigned unit) { return crossbar.tick(unit, now); });
+  EXPECT_THAT(taken, ElementsAre(31, 31 + 4, 31 + 4 + 5));
+}
+
 }  // namespace
 }  // namespace heddle::model

@@ -99,5 +99,21 @@ TEST(L1Cache, APacketWaitsForTheFirstTlbThatHasItsPage) {
   EXPECT_EQ(rig.counters.tlb_walks, 2);
 }
 
+// On an H100, only the first launch that touches a page waits for its walk, on whichever SM.
+TEST(L1Cache, ALaunchFindsThePagesOfEarlierOnesInItsTlbs) {
+  L1Rig rig({"sm.translation_latency=400", "sm.tlb.page_bytes=4096", "sm.tlb.level2_latency=10"});
+  rig.load(1000, 0);
+  Rig::send(rig.l1.starts, {.bytes = 2 * kLineBytes, .known_pages = with_pages(nullptr, {1}, 8)});
+  EXPECT_EQ(rig.load(2000, 0).translation_cycles, 0);
+  EXPECT_EQ(rig.load(3000, 32).translation_cycles, 10);
+  EXPECT_EQ(rig.load(4000, 64).translation_cycles, 400);
+}
+
+TEST(KnownPages, KeepsTheLatest) {
+  const KnownPages first = with_pages(nullptr, {7, 5}, 3);
+  EXPECT_EQ(with_pages(first, {5}, 3), first);
+  EXPECT_THAT(*with_pages(first, {1, 2, 7}, 3), ElementsAre(7, 1, 2));
+}
+
 }  // namespace
 }  // namespace heddle::model

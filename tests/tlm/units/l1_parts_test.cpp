@@ -46,9 +46,11 @@ TEST(WriteBuffer, LinesWaitFromTheEndOfTheirInstruction) {
   WriteBuffer buffer(l1_config());
   buffer.push({{.line = 1}, 4});
   buffer.push({{.line = 2}, 4});
-  EXPECT_EQ(buffer.next_due(), kNever);
+  EXPECT_EQ(buffer.next_due(0), kNever);
   buffer.start_waiting(100);
-  EXPECT_EQ(buffer.next_due(), 111);
+  EXPECT_EQ(buffer.next_due(0), 111);
+  EXPECT_EQ(buffer.next_due(120), 120);
+  EXPECT_EQ(buffer.next_due(500), 111 + 16);
 }
 
 TEST(WriteBuffer, AJoinedLineGoesToTheBackAndWaitsAgain) {
@@ -63,7 +65,7 @@ TEST(WriteBuffer, AJoinedLineGoesToTheBackAndWaitsAgain) {
   buffer.push({{.line = 2}, 9});
   buffer.start_waiting(105);
   for (const auto& [line, due] : {std::pair{1, 110}, {3, 112}, {2, 115}}) {
-    EXPECT_EQ(buffer.next_due(), due);
+    EXPECT_EQ(buffer.next_due(0), due);
     EXPECT_EQ(buffer.pop().packet.line, line);
   }
   EXPECT_TRUE(buffer.empty());

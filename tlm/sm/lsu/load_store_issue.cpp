@@ -11,6 +11,9 @@ namespace {
 // The odd multiple of 256 bytes spreads warps over channels.
 constexpr uint64_t kLocalBytesPerWarp = (uint64_t{1} << 24) + 256;
 
+// Fitted to micro_barriers: a slot for every four warps, and three more for the block.
+unsigned barrier_slots(unsigned warp) { return warp < 4 || warp % 4 == 0 ? 1 : 0; }
+
 AccessKind kind_of(isa::Opcode opcode) {
   if (opcode == isa::Opcode::kAtomic) return AccessKind::kAtomic;
   return opcode == isa::Opcode::kStore ? AccessKind::kWrite : AccessKind::kRead;
@@ -41,7 +44,7 @@ unsigned count_distinct_values(const isa::Warp& warp, const isa::Op& op) {
     if (instruction.instruction->opcode == isa::Opcode::kCommitAsync) {
       order_.commit_copies(operation.warp);
     } else {
-      barriers_ = std::min(barriers_ + 1, config_.max_threads / 32);
+      barriers_ = std::min(barriers_ + barrier_slots(operation.state->index()), config_.max_threads / 32);
     }
     return;
   }

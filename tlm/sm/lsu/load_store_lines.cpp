@@ -92,13 +92,19 @@ bool LoadStoreQueue::send_line(LineRequest& request) {
   op.unfinished += request.parts;
   op.missed |= request.waits;
   op.done_at = std::max(op.done_at, request.done_at);
-  if (request.translation_cycles != 0 && request.returns_data) [[unlikely]] {
-    translations.send({request.now + request.translation_cycles, op.warp});
+  if (request.translation_cycles != 0) [[unlikely]] {
+    note_translation(request);
   }
   if (instruments_->watching()) [[unlikely]] {
     instruments_->show({request.now, MemoryLevel::kL1, sm_, request.line, request.sectors, request.kind, request.hit});
   }
   return true;
+}
+
+[[gnu::noinline]] void LoadStoreQueue::note_translation(const LineRequest& request) {
+  const uint64_t page = std::min(request.line, line_of(L1Unit::kLocalBase)) / line_of(config_.tlb_page_bytes);
+  request.op->run->shares[sm_].missed_pages.insert(page);
+  if (request.returns_data) translations.send({request.now + request.translation_cycles, request.op->warp});
 }
 
 void LoadStoreQueue::report_load(const MemoryOp& op, const LineRequest& request) {

@@ -80,6 +80,7 @@ class LoadStoreQueue : public LoadStoreUnit {
   [[nodiscard]] LineRequest request_for(MemoryOp& op, const CoalescerOutput& from, Cycle now) const;
   /// Returns whether L1 took it.
   bool send_line(LineRequest& request);
+  void note_translation(const LineRequest& request);
   void report_load(const MemoryOp& op, const LineRequest& request);
   void send_prefetches(const MemoryOp& cause, Cycle now);
   /// Once all the lines of a load have been looked up in L1.

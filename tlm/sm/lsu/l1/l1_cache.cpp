@@ -35,7 +35,7 @@ void L1Cache::receive_start(L1Start& start) {
     tags_.resize(*start.bytes / kLineBytes, config_.l1_ways);
   }
   tags_.clear();
-  tlb_.clear();
+  if (start.known_pages) tlb_.learn(start.known_pages);
 }
 
 void L1Cache::reset() {
@@ -88,7 +88,7 @@ void L1Cache::receive_credit(LinkCredit& credit) {
 void L1Cache::find_next_cycle() {
   // A line may be overdue by the time that those before it have been taken out to be joined.
   const Cycle write =
-      std::max({present_cycle_ + 1, writes_.next_due(), link_free_at_, credits_ > 0 ? 0 : returned_credits_.next()});
+      std::max({present_cycle_ + 1, writes_.next_due(link_free_at_), credits_ > 0 ? 0 : returned_credits_.next()});
   next_cycle_ = std::min({responses_.next(), write, refused_ ? returned_credits_.next() : kNever});
 }
 
@@ -119,7 +119,7 @@ bool L1Cache::has_room(Cycle now) { return has_credit(now) && reads_in_flight_ <
     packet.operations = request.operations;
     packet.words = words_in_each(request.operations, request.bytes);
   }
-  request.translation_cycles = send(std::move(packet), request.now);
+  send(std::move(packet), request.now);
 }
 
 void L1Cache::load(LineRequest& request) {
@@ -152,7 +152,7 @@ void L1Cache::load(LineRequest& request) {
   Packet packet = packet_for(request, joins ? nullptr : request.op, kept != nullptr);
   packet.sectors = fetched;
   packet.returns_data = true;
-  request.translation_cycles = send(std::move(packet), request.now);
+  send(std::move(packet), request.now);
 }
 
 void L1Cache::store(LineRequest& request) {
@@ -195,7 +195,7 @@ void L1Cache::buffer(Packet packet, const LineRequest& request) {
 }
 
 void L1Cache::drain_writes(Cycle now) {
-  if (writes_.next_due() <= now && link_free_at_ <= now && has_credit(now)) send_write(writes_.pop(), now);
+  if (writes_.next_due(link_free_at_) <= now && has_credit(now)) send_write(writes_.pop(), now);
 }
 
 void L1Cache::push_out_write(const LineRequest& request) {
@@ -226,6 +226,7 @@ Tag* L1Cache::tag_for(LineRequest& request) {
 }
 
 Packet L1Cache::packet_for(LineRequest& request, MemoryOp* op, bool fills) {
+  translate(request);
   if (free_tags_.empty()) [[unlikely]] {
     free_tags_.push_back(static_cast<uint32_t>(outstanding_.size()));
     outstanding_.emplace_back();
@@ -244,24 +245,24 @@ Packet L1Cache::packet_for(LineRequest& request, MemoryOp* op, bool fills) {
           .returns_data = request.returns_data};
 }
 
-unsigned L1Cache::send(Packet packet, Cycle now) {
-  // A write that covers its sectors only in part has a flit of byte enables.
-  const bool masked = packet.kind == AccessKind::kWrite && packet.words < kSectorWords;
-  const auto flits = [&](unsigned width) { return flits_for(packet.request_bytes(), width) + (masked ? 1 : 0); };
-  const unsigned link_flits = flits(config_.l1_link_width);
-  Counters& counters = *outstanding_[packet.tag].counters;
+void L1Cache::translate(LineRequest& request) {
   // Warps are far apart in local memory only here: on a GPU, a few pages hold all of an SM's.
-  const unsigned translation_cycles = tlb_.translate(std::min(packet.line, line_of(kLocalBase)), counters);
-  const Cycle leaves = std::max(link_free_at_, now + translation_cycles);
-  packet.flits = flits(config_.request_width);
+  const unsigned cycles = tlb_.translate(std::min(request.line, line_of(kLocalBase)), *request.counters);
+  request.translation_cycles += cycles;
+  link_free_at_ = std::max(link_free_at_, request.now + cycles);
+}
+
+void L1Cache::send(Packet packet, Cycle now) {
+  const unsigned link_flits = flits_for(packet.request_bytes(), config_.l1_link_width) + packet.mask_flits();
+  const Cycle leaves = std::max(link_free_at_, now);
+  packet.flits = flits_for(packet.request_bytes(), config_.request_width);
   packet.arrival = leaves + l1_lookup_cycles(config_);
   link_free_at_ = leaves + link_flits;
   credits_ -= static_cast<int>(link_flits);
   lent_credits_.push(link_flits);
-  if (packet.kind == AccessKind::kWrite) ++counters.l2_write_requests;
+  if (packet.kind == AccessKind::kWrite) ++outstanding_[packet.tag].counters->l2_write_requests;
   if (packet.returns_data) ++reads_in_flight_;
   to_crossbar.send(packet);
-  return translation_cycles;
 }
 
 }  // namespace heddle::model

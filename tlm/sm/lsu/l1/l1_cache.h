@@ -14,7 +14,7 @@ namespace heddle::model {
 /// Timing contract. It takes a transaction unless the link has no credit or sm.l1.outstanding_misses reads are in
 /// flight. A hit is done at sm.l1.latency, less the time in the load/store queue; anything else kFillCycles after the
 /// response. Loads of sectors that are on their way wait for those, and send nothing, unless the line has been evicted
-/// since. A plain store of less than a line goes through the write buffer, which it leaves only for an idle link,
+/// since. A plain store of less than a line goes through the write buffer, which it leaves when it is due,
 /// to make room, or ahead of a load or an atomic to its line. It is done when it is acknowledged or a later one joins
 /// it. Packets leave in order, each once it has been translated.
 class L1Cache : public L1Unit {
@@ -56,8 +56,9 @@ class L1Cache : public L1Unit {
   Tag* tag_for(LineRequest& request);
   /// Its `op`, if any, will hear of the response.
   Packet packet_for(LineRequest& request, MemoryOp* op, bool fills = false);
-  /// Returns the cycles that its translation takes.
-  unsigned send(Packet packet, Cycle now);
+  /// Nothing leaves until that is done.
+  void translate(LineRequest& request);
+  void send(Packet packet, Cycle now);
 
   const Config& config_;
   uint16_t sm_;

@@ -7,6 +7,7 @@
 
 #include "tlm/core/packet.h"
 #include "tlm/core/unit.h"
+#include "tlm/sm/known_pages.h"
 
 namespace heddle::model {
 
@@ -56,6 +57,7 @@ struct L1Ready {
 /// A launch has its first block in the SM. L1 is not coherent, so it starts empty.
 struct L1Start {
   std::optional<unsigned> bytes;  ///< Its new size, if the SM is empty.
+  KnownPages known_pages{};
 };
 
 /// After a fence, loads must not see what L1 held of global memory.

@@ -1,16 +1,18 @@
 // An SM's two levels of address translation.
 #pragma once
 
-#include <algorithm>
+#include <utility>
 
 #include "configs/config.h"
 #include "tlm/core/records.h"
 #include "tlm/core/tag_array.h"
+#include "tlm/sm/known_pages.h"
 
 namespace heddle::model {
 
 /// Timing contract. A page in the first level costs nothing, one in the second sm.tlb.level2_latency, and any other
-/// sm.translation_latency. Misses overlap. Both levels replace the least recently used entry.
+/// sm.translation_latency. Misses overlap. Both levels replace the least recently used entry, and keep their
+/// pages from one launch to the next.
 class Tlb {
  public:
   explicit Tlb(const Config& config)
@@ -30,9 +32,10 @@ class Tlb {
     ++counters.tlb_walks;
     return walk_latency_;
   }
-  void clear() {
-    level1_.clear();
-    level2_.clear();
+  /// The second level takes in what any SM's walks have found.
+  void learn(const KnownPages& pages) {
+    if (std::exchange(learnt_, pages) == pages) return;
+    for (const uint64_t page : *pages) level2_.touch(page % level2_.sets(), page);
   }
 
  private:
@@ -41,6 +44,7 @@ class Tlb {
   unsigned walk_latency_;
   TagArray level1_;
   TagArray level2_;
+  KnownPages learnt_;
 };
 
 }  // namespace heddle::model

@@ -1,6 +1,7 @@
 // Holds L1's latest stores for a moment, so that those to one line leave as one packet.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -12,7 +13,7 @@ namespace heddle::model {
 
 /// Timing contract. Lines leave in the order of their latest stores: when a new line needs the place, or from
 /// sm.l1.write_buffer_cycles after the data of that store's instruction is in L1. The data follows the last look-up, a
-/// line a cycle.
+/// line a cycle. While the link is busy a line stays a little longer.
 class WriteBuffer {
  public:
   struct Entry {
@@ -27,7 +28,11 @@ class WriteBuffer {
   [[nodiscard]] bool exists() const { return capacity_ != 0; }
   [[nodiscard]] bool empty() const { return head_ == tail_; }
   [[nodiscard]] bool full() const { return tail_ - head_ == capacity_; }
-  [[nodiscard]] Cycle next_due() const { return empty() ? kNever : places_[head_ % kMostLines].due; }
+  [[nodiscard]] Cycle next_due(Cycle link_free_at) const {
+    if (empty()) return kNever;
+    const Cycle due = places_[head_ % kMostLines].due;
+    return due == kNever ? kNever : std::clamp(link_free_at, due, due + kLongestWaitForLink);
+  }
 
   /// Takes out the earlier stores to a line, for a new one to join.
   [[nodiscard]] std::optional<Entry> take(uint64_t line) {
@@ -64,6 +69,7 @@ class WriteBuffer {
 
  private:
   static constexpr unsigned kMostLines = 32;
+  static constexpr unsigned kLongestWaitForLink = 16;  // Fitted to micro_contention.
 
   struct Place {
     Cycle due = 0;
