@@ -95,11 +95,9 @@ void OfferTap::pass(Offer& offer) {
   if (offer.instruction != nullptr) [[likely]] {
     prefetch_registers(*control_.warp_in(offer.warp), *offer.instruction);
     prefetch(control_.activity_of(offer.warp));
-    {
-      prefetch(&offer.instruction->bank_reads[1]);
-      prefetch(offer.instruction + 1);
-      prefetch(offer.instruction->op + 1);
-    }
+    prefetch(&offer.instruction->bank_reads[1]);
+    prefetch(offer.instruction + 1);
+    prefetch(offer.instruction->op + 1);
   }
   out.send(offer);
 }
