@@ -1,7 +1,6 @@
 #include "tlm/frontend/host_cache.h"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 #include "tlm/core/branchless.h"
@@ -61,7 +60,8 @@ void FootprintFetcher::step() {
 }
 
 void FootprintFetcher::finish() {
-  for (const Footprint::Block block : std::views::reverse(std::exchange(wanted_, {}))) {
+  for (; !wanted_.empty(); wanted_ = wanted_.first(wanted_.size() - 1)) {
+    const Footprint::Block block = wanted_.back();
     // By loads, since the host drops prefetches once some thirty are pending.
     for (size_t at = std::exchange(fetched_, 0); at < block.size(); at += kHostLineBytes)
       static_cast<void>(*static_cast<const volatile char*>(&block[at]));

@@ -16,7 +16,8 @@ __global__ void __launch_bounds__(128) multiply_batch(const float* a, const floa
 #pragma unroll 4
     for (int step = 0; step < kStep; ++step)
 #pragma unroll
-      for (int i = 0; i < 72; ++i) sums[i / 12][i % 12] += left[t / 8 + i / 12 * 16][step] * right[step][t % 8 + i % 12 * 8];
+      for (int i = 0; i < 72; ++i)
+        sums[i / 12][i % 12] += left[t / 8 + i / 12 * 16][step] * right[step][t % 8 + i % 12 * 8];
     __syncthreads();
   }
 #pragma unroll

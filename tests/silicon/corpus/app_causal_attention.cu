@@ -1,9 +1,11 @@
-// Causal attention in FP32 with heads of 32. A thread keeps a query and its result, and keys pass through shared memory.
+// Causal attention in FP32 with heads of 32. A thread keeps a query and its result, and keys pass through shared
+// memory.
 #include "common.h"
 
 constexpr int kHead = 32, kTile = 64;
 
-__global__ void __launch_bounds__(kTile) attend(const float4* q, const float4* k, const float4* v, float4* out, int length) {
+__global__ void __launch_bounds__(kTile)
+    attend(const float4* q, const float4* k, const float4* v, float4* out, int length) {
   __shared__ float4 keys[kTile * 8], values[kTile * 8];
   const int first = blockIdx.y * length, query = blockIdx.x * kTile + threadIdx.x;
   float4 mine[8], sum[8] = {};
@@ -29,7 +31,8 @@ __global__ void __launch_bounds__(kTile) attend(const float4* q, const float4* k
       }
     }
   }
-  for (int i = 0; i < 8; ++i) out[(first + query) * 8 + i] = {sum[i].x / total, sum[i].y / total, sum[i].z / total, sum[i].w / total};
+  for (int i = 0; i < 8; ++i)
+    out[(first + query) * 8 + i] = {sum[i].x / total, sum[i].y / total, sum[i].z / total, sum[i].w / total};
 }
 
 int main() {

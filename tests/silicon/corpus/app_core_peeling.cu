@@ -1,4 +1,5 @@
-// A round of k-core peeling: nodes of low degree go, and lower their neighbours' counts. A second launch lists who is next.
+// A round of k-core peeling: nodes of low degree go, and lower their neighbours' counts. A second launch lists who is
+// next.
 #include "graphs.h"
 
 __global__ void peel(const int* starts, const int* targets, int* lost, int least) {

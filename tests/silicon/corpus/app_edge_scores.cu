@@ -1,4 +1,5 @@
-// A graph network's attention scores: for each edge, the product of its two nodes' 32 features. Eight lanes take an edge.
+// A graph network's attention scores: for each edge, the product of its two nodes' 32 features. Eight lanes take an
+// edge.
 #include "graphs.h"
 
 __global__ void score_edges(const int* starts, const int* targets, const float4* features, float* scores) {
@@ -18,7 +19,8 @@ int main() {
   const Graph graph(kNodes, 20, 5);
   Buffer<int> starts(graph.starts), targets(graph.targets);
   Buffer<float> features(random_eighths(kNodes * 32, 1)), scores(graph.targets.size());
-  score_edges<<<kNodes / 8, 256>>>(starts.get(), targets.get(), reinterpret_cast<float4*>(features.get()), scores.get());
+  score_edges<<<kNodes / 8, 256>>>(starts.get(), targets.get(), reinterpret_cast<float4*>(features.get()),
+                                   scores.get());
   finish();
   print_digest("scores", scores.read());
 }

@@ -9,7 +9,8 @@ __global__ void __launch_bounds__(128) gated(const __half* x, const __half* w, _
   const auto fetch = [&](int k) {
     for (int i = threadIdx.x; i < 160 * 8 && k < depth; i += 128) {
       const int row = i / 8;
-      const __half* const from = row < 64 ? x + (blockIdx.y * 64 + row) * depth : w + (blockIdx.x * 96 + row - 64) * depth;
+      const __half* const from =
+          row < 64 ? x + (blockIdx.y * 64 + row) * depth : w + (blockIdx.x * 96 + row - 64) * depth;
       copy_async(&tiles[k / 64 % 2][row][i % 8 * 8], from + k + i % 8 * 8);
     }
     commit_copies();
@@ -31,11 +32,14 @@ __global__ void __launch_bounds__(128) gated(const __half* x, const __half* w, _
       }
     }
   }
-  const auto gate = [&](int j, int i) { return sums[2 * j][i] / (64 + 64 * __expf(-sums[2 * j][i] / 64)) * sums[2 * j + 1][i] / 64; };
+  const auto gate = [&](int j, int i) {
+    return sums[2 * j][i] / (64 + 64 * __expf(-sums[2 * j][i] / 64)) * sums[2 * j + 1][i] / 64;
+  };
 #pragma unroll
   for (int i = 0; i < 12; ++i) {
     const int row = blockIdx.y * 64 + warp * 16 + i % 2 * 8 + lane / 4;
-    out[row * (n / 2) + blockIdx.x * 24 + i / 2 * 4 + lane % 4] = __floats2half2_rn(gate(i / 2, i % 2 * 2), gate(i / 2, i % 2 * 2 + 1));
+    out[row * (n / 2) + blockIdx.x * 24 + i / 2 * 4 + lane % 4] =
+        __floats2half2_rn(gate(i / 2, i % 2 * 2), gate(i / 2, i % 2 * 2 + 1));
   }
 }
 

@@ -1,4 +1,5 @@
-// A 3 x 3 convolution as an implicit product through wmma. A warp makes 32 pixels of 64 channels, with weights in shared memory.
+// A 3 x 3 convolution as an implicit product through wmma. A warp makes 32 pixels of 64 channels, with weights in
+// shared memory.
 #include <mma.h>
 
 #include "tiles.h"
@@ -29,14 +30,15 @@ __global__ void __launch_bounds__(128) convolve(const __half* in, const uint4* w
     }
   }
   for (int i = 0; i < 8; ++i) {
-    wmma::store_matrix_sync(out + ((image * kSide + y) * kSide + x + i / 4 * 16) * kChannels + i % 4 * 16, sums[i / 4][i % 4],
-                            kChannels, wmma::mem_row_major);
+    wmma::store_matrix_sync(out + ((image * kSide + y) * kSide + x + i / 4 * 16) * kChannels + i % 4 * 16,
+                            sums[i / 4][i % 4], kChannels, wmma::mem_row_major);
   }
 }
 
 int main() {
   constexpr int kImages = 8;
-  Buffer<__half> in(random_halves(kImages * kPadded * kPadded * kChannels, 1)), weights(random_halves(9 * kChannels * kChannels, 2));
+  Buffer<__half> in(random_halves(kImages * kPadded * kPadded * kChannels, 1)),
+      weights(random_halves(9 * kChannels * kChannels, 2));
   Buffer<float> out(kImages * kSide * kSide * kChannels);
   convolve<<<dim3(kSide, kImages), 128>>>(in.get(), reinterpret_cast<uint4*>(weights.get()), out.get());
   finish();

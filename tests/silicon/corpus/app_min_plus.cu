@@ -31,7 +31,8 @@ __global__ void __launch_bounds__(256) min_plus(const int4* a, const int4* b, in
 int main() {
   constexpr int kN = 2048, kDepth = 192;
   Buffer<int> a(random_integers<int>(kN * kDepth, 9999, 1)), b(random_integers<int>(kN * kDepth, 9999, 2)), c(kN * kN);
-  min_plus<<<dim3(kN / 128, kN / 128), 256>>>(reinterpret_cast<int4*>(a.get()), reinterpret_cast<int4*>(b.get()), c.get(), kN, kDepth);
+  min_plus<<<dim3(kN / 128, kN / 128), 256>>>(reinterpret_cast<int4*>(a.get()), reinterpret_cast<int4*>(b.get()),
+                                              c.get(), kN, kDepth);
   finish();
   print_digest("c", c.read());
 }

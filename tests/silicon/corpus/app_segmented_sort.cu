@@ -13,8 +13,9 @@ int main() {
   Buffer<unsigned> sorted_keys(count), sorted_values(count);
   size_t bytes = 0;
   const auto sort = [&](void* scratch) {
-    CHECK(cub::DeviceSegmentedRadixSort::SortPairs(scratch, bytes, keys.get(), sorted_keys.get(), values.get(), sorted_values.get(),
-                                                   count, kSegments, offsets.get(), offsets.get() + 1, 0, 5));
+    CHECK(cub::DeviceSegmentedRadixSort::SortPairs(scratch, bytes, keys.get(), sorted_keys.get(), values.get(),
+                                                   sorted_values.get(), count, kSegments, offsets.get(),
+                                                   offsets.get() + 1, 0, 5));
   };
   sort(nullptr);
   Buffer<char> scratch(bytes);

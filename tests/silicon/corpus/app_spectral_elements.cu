@@ -3,7 +3,8 @@
 
 constexpr int kN = 10;
 
-__global__ void __launch_bounds__(kN * kN) gradients(const double* u, const double* metric, const double* matrix, double* out) {
+__global__ void __launch_bounds__(kN* kN)
+    gradients(const double* u, const double* metric, const double* matrix, double* out) {
   __shared__ double d[kN][kN], plane[kN][kN];
   const int i = threadIdx.x, j = threadIdx.y, first = blockIdx.x * kN * kN * kN + j * kN + i;
   d[j][i] = matrix[j * kN + i];

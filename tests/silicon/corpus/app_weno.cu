@@ -1,4 +1,5 @@
-// Fifth-order WENO fluxes of four fields in double precision. A thread marches down a column with its windows in registers.
+// Fifth-order WENO fluxes of four fields in double precision. A thread marches down a column with its windows in
+// registers.
 #include "common.h"
 
 __device__ double reconstruct(const double (&u)[5]) {
@@ -9,7 +10,8 @@ __device__ double reconstruct(const double (&u)[5]) {
   const double a = weight(0.1, u[0] - 2 * u[1] + u[2], u[0] - 4 * u[1] + 3 * u[2]);
   const double b = weight(0.6, u[1] - 2 * u[2] + u[3], u[1] - u[3]);
   const double c = weight(0.3, u[2] - 2 * u[3] + u[4], 3 * u[2] - 4 * u[3] + u[4]);
-  return (a * (2 * u[0] - 7 * u[1] + 11 * u[2]) + b * (5 * u[2] - u[1] + 2 * u[3]) + c * (2 * u[2] + 5 * u[3] - u[4])) / (6 * (a + b + c));
+  return (a * (2 * u[0] - 7 * u[1] + 11 * u[2]) + b * (5 * u[2] - u[1] + 2 * u[3]) + c * (2 * u[2] + 5 * u[3] - u[4])) /
+         (6 * (a + b + c));
 }
 
 __global__ void __launch_bounds__(128) fluxes(const double* in, double* out, int n, int plane, int rows) {
