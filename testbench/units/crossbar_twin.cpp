@@ -62,7 +62,7 @@ class PortTwin final : public model::PortStandIn, private model::Clocked {
 
   void take(Cycle now) override {
     if (twin_.lockstep()) model_.take(now);
-    free_at_ = now + std::exchange(queued_[out_tag_.get()], {}).packet.value().flits;
+    free_at_ = now + std::exchange(queued_[out_tag_.get()], {}).flits;
     free_tags_.push(static_cast<uint32_t>(out_tag_.get()));
     taken_ = true;
     ++twin_.statistics().transactions;
@@ -89,6 +89,7 @@ class PortTwin final : public model::PortStandIn, private model::Clocked {
   struct Queued {
     std::optional<model::Packet> packet;
     unsigned input = 0;
+    unsigned flits = 0;  ///< At this port: the packet's own change for its next.
   };
 
   [[nodiscard]] bool active() const { return !twin_.idle() || free_tags_.size() != queued_.size() || taken_; }
@@ -111,7 +112,8 @@ class PortTwin final : public model::PortStandIn, private model::Clocked {
       if (link.ready(now) && has_room(input)) {
         if (free_tags_.empty()) twin_.violation(now, in_ready_.label(input) + " is high, and every queue is full");
         const uint32_t tag = free_tags_.pop();
-        queued_[tag] = {link.pop(), input};
+        const unsigned flits = link.front().flits;
+        queued_[tag] = {link.pop(), input, flits};
         const model::Packet& packet = *queued_[tag].packet;
         in_valid_.set(input, 1);
         in_tag_.set(input, tag);
