@@ -161,6 +161,13 @@ TEST(Cosimulation, StoresThatOvertakeEachOtherKeepTheTwinsInStep) {
   EXPECT_GT(run.stats.at("cosim").at("sp_pipeline").at("transactions"), 0);
 }
 
+// Its mask makes a partial write longer at the slice's port than at its SM's.
+TEST(Cosimulation, PartialWritesKeepTheCrossbarsTwinInStep) {
+  const Outcome run =
+      run_program(source_path("examples/reduction.cu"), {"--config", "g80", "--cosim", "crossbar"}, {"4096"});
+  EXPECT_EQ(run.status, 0) << run.err;
+}
+
 TEST(Cosimulation, AnInstanceLimitsTheTwinToOneSm) {
   const auto transactions = [](const std::string& units) {
     return on_g80({"--cosim", units}).stats.at("cosim").at("barrier_unit").at("transactions").get<int>();
