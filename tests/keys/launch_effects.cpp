@@ -96,6 +96,10 @@ Measure sm_of_block(unsigned block) {
   };
 }
 
+double blocks_leave_their_order(const Words& settings) {
+  return sm_of_block(0)(settings) != 0 || sm_of_block(1)(settings) != 1 ? 1 : 0;
+}
+
 Measure active_clusters(unsigned blocks) {
   return [=](const Words& settings) -> double {
     return max_active_clusters(model::capabilities_of(load_config("h100", settings)), {.threads = 32}, blocks);
@@ -160,6 +164,7 @@ std::vector<Effect> launch_effects() {
       {"gpu.placement_policy", "most_room", "round_robin", sms_that_four_lone_blocks_use, adds(3), {"gpu.sms=4"}},
       {"gpu.dispatch_groups", "[]", "[1, 3]", sm_of_block(4), adds(1), {"gpu.sms=4"}},
       {"gpu.first_group_interval", "1", "3", sm_of_block(1), adds(1), {"gpu.sms=4", "gpu.dispatch_groups=[1, 3]"}},
+      {"gpu.placement_seed", "0", "1", blocks_leave_their_order, adds(1), {"gpu.sms=8", "gpu.dispatch_groups=[]"}},
 
       {"gpu.cluster_groups", "[2, 6]", "[4, 4]", active_clusters(4), adds(4), {"gpu.sms=8"}},
       {"launch.max_cluster_blocks", "2", "4", active_clusters(4), adds(8), {"gpu.sms=4"}},

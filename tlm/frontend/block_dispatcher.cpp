@@ -174,10 +174,12 @@ void BlockDispatcher::place_block(Cycle now) {
 std::vector<uint32_t> BlockDispatcher::plan_first_wave(const KernelRun& run) const {
   // A block may wait for an earlier one, so they leave their order only where all are sure of a place.
   const bool empty = std::ranges::all_of(runs_, [](const auto& other) { return other->placed_blocks == 0; });
-  if (!empty || run.cluster_blocks > 1 || config_.dispatch_groups.size() < 2 || config_.placement_policy != "most_room")
-    return {};
+  if (!empty || run.cluster_blocks > 1) return {};
   const uint64_t places = uint64_t{config_.sms} * run.launch.record.blocks_per_sm;
-  return order_first_wave(config_, static_cast<uint32_t>(std::min(run.blocks, places)));
+  const auto blocks = static_cast<uint32_t>(std::min(run.blocks, places));
+  if (config_.placement_seed != 0) return shuffle_first_wave(config_.placement_seed, blocks);
+  if (config_.dispatch_groups.size() < 2 || config_.placement_policy != "most_room") return {};
+  return order_first_wave(config_, blocks);
 }
 
 bool BlockDispatcher::is_placing_first_wave() const {

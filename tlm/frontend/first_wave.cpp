@@ -1,6 +1,8 @@
 #include "tlm/frontend/first_wave.h"
 
+#include <algorithm>
 #include <numeric>
+#include <random>
 
 #include "tlm/core/sm_groups.h"
 
@@ -25,6 +27,13 @@ std::vector<uint32_t> order_first_wave(const Config& config, uint32_t blocks) {
     if ((turn + 1) % config.first_group_interval == 0) take_turn(0);
     take_turn(1 + turn % (groups.size() - 1));
   }
+  return order;
+}
+
+std::vector<uint32_t> shuffle_first_wave(uint32_t seed, uint32_t blocks) {
+  std::vector<uint32_t> order(blocks);
+  std::iota(order.begin(), order.end(), 0);
+  std::shuffle(order.begin(), order.end(), std::mt19937(seed));
   return order;
 }
 

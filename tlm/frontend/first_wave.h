@@ -15,4 +15,7 @@ namespace heddle::model {
 /// distance apart, and it may get more than its share of a grid's long ones.
 [[nodiscard]] std::vector<uint32_t> order_first_wave(const Config& config, uint32_t blocks);
 
+/// The same blocks in a random order, which only `seed` decides.
+[[nodiscard]] std::vector<uint32_t> shuffle_first_wave(uint32_t seed, uint32_t blocks);
+
 }  // namespace heddle::model

@@ -13,6 +13,7 @@
 #include "tools/report/page.h"
 #include "tools/report/status_line.h"
 #include "tools/report/wording.h"
+#include "tools/sweep/noise.h"
 #include "tools/sweep/point_reports.h"
 #include "tools/sweep/ranking.h"
 #include "tools/sweep/runner.h"
@@ -47,22 +48,39 @@ struct Scheduling {
 };
 
 /// Returns 0, or the signal that interrupted it.
-int run_points(const sweep::Sweep& sweep, const sweep::Plan& plan, const Scheduling& scheduling) {
+int run_batch(const sweep::Plan& plan, const Scheduling& scheduling, const std::filesystem::path& slurm_folder) {
   program::Signals signals;
   report::StatusLine status;
   sweep::Batch batch{.folders = plan.to_run, .jobs = scheduling.jobs, .on_progress = {}};
   batch.on_progress = [&](size_t done) {
     status.show(fmt::format("heddle: {} of {} done", done, batch.folders.size()));
   };
-  fmt::print(stderr, "heddle: running {} of {}\n", batch.folders.size(), report::counted(plan.points.size(), "point"));
+  return scheduling.slurm ? run_on_slurm(batch, signals, scheduling.all_sbatch_options(), slurm_folder)
+                          : run_locally(batch, signals);
+}
+
+int run_points(const sweep::Sweep& sweep, const sweep::Plan& plan, const Scheduling& scheduling) {
+  fmt::print(stderr, "heddle: running {} of {}\n", plan.to_run.size(), report::counted(plan.points.size(), "point"));
   if (plan.doubted != 0) {
     fmt::print(stderr,
                "heddle: note: {} of them ran before, but the environment or a file that the program reads may have "
                "changed; with --resume such results are kept\n",
                plan.doubted);
   }
-  return scheduling.slurm ? run_on_slurm(batch, signals, scheduling.all_sbatch_options(), sweep.folder / "slurm")
-                          : run_locally(batch, signals);
+  return run_batch(plan, scheduling, sweep.folder / "slurm");
+}
+
+int run_placements(const sweep::Sweep& sweep, sweep::Results& results, uint64_t seeds, const Scheduling& scheduling) {
+  const std::vector<sweep::Point> best = sweep::points_for_noise(results);
+  if (best.empty() || seeds == 0) return 0;
+  const sweep::Plan plan = sweep::plan_placements(sweep, best, seeds);
+  if (!plan.to_run.empty()) {
+    fmt::print(stderr, "heddle: measuring placement noise with {} of the best point{}\n",
+               report::counted(plan.to_run.size(), "more run"), best.size() > 1 ? "s" : "");
+  }
+  const int signal = run_batch(plan, scheduling, sweep.folder / "slurm" / sweep::kNoiseFolder);
+  for (const sweep::Point& point : plan.points) results.placements.push_back(sweep::read_result(point));
+  return signal;
 }
 
 void check_ranked_column(const CommandLine& line, const std::string& heading, bool functional, bool with_area) {
@@ -92,7 +110,7 @@ void declare_files(FileRoles& files, const sweep::Sweep& sweep) {
   }
   std::error_code told_by_the_next_line;
   std::filesystem::create_directories(sweep.folder, told_by_the_next_line);
-  for (const char* name : {sweep::kTableFile, sweep::kPlotsFile, sweep::kPointPageFile})
+  for (const char* name : {sweep::kTableFile, sweep::kPlotsFile, sweep::kNoiseFile, sweep::kPointPageFile})
     files.writes("--out", sweep.folder / name);
 }
 
@@ -120,7 +138,7 @@ class DeferredError {
 int sweep_command(const Words& words) {
   CommandLine line("sweep [OPTIONS] --vary KEY=A,B,C [--vary ...] --out DIR PROGRAM... [-- ARGUMENTS]",
                    "Runs every combination of the varied values and the programs, and writes DIR/results.csv and\n"
-                   "DIR/plots.html. Run again, it keeps the results that provably still hold.");
+                   "DIR/plots.html. Run again, it keeps the results that are provably still valid.");
   sweep::Sweep sweep;
   ConfigOptions gpu;
   Scheduling scheduling;
@@ -136,6 +154,10 @@ int sweep_command(const Words& words) {
   std::string ranked_by;
   line.option("rank-by", "COLUMN", ranked_by,
               "The column of results.csv that says which point is best. The default is elapsed_ns.");
+  uint64_t noise_runs = 4;
+  line.option("noise-runs", "N", noise_runs,
+              "Runs of the best point under other block placements, to tell which differences are noise. The default "
+              "is 4; 0 is none.");
   bool area = false;
   std::string area_units;
   line.flag("area", area, "Also synthesize the units whose RTL differs between the points, and find the Pareto front.");
@@ -188,7 +210,7 @@ int sweep_command(const Words& words) {
   DeferredError error;
   int signal = 0;
   error.attempt([&] { signal = run_points(sweep, plan, scheduling); });
-  sweep::Results results{.axes = sweep.axes, .points = {}, .ranked_by = sweep::kElapsedColumn};
+  sweep::Results results{.axes = sweep.axes, .points = {}, .ranked_by = sweep::kElapsedColumn, .placements = {}};
   for (const sweep::Point& point : plan.points) results.points.push_back(sweep::read_result(point));
   if (area && signal == 0 && !error.happened()) {
     error.attempt([&] {
@@ -196,9 +218,12 @@ int sweep_command(const Words& words) {
     });
   }
   if (!ranked_by.empty()) error.attempt([&] { results.ranked_by = find_figure(ranked_by, results.points).heading; });
+  if (signal == 0 && !error.happened())
+    error.attempt([&] { signal = run_placements(sweep, results, noise_runs, scheduling); });
   publish(results, sweep);
   fmt::print("{}", report::to_text(brief_table(results)));
   std::fflush(stdout);
+  for (const std::string& finding : sweep::Noise(results).findings()) fmt::print(stderr, "heddle: note: {}\n", finding);
   fmt::print(stderr, "heddle: wrote {} and {} in {}\n", sweep::kTableFile, sweep::kPlotsFile, sweep.folder.string());
   error.raise();
   if (signal != 0) return 128 + signal;

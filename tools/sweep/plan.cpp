@@ -64,13 +64,13 @@ bool has_self_contained_extras(const Sweep& sweep) {
 
 class Planner {
  public:
-  Planner(const Sweep& sweep, Plan& plan)
+  Planner(const Sweep& sweep, Plan& plan, const char* points_folder)
       : sweep_(sweep),
         plan_(plan),
         folder_(fs::absolute(sweep.folder)),
         identity_(common_identity(sweep)),
         self_contained_extras_(has_self_contained_extras(sweep)),
-        attempts_(folder_ / "points") {}
+        attempts_(folder_ / points_folder) {}
 
   Point make_point(const Words& values) try {
     std::string config = sweep_.config;
@@ -209,7 +209,7 @@ Axis parse_axis(const std::string& text) {
 Plan plan(const Sweep& sweep) {
   const size_t count = count_points(sweep.axes);
   Plan result;
-  Planner planner(sweep, result);
+  Planner planner(sweep, result, "points");
   std::vector<Point>& points = result.points;
   for (size_t index = 0; index < count; ++index) {
     Words values(sweep.axes.size());
@@ -220,6 +220,20 @@ Plan plan(const Sweep& sweep) {
   }
   if (std::ranges::all_of(points, [](const Point& point) { return point.folder.empty(); })) {
     throw std::runtime_error(points.front().objection);
+  }
+  return result;
+}
+
+Plan plan_placements(Sweep sweep, const std::vector<Point>& points, uint64_t seeds) {
+  sweep.axes.push_back({kSeedKey, {}});
+  Plan result;
+  Planner planner(sweep, result, kNoiseFolder);
+  for (const Point& point : points) {
+    for (uint64_t seed = 1; seed <= seeds; ++seed) {
+      Words values = point.values;
+      values.push_back(std::to_string(seed));
+      result.points.push_back(planner.make_point(values));
+    }
   }
   return result;
 }

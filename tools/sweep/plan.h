@@ -33,6 +33,9 @@ struct Sweep {
   std::filesystem::path folder;
 };
 
+inline constexpr const char* kNoiseFolder = "noise";
+inline constexpr const char* kSeedKey = "gpu.placement_seed";
+
 // The files in a point's folder.
 inline constexpr const char* kConfigFile = "config.toml";
 inline constexpr const char* kScriptFile = "run.sh";
@@ -56,5 +59,9 @@ struct Plan {
 /// Each program is compiled once for each architecture. No earlier point's folder is touched.
 /// Throws std::runtime_error for a mistake that spoils every point.
 [[nodiscard]] Plan plan(const Sweep& sweep);
+
+/// Each of `points` again, with gpu.placement_seed from 1 to `seeds` as its last value. Their folders are in
+/// kNoiseFolder.
+[[nodiscard]] Plan plan_placements(Sweep sweep, const std::vector<Point>& points, uint64_t seeds);
 
 }  // namespace heddle::sweep

@@ -16,7 +16,6 @@ namespace {
 using Value = std::optional<double>;
 
 constexpr const char* kCyclesOf = "cycles of ";
-constexpr const char* kNanosecondsOf = "nanoseconds of ";
 constexpr const char* kJoulesOf = "joules of ";
 
 bool is_timed(const PointResult& result) { return result.ok() && result.elapsed_ns; }
@@ -108,16 +107,11 @@ bool is_of_a_kernel_or_unit(const std::string& heading) {
 
 Ranking::Ranking(const Results& results, Figure figure) : results_(results), figure_(std::move(figure)) {
   for (const PointResult& result : results.points) {
-    if (const Value own = cost(result)) costs_[program_of(result)].push_back(*own);
+    if (const Value own = cost(result)) costs_[results_.program_of(result)].push_back(*own);
     has_energy_ |= result.ok() && result.energy_joules;
     has_area_ |= result.area.has_value();
   }
   for (auto& [program, costs] : costs_) std::ranges::sort(costs);
-}
-
-std::string Ranking::program_of(const PointResult& result) const {
-  const auto axis = std::ranges::find(results_.axes, "program", &Axis::key);
-  return axis != results_.axes.end() ? result.point.values[axis - results_.axes.begin()] : "";
 }
 
 Value Ranking::cost(const PointResult& result) const {
@@ -128,14 +122,14 @@ Value Ranking::cost(const PointResult& result) const {
 std::optional<size_t> Ranking::rank(const PointResult& result) const {
   const Value own = cost(result);
   if (!own) return std::nullopt;
-  const std::vector<double>& costs = costs_.at(program_of(result));
+  const std::vector<double>& costs = costs_.at(results_.program_of(result));
   return 1 + (std::ranges::lower_bound(costs, *own) - costs.begin());
 }
 
 std::string Ranking::against_best(const PointResult& result) const {
   const Value own = cost(result);
   if (!own) return "";
-  const double best = costs_.at(program_of(result)).front();
+  const double best = costs_.at(results_.program_of(result)).front();
   if (*own == best) return "+0.0%";
   return best == 0 ? "from 0" : fmt::format("{:+.1f}%", report::percent(*own - best, best));
 }
@@ -152,7 +146,7 @@ bool Ranking::is_on_pareto_front(const PointResult& result) const {
   return mine && std::ranges::none_of(results_.points, [&](const PointResult& other) {
            const auto theirs = front_costs(other);
            return theirs && std::ranges::equal(*theirs, *mine, std::less_equal()) && theirs != mine &&
-                  program_of(other) == program_of(result);
+                  results_.program_of(other) == results_.program_of(result);
          });
 }
 

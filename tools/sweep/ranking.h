@@ -14,6 +14,7 @@ namespace heddle::sweep {
 
 inline constexpr const char* kElapsedColumn = "elapsed_ns";
 inline constexpr const char* kEnergyColumn = "energy_joules";
+inline constexpr const char* kNanosecondsOf = "nanoseconds of ";  ///< Before a kernel's name.
 
 /// A numeric column of results.csv.
 struct Figure {
@@ -46,7 +47,6 @@ class Ranking {
   [[nodiscard]] bool is_on_pareto_front(const PointResult& result) const;
 
  private:
-  [[nodiscard]] std::string program_of(const PointResult& result) const;
   /// The figure, with the sign that makes less better.
   [[nodiscard]] std::optional<double> cost(const PointResult& result) const;
   /// What the Pareto front weighs. Empty if the point lacks something that others have.

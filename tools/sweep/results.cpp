@@ -102,4 +102,9 @@ Words kernel_names(const std::vector<PointResult>& points) {
   return names;
 }
 
+std::string Results::program_of(const PointResult& result) const {
+  const auto axis = std::ranges::find(axes, "program", &Axis::key);
+  return axis != axes.end() ? result.point.values[axis - axes.begin()] : "";
+}
+
 }  // namespace heddle::sweep

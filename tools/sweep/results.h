@@ -57,7 +57,11 @@ struct PointResult {
 struct Results {
   std::vector<Axis> axes;
   std::vector<PointResult> points;
-  std::string ranked_by;  ///< The heading of a Figure.
+  std::string ranked_by;                ///< The heading of a Figure.
+  std::vector<PointResult> placements;  ///< Best points again under other placements, with the seed as a last value.
+
+  /// Points compete only with those of their own program. Empty where the sweep has just one.
+  [[nodiscard]] std::string program_of(const PointResult& result) const;
 };
 
 }  // namespace heddle::sweep

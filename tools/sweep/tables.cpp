@@ -1,6 +1,6 @@
 #include "tools/sweep/tables.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +12,7 @@
 #include "tools/report/metrics.h"
 #include "tools/report/page.h"
 #include "tools/report/wording.h"
+#include "tools/sweep/noise.h"
 #include "tools/sweep/point_reports.h"
 #include "tools/sweep/ranking.h"
 
@@ -102,7 +103,20 @@ bool compilers_differ(const Results& results) {
 }
 
 std::string folder_cell(const PointResult& result) {
-  return result.point.folder.empty() ? "" : "points/" + result.point.folder.filename().string();
+  const std::filesystem::path& folder = result.point.folder;
+  return folder.parent_path().filename() / folder.filename();
+}
+
+/// The runs that the noise was measured from.
+report::Table placements_table(const Results& results) {
+  Results runs{.axes = results.axes, .points = results.placements, .ranked_by = results.ranked_by, .placements = {}};
+  runs.axes.push_back({kSeedKey, {}});
+  Columns columns(runs, plain);
+  columns.text("status", &PointResult::status);
+  for (const Figure& figure : simulated_figures(runs.points)) columns.figure(figure);
+  columns.text("reason", &PointResult::reason);
+  columns.text("folder", folder_cell);
+  return columns.table();
 }
 
 report::Table full_table(const Results& results) {
@@ -115,6 +129,10 @@ report::Table full_table(const Results& results) {
   }
   add_verdicts(columns, results);
   columns.text("energy_basis", &PointResult::energy_basis);
+  const Noise noise(results);
+  columns.figure({"noise_percent", [&](const PointResult& result) { return noise.percent(result); }});
+  columns.text("within_noise",
+               [&](const PointResult& result) { return fmt::format("{}", fmt::join(noise.covered(result), "; ")); });
   const Ranking ranking(results, find_figure(results.ranked_by, results.points));
   columns.text("rank", [&](const PointResult& result) {
     const std::optional<size_t> rank = ranking.rank(result);
@@ -129,6 +147,7 @@ void write_plots(std::ostream& out, const Results& results, const Sweep& sweep, 
   report::Json data = {{"program", sweep.program},      {"arguments", sweep.arguments},    {"config", sweep.config},
                        {"overrides", sweep.overrides},  {"axes", results.axes.size()},     {"table", table},
                        {"brief", brief_table(results)}, {"figures", report::Json::array()}};
+  data["noise"] = Noise(results).findings();
   for (const std::vector<Figure>& figures : {simulated_figures(results.points), area_figures()}) {
     for (const Figure& figure : figures) {
       if (!has_values(results, figure)) continue;
@@ -195,6 +214,9 @@ report::Table brief_table(const Results& results) {
     });
   }
   add_verdicts(columns, results);
+  const Noise noise(results);
+  if (std::ranges::any_of(results.points, [&](const PointResult& result) { return !noise.covered(result).empty(); }))
+    columns.text("within noise", [&](const PointResult& result) { return in_brief(noise.covered(result)); });
   if (compilers_differ(results)) {
     columns.text("compiler", [](const PointResult& result) {
       return result.ok() && result.compiler.empty() ? "unrecorded" : result.compiler;
@@ -211,6 +233,7 @@ void publish(const Results& results, const Sweep& sweep) {
   keep_earlier_table(results, folder);
   program::write_file(folder / kTableFile, report::to_csv(table));
   program::write_file(folder / kPlotsFile, [&](std::ostream& out) { write_plots(out, results, sweep, table); });
+  program::write_file(folder / kNoiseFile, report::to_csv(placements_table(results)));
   write_point_reports(results, folder);
 }
 

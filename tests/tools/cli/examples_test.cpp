@@ -30,7 +30,7 @@ TEST_P(Example, IsCorrectWithNvcc) {
 INSTANTIATE_TEST_SUITE_P(Examples, Example,
                          testing::Values(std::pair("vector_add", "1000"), std::pair("matmul", "48"),
                                          std::pair("reduction", "1024"), std::pair("transpose", "64"),
-                                         std::pair("streams", "20")),
+                                         std::pair("streams", "20"), std::pair("uneven", "3")),
                          [](const auto& each) { return each.param.first; });
 
 }  // namespace

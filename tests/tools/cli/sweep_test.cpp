@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "tests/tools/cli/tools.h"
 #include "tools/report/table.h"
 
@@ -48,6 +50,42 @@ TEST_F(Sweep, RanksByElapsedTimeUnlessToldOtherwise) {
     sweep(ranked);
     EXPECT_THAT(column("rank"), ElementsAre("1", "2")) << heading;
   }
+}
+
+TEST_F(Sweep, SaysThatTheChangeOfAKernelWithNoSpecialFunctionIsPlacementNoise) {
+  Words words = {"--config", "gtx480", "--set", "gpu.sms=2", "--vary", "sm.sfu_lanes=4,16", example("uneven")};
+  const Outcome outcome = sweep(words);
+  ASSERT_NE(column("cycles of count_up")[0], column("cycles of count_up")[1]);
+  EXPECT_THAT(column("within_noise"), ElementsAre(HasSubstr("nanoseconds of count_up"), ""));
+  EXPECT_THAT(outcome.out, ContainsRegex("within noise\n.*count_up\n"));
+  EXPECT_THAT(outcome.err, HasSubstr("note: 5 placements of the best point"));
+  EXPECT_THAT(read_text(scratch.path("out/plots.html")), HasSubstr("5 placements of the best point"));
+
+  // Student's t for 4 degrees of freedom and 95% is 2.776, and a difference has twice the variance of one run.
+  std::vector<double> times = {std::stod(column("elapsed_ns")[1])};
+  for (const std::string& time : column_of(scratch.path("out/noise.csv"), "elapsed_ns"))
+    times.push_back(std::stod(time));
+  ASSERT_THAT(times, SizeIs(5));
+  double sum = 0, squares = 0;
+  for (const double time : times) {
+    sum += time;
+    squares += time * time;
+  }
+  const double variance = (squares - sum * sum / 5) / 4;
+  EXPECT_NEAR(std::stod(column("noise_percent")[0]), 100 * 2.776 * std::sqrt(2 * variance) / times[0], 0.01);
+
+  EXPECT_THAT(sweep(words).err, AllOf(Not(HasSubstr("measuring")), HasSubstr("note: 5 placements")));
+  words.insert(words.begin(), {"--noise-runs", "0"});
+  EXPECT_THAT(sweep(words).err, Not(HasSubstr("noise")));
+  EXPECT_THAT(column("noise_percent"), ElementsAre("", ""));
+}
+
+TEST_F(Sweep, DoesNotCallARealGainNoiseNorMeasureWhereNothingMoved) {
+  sweep({"--config", "gtx480", "--vary", "gpu.sms=1,2", example("matmul"), "--", "64"});
+  EXPECT_THAT(column("within_noise"), ElementsAre("", ""));
+  EXPECT_NE(column("noise_percent")[0], "");
+  EXPECT_THAT(sweep({"--config", "gtx480", "--vary", "sm.fp64_lanes=4,8", example("matmul"), "--", "16"}).err,
+              Not(HasSubstr("noise")));
 }
 
 TEST_F(Sweep, RanksMoreHitsFirst) {

@@ -14,6 +14,7 @@ const measured = (row, name) => (row && isOk(row) && row[column(name)] ? Number(
 const costOf = (row, name) => (data.more_is_better?.includes(name) ? -1 : 1) * measured(row, name);
 /** Points compete only with those of their own program. */
 const programOf = (row) => row[column("program")];
+const isWithinNoise = (row, name) => row[column("within_noise")].split("; ").includes(name);
 const isBest = (row) => row[column("rank")] === "1";
 
 function groupedBy(items, keyOf) {
@@ -111,7 +112,7 @@ function heatMap(name, down, across, fixed) {
   const ranges = new Map([...rivals].map(([program, members]) => [program, [least, greatest].map((end) => end(members.map((row) => costOf(row, name))))]));
   const cell = (row) => {
     if (measured(row, name) === null) return Object.assign(element("td.idle", isOk(row) ? "none" : row[column("status")]), { title: row[column("reason")] });
-    const node = element(isBest(row) ? "td.best" : "td", link(reportOf(row), significant(measured(row, name))), isBest(row) ? " ★" : null);
+    const node = element(isBest(row) ? "td.best" : "td", link(reportOf(row), significant(measured(row, name))), isBest(row) ? " ★" : isWithinNoise(row, name) ? " ≈" : null);
     const [low, high] = ranges.get(programOf(row));
     node.style.setProperty("--share", `${high > low ? (100 * (costOf(row, name) - low)) / (high - low) : 0}%`);
     return node;
@@ -136,6 +137,6 @@ function heatPanel(name) {
     drawing.replaceChildren(shown[0] === shown[1] ? element("p", "Choose two different keys.") : heatMap(name, ...shown, fixed));
   }
   draw();
-  return panel(`${name} by two keys`, element("p", "Redder is worse, and ★ marks the best point."),
+  return panel(`${name} by two keys`, element("p", "Redder is worse. ★ marks the best point, and ≈ one that is within placement noise of it."),
     axes.length > 2 ? element("div.controls", element("label", "Down ", down), element("label", "Across ", across), settings) : null, drawing);
 }
