@@ -23,6 +23,12 @@ constexpr double kMiB = kKiB * kKiB;
 /// An access drives wires as long as the array's side.
 double array_scale(double size, double reference) { return std::sqrt(size / reference); }
 
+// What a structure adds to its unit's factor, where it has `share` of the energy at the `reference` size.
+/// Every access compares or selects among all its entries.
+double searched(double share, double entries, double reference) { return share * (entries / reference - 1); }
+/// It is a small array.
+double indexed(double share, double entries, double reference) { return share * (array_scale(entries, reference) - 1); }
+
 double l1_array_bytes(const Config& config) {
   return config.l1_unified_bytes != 0 ? config.l1_unified_bytes : config.l1_bytes;
 }
@@ -139,12 +145,8 @@ std::optional<Energy> energy_of(const RunRecord& run) {
   const std::optional<double> elapsed = elapsed_ns(run);
   if (!elapsed) return std::nullopt;
   model::KernelRecord work;
-  for (const session::Launch& launch : run.results.launches) {
-    if (launch.timing == model::Timing::kSkipped) continue;
-    const model::KernelRecord kernel = run.results.launches.record(launch);
-    work.counters += kernel.counters;
-    for (const auto& [name, count] : kernel.added_counters) work.added_counters[name] += count;
-  }
+  work.counters = run.results.counters;
+  work.added_counters = run.results.added_counters;
   if (!has_skipped(run)) {
     for (const model::CopyRecord& copy : run.results.copies) count_copy(copy, work.counters);
   }

@@ -122,6 +122,10 @@ Results Collector::finish() {
     launch.end = record.dip.to_full(record.end_cycle);
     launch.has_profile = record.timing == model::Timing::kSimulated;
     results_.error_cycles += record.error_cycles;
+    if (record.timing != model::Timing::kSkipped) {
+      results_.counters += record.counters;
+      for (const auto& [name, count] : record.added_counters) results_.added_counters[name] += count;
+    }
     if (const auto dropped = profiles[launch.process].consider(place, record)) launches[*dropped].has_profile = false;
   }
   results_.unfinished_kernels = begun_kernels_ - std::min<uint64_t>(begun_kernels_, launches.size());

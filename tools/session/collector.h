@@ -23,7 +23,9 @@ struct Header;
 struct Results {
   Launches launches;
   std::vector<model::CopyRecord> copies;
-  std::vector<uint32_t> process_of_copy;         ///< For each of those, counting from 0.
+  std::vector<uint32_t> process_of_copy;  ///< For each of those, counting from 0.
+  model::Counters counters;               ///< Summed over the launches that were not skipped, like the next.
+  std::map<std::string, uint64_t> added_counters;
   double error_cycles = 0;                       ///< The bound on the error of all estimated launches together.
   std::vector<testbench::UnitStatistics> twins;  ///< One for each of the request's units.
   uint64_t unfinished_kernels = 0;

@@ -60,6 +60,43 @@ TEST(EnergyRules, FourTimesTheArrayCostsTwiceAsMuchToAccessAndLeaksFourTimesAsMu
   }
 }
 
+TEST(EnergyRules, AStructuresShareGoesWithItsEntriesIfItIsSearchedAndWithTheirRootIfItIsIndexed) {
+  struct Case {
+    std::string unit, event, setting;
+    double factor;
+  };
+  const std::vector<Case> cases = {{"issue", "instruction", "sm.pending_results=16", 0.8 + 0.2 / 4},
+                                   {"fetch", "instruction", "sm.instruction_buffer.entries=12", 0.9 + 0.1 * 2},
+                                   {"registers", "access", "sm.operand_collectors=8", 0.9 + 0.1 * 4},
+                                   {"lsu", "request", "sm.lsu.queue=64", 0.9 + 0.1 * 2},
+                                   {"lsu", "shared_request", "sm.lsu.queue=4", 0.75 + 0.25 / 2},
+                                   {"lsu", "request", "sm.tlb.entries=64", 0.95 + 0.05 * 4},
+                                   {"lsu", "request", "sm.tlb.level2_entries=1024", 0.99 + 0.01 / 2},
+                                   {"l1", "sector", "sm.l1.ways=3", 0.9 + 0.1 / 2},
+                                   {"l1", "sector", "sm.l1.outstanding_misses=768", 0.95 + 0.05 * 2},
+                                   {"l1", "sector", "sm.l1.write_buffer_lines=0", 0.98},
+                                   {"l1", "sector", "sm.l1.queue=104", 0.98 + 0.02 / 2},
+                                   {"shared", "wavefront", "sm.shared_memory.banks=64", 0.8 + 0.2 * 2},
+                                   {"crossbar", "byte", "interconnect.queue_depth=6", 0.9 + 0.1 / 2},
+                                   {"l2", "sector", "l2.ways=32", 0.9 + 0.1 * 2}};
+  for (const auto& [unit, event, setting, factor] : cases) {
+    const std::string key = "energy." + unit + "." + event + "_pj";
+    const Config config = load_config("h100", {setting});
+    const report::EnergyModel model(config);
+    const auto found = std::ranges::find(model.events(), key, &report::EnergyModel::Event::key);
+    ASSERT_NE(found, model.events().end()) << key;
+    EXPECT_NEAR(found->picojoules / std::get<double>(config.added.at(key)), factor, 1e-12) << setting;
+  }
+  EXPECT_NEAR(static_watts("issue", {"sm.pending_results=16"}) / static_watts("issue"), 0.8 + 0.2 / 4, 1e-12);
+}
+
+TEST(EnergyRules, TheFittedBoardHasTheReferenceSizeOfEveryStructure) {
+  const Config config = load_config("h100");
+  const report::EnergyModel model(config);
+  for (const report::EnergyModel::Event& event : model.events())
+    EXPECT_DOUBLE_EQ(event.picojoules, std::get<double>(config.added.at(event.key))) << event.key;
+}
+
 TEST(EnergyRules, MoreSmsLeakMoreAndLengthenTheCrossbar) {
   for (const char* unit : {"issue", "fetch", "registers", "execute", "tensor", "l1", "shared"})
     EXPECT_DOUBLE_EQ(static_watts(unit, {"gpu.sms=264"}), 2 * static_watts(unit)) << unit;
@@ -105,7 +142,7 @@ TEST(EnergyRules, EveryEnergyKeyMovesItsOwnUnitAloneAndNamesRealCounters) {
 }
 
 TEST(EnergyRules, EachPresetsChipDrawsTheSameShareOfItsRatedPowerAtThePeakOfFp32) {
-  const std::vector<double> rated_watts = {155, 236, 250, 160, 150, 170, 225, 165, 300, 400, 700, 700};
+  const std::vector<double> rated_watts = {185, 236, 250, 160, 150, 170, 225, 165, 300, 400, 700, 700};
   for (size_t i = 0; i < presets().size(); ++i) {
     const Config config = load_config(std::string(presets()[i].name));
     model::KernelRecord work;
