@@ -78,6 +78,7 @@ void IssueMonitor::count_issue(const Issued& issued, uint64_t entries) {
   state.path() = {instruction.pc, issued.lanes};  // For the message of a hang.
 
   const uint64_t block = sm_.slots[issued.warp / sm_.layout.warps].index;
+  sm_.run->sample_issue(sm_.site.number, sm_.now);
   if (sm_.run->traces(sm_.site.number))
     sm_.run->trace_issue(sm_.now, issued.warp, block, state.index(), instruction, 0);
   if (sm_.site.instruments->watching()) {
@@ -105,7 +106,7 @@ void IssueMonitor::retire(unsigned number) {
   const Warp& warp = warps_[number];
   if (warp.last.instruction == nullptr) sm_.twin.violation(sm_.now, "a warp retired without an instruction");
   sm_.share().activity[warp.last.instruction->pc].stalled(Stall::kDrain) += sm_.now - warp.counted_to;
-  sm_.share().counters.warp_cycles += sm_.now - sm_.slots[number / sm_.layout.warps].start;
+  sm_.run->count_resident_warp(sm_.site.number, sm_.slots[number / sm_.layout.warps].start, sm_.now);
   state.paths().exit(state.path(), isa::kAllLanes);
   state.settle();
 }

@@ -1,6 +1,7 @@
 // What plugins have attached to one GPU: their watchers and their counts.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -23,6 +24,7 @@ class Instruments {
   std::vector<Named<Watcher>> watchers;
   std::vector<std::string> stand_ins;  ///< The titles of the units that plugins have replaced.
   ClockDip dip;  ///< The present one, by which units behind the links number the cycles that they show.
+  std::array<KernelRecord*, 256> sampled{};  ///< By slot: the launches whose traffic is recorded over time.
 
   [[nodiscard]] bool watching() const { return !watchers.empty(); }
   [[gnu::noinline]] void show(const IssueEvent& event) const {

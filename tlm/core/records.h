@@ -10,6 +10,7 @@
 
 #include "tlm/core/clock_dip.h"
 #include "tlm/core/cycle.h"
+#include "tlm/core/time_series.h"
 
 namespace heddle::model {
 
@@ -162,6 +163,7 @@ struct KernelRecord {
   // Only if Launch::detailed.
   std::vector<CodeRecord> instructions;  ///< In program order.
   std::vector<BlockRecord> blocks;       ///< By index, up to kMaxBlockRecords.
+  TimeSeries over_time;
 
   std::vector<IssueRecord> issues;  ///< Within Launch::trace, in their order, up to kMaxIssueRecords.
 
@@ -172,6 +174,7 @@ struct KernelRecord {
     rest.lines = rest.instructions = std::vector<CodeRecord>();
     rest.worst_conflict = {};
     rest.blocks = std::vector<BlockRecord>();
+    rest.over_time = {};
     rest.issues = std::vector<IssueRecord>();
     return rest;
   }

@@ -131,6 +131,7 @@ class TimedEngine final : public Engine {
     launch.grid->set_timer([dip = dip_](Cycle cycle) { return dip.to_full(cycle); });
     for (launch.slot = 1; slots_[launch.slot];) ++launch.slot;
     slots_.set(launch.slot);
+    if (launch.detailed) site_.instruments->sampled[launch.slot] = &launch.record;
     clustered_[launch.slot] = has_clusters(launch);
     runner_.set_clustered(clustered_.any());
     direct_[launch.slot] = isa::changes_device_directly(launch.grid->program());
@@ -205,6 +206,7 @@ class TimedEngine final : public Engine {
   void close(Launch& launch) {
     memory_.move_counters(launch.slot, launch.record.counters);
     slots_.reset(launch.slot);
+    site_.instruments->sampled[launch.slot] = nullptr;
     runner_.set_clustered(clustered_.reset(launch.slot).any());
     runner_.set_independent(direct_.reset(launch.slot).none() && slots_.any() && !has_foreign_parts_);
     if (watched_.reset(launch.slot).none()) watch_due_.cancel();

@@ -185,8 +185,9 @@ inline void L2Slice::take_returns(DelayLine<Packet>& returned, Cycle now) {
 
 [[gnu::noinline]] void L2Slice::access_dram(DramAccess access, const Home& home, Cycle now) {
   Counters& counted = counters(access.launch);
-  (access.write ? counted.dram_write_bytes : counted.dram_read_bytes) +=
-      uint64_t{kSectorBytes} * count_bits(access.sectors);
+  const uint64_t bytes = uint64_t{kSectorBytes} * count_bits(access.sectors);
+  (access.write ? counted.dram_write_bytes : counted.dram_read_bytes) += bytes;
+  sample(access.launch, {.dram_bytes = bytes}, now);
   const unsigned chunk_shift = lowest(config_.interleave_bytes / kLineBytes);
   access.slice = static_cast<uint8_t>(number_ % config_.l2_slices_per_channel);
   const uint64_t chunk = (home.line >> chunk_shift) * config_.l2_slices_per_channel + access.slice;

@@ -4,6 +4,7 @@
 #include "isa/exec/global_memory.h"
 #include "tlm/core/address_map.h"
 #include "tlm/core/cache.h"
+#include "tlm/core/clock_crossing.h"
 #include "tlm/core/line_map.h"
 #include "tlm/core/miss_table.h"
 #include "tlm/core/ring.h"
@@ -68,6 +69,12 @@ class L2Slice : public L2Unit {
   void read(Packet& packet, const Home& home, Cycle now);
   void write(Packet& packet, const Home& home, Cycle now);
   void limit_dirty_lines(std::span<Tag> set, uint8_t launch, Cycle now);
+  void sample(uint8_t launch, const TimeSeries::Interval& traffic, Cycle now) const {
+    if (KernelRecord* const record = instruments_->sampled[launch]) [[unlikely]] {
+      const Cycle cycle = ClockCrossing(config_, instruments_->dip).to_shader(now);
+      record->over_time.at(std::max(cycle, record->start_cycle) - record->start_cycle) += traffic;
+    }
+  }
   void show(const Packet& packet, bool hit, Cycle now) const;
   [[nodiscard]] uint64_t number_of(const Home& home) const;
   [[nodiscard]] Cache::Lookup look_up(const Packet& packet, const Home& home, Cycle now);

@@ -147,6 +147,7 @@ inline void L2Slice::limit_dirty_lines(std::span<Tag> set, uint8_t launch, Cycle
 }
 
 inline void L2Slice::show(const Packet& packet, bool hit, Cycle now) const {
+  if (caches_) sample(packet.launch, {.l2_sectors = count_bits(packet.sectors)}, now);
   if (instruments_->watching()) [[unlikely]] {
     instruments_->show({ClockCrossing(config_, instruments_->dip).to_shader(now), MemoryLevel::kL2, number_,
                         packet.line, packet.sectors, packet.kind, hit});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "configs/derived.h"
 #include "isa/exec/block.h"
@@ -160,6 +161,13 @@ void KernelRun::close(Cycle end, const Config& config) {
     record.blocks_by_sm.push_back(share.started_blocks);
     record.active_cycles = std::max(record.active_cycles, share.active_cycles);
     counters.sm_active_cycles += share.active_cycles;
+  }
+
+  if (launch.detailed) {
+    const Cycle cycles = end - record.start_cycle;
+    const TimeSeries traffic = std::exchange(record.over_time, {});
+    record.over_time.merge(traffic, cycles);
+    for (const Share& share : shares) record.over_time.merge(share.over_time, cycles);
   }
 
   // Their time is in sm.cold_start_latency and sm.fetch_interval.

@@ -67,6 +67,7 @@ struct KernelRun {
     ConstantFills constants;
     WorstConflict worst_conflict;
     std::map<uint64_t, Cycle> tensor_maps;  ///< By address: when the SM has each that it has used.
+    TimeSeries over_time;                   ///< Only if Launch::detailed.
 
     /// Returns whether the launch has now settled in the SM.
     [[nodiscard]] bool end_access(Cycle at) {
@@ -80,6 +81,14 @@ struct KernelRun {
   [[nodiscard]] bool traces(unsigned sm) const { return sm == traced_sm_; }
   [[nodiscard]] uint64_t next_block() const {
     return placed_blocks < first_wave.size() ? first_wave[placed_blocks] : placed_blocks;
+  }
+  void sample_issue(unsigned sm, Cycle now) {
+    if (launch.detailed) ++shares[sm].over_time.at(now - launch.record.start_cycle).warp_instructions;
+  }
+  void count_resident_warp(unsigned sm, Cycle from, Cycle end) {
+    shares[sm].counters.warp_cycles += end - from;
+    const Cycle start = launch.record.start_cycle;
+    if (launch.detailed) shares[sm].over_time.add_resident_warp(from - start, end - start);
   }
   void trace_issue(Cycle now, unsigned slot, uint64_t block, unsigned warp, const InstructionTiming& instruction,
                    unsigned pipe);

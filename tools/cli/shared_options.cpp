@@ -36,7 +36,7 @@ void declare(CommandLine& line, rtl::UserRtl& options) {
   line.option("rtl-include", "DIR", options.include_folders, "Where `include looks too.");
   line.option("rtl-define", "NAME[=TEXT]", options.defines, "Define a macro for the RTL.");
   line.option("rtl-tie", "INPUT=NUMBER", options.ties,
-              "Hold an input that the unit's contract does not have, such as a scan enable.");
+              "Tie off an input that the unit's contract does not have, such as a scan enable.");
 }
 
 void declare(CommandLine& line, rtl::Technology& options) {

@@ -53,6 +53,9 @@ void print_counters() {
 }  // namespace
 }  // namespace heddle::reference
 
+// The report links a unit of the model, and so SystemC, which wants this.
+extern "C" __attribute__((visibility("default"))) int sc_main(int /*argc*/, char** /*argv*/) { return 1; }
+
 int main(int argc, char** argv) {
   namespace reference = heddle::reference;
   const std::map<std::string_view, void (*)()> files{

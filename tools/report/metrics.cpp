@@ -37,11 +37,11 @@ double share(const KernelRecord& kernel, const Config& /*config*/) {
 
 constexpr std::array kMetrics = {
     MetricSpec{"nanoseconds", nanoseconds, "Its cycles at the clock that it ran at."},
-    MetricSpec{"ipc", ipc, "Warp instructions per cycle of an SM that holds a warp."},
+    MetricSpec{"ipc", ipc, "Warp instructions per cycle of an SM with a resident warp."},
     MetricSpec{"achieved_occupancy_percent", achieved_occupancy_percent,
-               "Warp slots in use, on average, in an SM that holds a warp."},
+               "Warp slots in use, on average, in an SM with a resident warp."},
     MetricSpec{"theoretical_occupancy_percent", theoretical_occupancy_percent,
-               "Warp slots in use in an SM that holds `blocks_per_sm` blocks."},
+               "Warp slots in use in an SM with `blocks_per_sm` resident blocks."},
     MetricSpec{"l1_hit_percent", share<&Counters::l1_hit_sectors, &Counters::l1_sectors>, "Of L1's sector look-ups."},
     MetricSpec{"l2_hit_percent", share<&Counters::l2_hit_sectors, &Counters::l2_sectors>, "Of L2's sector look-ups."},
     MetricSpec{"constant_hit_percent", share<&Counters::constant_hits, &Counters::constant_accesses>,

@@ -12,6 +12,7 @@
 #include "configs/schema.h"
 #include "tlm/core/capabilities.h"
 #include "tools/program/files.h"
+#include "tools/report/bank_phases.h"
 #include "tools/report/caveats.h"
 #include "tools/report/metrics.h"
 #include "tools/report/page.h"
@@ -125,7 +126,11 @@ class Outline {
       const Config config = config_of(data["config"]);
       const firmware::Capabilities gpu = model::capabilities_of(config);
       data["peak_bandwidths"] = peak_bandwidths(config);
-      for (Json& kernel : data["kernels"]) kernel["occupancy_curves"] = occupancy_curves(kernel, gpu);
+      for (Json& kernel : data["kernels"]) {
+        kernel["occupancy_curves"] = occupancy_curves(kernel, gpu);
+        if (kernel.contains("worst_conflict"))
+          kernel["worst_conflict"]["phases"] = bank_phases(kernel["worst_conflict"], config);
+      }
     } catch (const std::exception& error) {
       throw std::runtime_error(fmt::format("cannot report on {}: {}", name_, error.what()));
     }
@@ -225,8 +230,8 @@ void write_report_page(std::ostream& out, std::string_view last, Json data) {
     data["counters"][counter.name] = {{"meaning", counter.meaning}, {"better", better_way(counter.name)}};
   }
   write_page(out,
-             {"report.js", "whole_run.js", "launch.js", "roofline.js", "occupancy.js", "source.js", "banks.js",
-              "comparison.js", last},
+             {"report.js", "whole_run.js", "launch.js", "roofline.js", "occupancy.js", "over_time.js", "source.js",
+              "banks.js", "comparison.js", last},
              dump(data));
 }
 

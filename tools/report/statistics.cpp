@@ -127,12 +127,24 @@ Json describe(const model::ConflictRecord& conflict) {
   return json;
 }
 
+Json describe(const model::TimeSeries& series) {
+  Json json = {{"interval_cycles", series.interval_cycles}};
+  for (const model::TimeSeries::Interval& interval : series.intervals) {
+    json["warp_instructions"].push_back(interval.warp_instructions);
+    json["warp_cycles"].push_back(interval.warp_cycles);
+    json["l2_sectors"].push_back(interval.l2_sectors);
+    json["dram_bytes"].push_back(interval.dram_bytes);
+  }
+  return json;
+}
+
 void add_profile(Json& json, const model::KernelRecord& kernel) {
   for (const model::CodeRecord& code : kernel.lines) json["lines"].push_back(describe(code));
   if (!kernel.lines.empty()) {  // A later launch has its instructions only for the timeline's sake.
     for (const model::CodeRecord& code : kernel.instructions) json["instructions"].push_back(describe(code));
   }
   if (kernel.worst_conflict.conflicts != 0) json["worst_conflict"] = describe(kernel.worst_conflict);
+  if (!kernel.over_time.intervals.empty()) json["over_time"] = describe(kernel.over_time);
   for (const model::BlockRecord& block : kernel.blocks)
     json["blocks"].push_back({block.sm, block.start_cycle, block.end_cycle});
 }

@@ -22,6 +22,7 @@ void drop_profile(model::KernelRecord& record) {
   record.lines = decltype(record.lines)();  // Unlike clear(), this frees the memory.
   if (record.issues.empty()) record.instructions = decltype(record.instructions)();
   record.worst_conflict = {};
+  record.over_time = {};
 }
 
 }  // namespace heddle::session

@@ -66,9 +66,9 @@ concept OneOf = (std::is_same_v<T, Types> || ...);
 
 /// These cross as their bytes.
 template <class T>
-concept Plain =
-    std::is_trivially_copyable_v<T> && OneOf<T, Header, Trace, model::Counters, model::Activity, model::BlockRecord,
-                                             model::CopyRecord, testbench::Window, testbench::UnitStatistics>;
+concept Plain = std::is_trivially_copyable_v<T> &&
+    OneOf<T, Header, Trace, model::Counters, model::Activity, model::BlockRecord, model::CopyRecord,
+          model::TimeSeries::Interval, testbench::Window, testbench::UnitStatistics>;
 
 }  // namespace heddle::session::wire
 
@@ -120,6 +120,7 @@ void serialize(Archive& archive, heddle::model::KernelRecord& kernel) {
   archive(kernel.dip.since, kernel.dip.kept, kernel.dip.pulses, kernel.added_counters, kernel.timing,
           kernel.error_cycles);
   archive(kernel.pipes, kernel.lines, kernel.worst_conflict, kernel.instructions, kernel.blocks, kernel.issues);
+  archive(kernel.over_time.interval_cycles, kernel.over_time.intervals);
 }
 
 template <class Archive>

@@ -56,8 +56,8 @@ void Kernel::check_generation(const LinkedFile& file, const ptx::Statement& stat
     if (!arrival.suffix.empty() && !suffixes.take(arrival.suffix)) continue;
     if (!warned_.insert(arrival.feature).second) return;
     result_.warnings.push_back(
-        fmt::format("{}:{}: kernel {} uses '{}', but {} came with compute capability {}.{} and this GPU is {}.{}; "
-                    "running it anyway",
+        fmt::format("{}:{}: kernel {} uses '{}', but {} came with compute capability {}.{} and this GPU is {}.{}, "
+                    "so a real one could not run it",
                     file.syntax.name, statement.line, display_name(program().name), statement.opcode, arrival.feature,
                     arrival.capability / 10, arrival.capability % 10, capability / 10, capability % 10));
     return;

@@ -47,7 +47,7 @@ TEST_F(Page, ReportShowsTheConflictingLineAndItsInstructions) {
   const std::string page = rendered("report.html");
   EXPECT_THAT(page, AllOf(HasSubstr("<h2>transpose&lt;0&gt;</h2>"), HasSubstr("32 wavefronts at transpose.cu:18"),
                           HasSubstr("= tile[x][y];"), HasSubstr("ld.shared")));
-  EXPECT_EQ(charts_in(page), 12U);
+  EXPECT_EQ(charts_in(page), 14U);
 }
 
 TEST_F(Page, ReportOfTwoRunsShowsWhatChangedAndKeepsSourceAsText) {

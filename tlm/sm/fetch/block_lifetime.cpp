@@ -58,7 +58,7 @@ void WarpControl::start_block(const BlockStart& start) {
                     .hold_reason = Stall::kNoInstruction,
                     .block = number,
                     .index = static_cast<uint8_t>(index),
-                    .watched = run.traces(sm_) || instruments_->watching() || run.timing.uses_async_units};
+                    .watched = run.launch.detailed || instruments_->watching() || run.timing.uses_async_units};
     offers.send({now_, first_issue, code, warp, false});
   }
 }
@@ -88,7 +88,7 @@ void WarpControl::take_warp_slots(BlockSlot& block) {
   const WarpSlot& slot = warps_[warp];
   BlockSlot& block = blocks_[slot.block];
   KernelRun::Share& share = slot.run->shares[sm_];
-  share.counters.warp_cycles += now - block.start;
+  slot.run->count_resident_warp(sm_, block.start, now);
   ++share.exited_warps;
   free_warps_[warp] = config_.frees_exited_warps;
   if (slot.run->timing.uses_async_units) announce(block, slot.state);

@@ -105,8 +105,10 @@ inline bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, 
 }
 
 [[gnu::noinline]] void WarpControl::show_issue(const WarpSlot& slot, unsigned warp, uint16_t pipe) {
-  if (slot.instruction->route < Route::kMemory && slot.instruction->resource != Resource::kUniform)
+  if (slot.run->timing.uses_async_units && slot.instruction->route < Route::kMemory &&
+      slot.instruction->resource != Resource::kUniform)
     ++arithmetic_[warp % config_.schedulers];
+  slot.run->sample_issue(sm_, now_);
   const uint64_t block = blocks_[slot.block].index;
   if (slot.run->traces(sm_)) slot.run->trace_issue(now_, warp, block, slot.index, *slot.instruction, pipe);
   if (!instruments_->watching()) return;

@@ -34,6 +34,25 @@ unsigned most_rows_in_a_bank(const BankAccess& access, const BankGeometry& geome
   return most;
 }
 
+/// Each bank serves its rows in the order of the first lanes that want them.
+[[gnu::cold]] BankPhase lay_out_rows(const BankAccess& access, const BankGeometry& geometry, isa::LaneMask group) {
+  BankPhase phase{group, {}};
+  std::vector<std::vector<uint32_t>> rows_by_bank(geometry.banks);
+  for (const unsigned lane : Members(access.lanes & group)) {
+    const uint32_t first = access.address[lane] >> geometry.word_shift;
+    for (uint32_t word = first; word <= (access.address[lane] + access.bytes - 1) >> geometry.word_shift; ++word) {
+      const uint32_t bank = word % geometry.banks;
+      const uint32_t row = word / geometry.banks / geometry.words_per_row * isa::kWarpSize + (access.atomic ? lane : 0);
+      std::vector<uint32_t>& rows = rows_by_bank[bank];
+      const size_t pass = std::ranges::find(rows, row) - rows.begin();
+      if (pass == rows.size()) rows.push_back(row);
+      if (pass == phase.passes.size()) phase.passes.emplace_back(geometry.banks);
+      phase.passes[pass][bank] |= 1U << lane;
+    }
+  }
+  return phase;
+}
+
 }  // namespace
 
 Passes passes_by_rows(const BankAccess& access, const BankGeometry& geometry, unsigned group_lanes) {
@@ -41,8 +60,10 @@ Passes passes_by_rows(const BankAccess& access, const BankGeometry& geometry, un
       std::max(1U, (access.bytes >> geometry.word_shift) / (geometry.banks * geometry.words_per_row));
   Passes passes;
   for (unsigned first = 0; first < isa::kWarpSize; first += group_lanes) {
-    const auto lanes = static_cast<isa::LaneMask>(access.lanes & (low_bits(group_lanes) << first));
-    if (lanes != 0) passes += {sweeps * most_rows_in_a_bank(access, geometry, lanes), 1};
+    const auto group = static_cast<isa::LaneMask>(low_bits(group_lanes) << first);
+    if ((access.lanes & group) == 0) continue;
+    passes += {sweeps * most_rows_in_a_bank(access, geometry, access.lanes & group), 1};
+    if (access.phases != nullptr) access.phases->push_back(lay_out_rows(access, geometry, group));
   }
   return passes;
 }

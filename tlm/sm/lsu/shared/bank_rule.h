@@ -3,16 +3,24 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "isa/exec/memory_access.h"
 
 namespace heddle::model {
 
+/// Lanes that are served together, for a picture of the access.
+struct BankPhase {
+  isa::LaneMask lanes = 0;                         ///< Active or not.
+  std::vector<std::vector<isa::LaneMask>> passes;  ///< For each bank, the lanes that it serves.
+};
+
 struct BankAccess {
   const isa::Row& address;  ///< In bytes, aligned to `bytes`.
   isa::LaneMask lanes;
-  unsigned bytes;       ///< Per lane.
-  bool atomic = false;  ///< Lanes take turns even on the same word.
+  unsigned bytes;                            ///< Per lane.
+  bool atomic = false;                       ///< Lanes take turns even on the same word.
+  std::vector<BankPhase>* phases = nullptr;  ///< If there is one, the rule adds its phases to it.
 };
 
 struct Passes {

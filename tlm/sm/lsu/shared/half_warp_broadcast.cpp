@@ -8,7 +8,8 @@
 namespace heddle::model {
 namespace {
 
-unsigned count_passes(const BankAccess& access, unsigned banks, isa::LaneMask waiting) {
+/// `serve(pass, lane)` is called for each lane.
+unsigned count_passes(const BankAccess& access, unsigned banks, isa::LaneMask waiting, const auto& serve) {
   unsigned passes = 0;
   for (; waiting != 0; ++passes) {
     const uint32_t broadcast = access.address[lowest(waiting)] / 4;
@@ -18,9 +19,19 @@ unsigned count_passes(const BankAccess& access, unsigned banks, isa::LaneMask wa
       if (taken[word & (banks - 1)] && (word != broadcast || access.atomic)) continue;
       taken[word & (banks - 1)] = true;
       waiting &= ~(1U << lane);
+      serve(passes, lane);
     }
   }
   return passes;
+}
+
+[[gnu::cold]] BankPhase lay_out_word(const BankAccess& access, unsigned banks, isa::LaneMask half, unsigned word) {
+  BankPhase phase{half, {}};
+  count_passes(access, banks, access.lanes & half, [&](unsigned pass, unsigned lane) {
+    if (pass == phase.passes.size()) phase.passes.emplace_back(banks);
+    phase.passes[pass][(access.address[lane] / 4 + word) % banks] |= 1U << lane;
+  });
+  return phase;
 }
 
 }  // namespace
@@ -29,7 +40,10 @@ Passes half_warp_broadcast(const BankAccess& access, unsigned banks) {
   const unsigned words = divide_up(access.bytes, 4);
   Passes passes;
   for (const isa::LaneMask half : {0x0000ffffU, 0xffff0000U}) {
-    if ((access.lanes & half) != 0) passes += {words * count_passes(access, banks, access.lanes & half), words};
+    if ((access.lanes & half) == 0) continue;
+    passes += {words * count_passes(access, banks, access.lanes & half, [](unsigned, unsigned) {}), words};
+    for (unsigned word = 0; access.phases != nullptr && word < words; ++word)
+      access.phases->push_back(lay_out_word(access, banks, half, word));
   }
   return passes;
 }

@@ -6,7 +6,11 @@ namespace heddle::model {
 
 Passes multicast(const BankAccess& access, unsigned banks) {
   Passes passes = passes_by_rows(access, {.banks = banks}, lanes_fed(access.bytes, banks, 4));
-  if (access.bytes == 16) passes.total += passes.conflict_free;
+  if (access.bytes != 16) return passes;
+  passes.total += passes.conflict_free;
+  if (access.phases != nullptr) {
+    for (BankPhase& phase : *access.phases) phase.passes.emplace_back(banks);
+  }
   return passes;
 }
 
