@@ -1,6 +1,6 @@
 // Cache-conscious wavefront scheduling, after Rogers, O'Connor and Aamodt (MICRO 2012). A warp that misses on a line
 // which it brought into L1 itself has lost locality. Its score rises, and pushes other warps' loads out of the
-// scheduler until it has decayed. See docs/plugins/ccws.md.
+// scheduler until it has decayed. See docs/extending.md.
 #include <algorithm>
 #include <deque>
 #include <unordered_map>
@@ -18,7 +18,7 @@ struct Declarations {
   Key<uint32_t> base_score;
   Key<double> throttle;
   Counter victim_hits;
-  Counter held_loads;
+  Counter throttled_loads;
 };
 
 class Ccws : public IssuePolicy {
@@ -28,7 +28,7 @@ class Ccws : public IssuePolicy {
         base_score_(declared.base_score.in(site.config)),
         throttle_(declared.throttle.in(site.config)),
         victim_hits_(site.count(declared.victim_hits)),
-        held_loads_(site.count(declared.held_loads)) {}
+        throttled_loads_(site.count(declared.throttled_loads)) {}
 
   unsigned choose(WarpMask candidates, const IssueState& state) override {
     if (state.now < calm_at_) {
@@ -37,7 +37,7 @@ class Ccws : public IssuePolicy {
       }
     }
     if (candidates != 0) return IssuePolicy::choose(candidates, state);
-    ++held_loads_;
+    ++throttled_loads_;
     return kNoWarp;
   }
 
@@ -100,7 +100,7 @@ class Ccws : public IssuePolicy {
   unsigned base_score_;
   double throttle_;
   uint64_t& victim_hits_;
-  uint64_t& held_loads_;
+  uint64_t& throttled_loads_;
   uint64_t lost_ = 0;
   uint64_t issued_ = 0;
   Cycle calm_at_ = 0;
@@ -119,5 +119,5 @@ void heddle_register(const heddle::plugin::Registry& registry) {
           registry.add_key<uint32_t>({"ccws.base_score", "50000", "Of a warp that has lost nothing.", 1, 1e6}),
           registry.add_key<double>({"ccws.throttle", "0.75", "How far lost locality raises a score.", 0, 1000}),
           registry.add_counter("ccws.victim_hits", "Misses on a line that the same warp had brought into L1."),
-          registry.add_counter("ccws.held_loads", "Cycles in which a scheduler had only held-back loads to issue.")});
+          registry.add_counter("ccws.throttled_loads", "Cycles in which a scheduler had only throttled loads to issue.")});
 }

@@ -1,5 +1,5 @@
 // Device memory as a TLM-2.0 target: each DRAM channel gets a small approximately timed controller of its own. Any
-// other target of the base protocol, such as DRAMSys, is bound in the same way. See docs/plugins/tlm_memory.md.
+// other target of the base protocol, such as DRAMSys, is bound in the same way. See docs/memory-models.md.
 #include <tlm_utils/peq_with_get.h>
 #include <tlm_utils/simple_target_socket.h>
 

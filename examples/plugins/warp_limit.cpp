@@ -1,5 +1,5 @@
 // Static warp limiting: only a scheduler's few oldest warps may issue, so that fewer of them compete for L1.
-// See docs/plugins/warp_limit.md.
+// See docs/extending.md.
 #include "host/plugin/plugin.h"
 
 namespace {

@@ -1,5 +1,5 @@
 // A bank map that swizzles each row of shared memory by its number, so that a column of a tile lies in all the banks.
-// See docs/plugins/xor_banks.md.
+// See docs/tutorial.md.
 #include "host/plugin/plugin.h"
 
 namespace {

@@ -1,7 +1,6 @@
 """Uses the pages from file:// as a reader would, in Chromium and in Firefox, light and wide, and dark and narrow."""
 
 import copy
-import csv
 import json
 import os
 import re
@@ -33,11 +32,11 @@ def start_firefox(dark: bool) -> webdriver.Remote:
     options = webdriver.FirefoxOptions()
     options.add_argument("--headless")
     options.set_preference("layout.css.prefers-color-scheme.content-override", 0 if dark else 1)
-    return webdriver.Firefox(options=options, service=FirefoxService("geckodriver", log_path=os.devnull))
+    return webdriver.Firefox(options=options, service=FirefoxService(os.environ.get("GECKODRIVER", "geckodriver"), log_path=os.devnull))
 
 
 def number(text: str) -> float:
-    return float(re.sub("[,%★ ]", "", text))
+    return float(re.sub("[,%★≈ ]", "", text))
 
 
 class Reader(unittest.TestCase):
@@ -118,7 +117,7 @@ class EveryTheme(Reader):
             self.assertEqual(self.find("h2").text, samples.LONG_NAME)
 
     def test_a_sweep_and_its_points_fit(self) -> None:
-        self.open(samples.sweep())
+        self.open(samples.sweep()[0])
         self.expect_fit()
         self.find(".finding a").click()
         self.find("h2")
@@ -211,6 +210,22 @@ class RunPage(Reader):
         self.assertAlmostEqual(point["x"], kernel["warp_instructions"] / (kernel["dram_read_bytes"] + kernel["dram_write_bytes"]))
         self.assertAlmostEqual(point["y"], kernel["warp_instructions"] * 1.4 / kernel["active_cycles"], delta=0.01)
 
+    def test_the_areas_under_the_curves_over_time_are_the_launchs_counters(self) -> None:
+        page, statistics = samples.transpose("--cold-caches")
+        self.open(page, "#launch=0")
+        kernel = statistics["kernels"][0]
+
+        def area(title: str, dataset: int = 0) -> float:
+            points = self.of_chart(title, f"chart.data.datasets[{dataset}].data")
+            self.assertEqual((points[0], points[-1]["x"]), ({"x": 0, "y": 0}, kernel["cycles"]))
+            return sum(left["y"] * (right["x"] - left["x"]) for left, right in zip(points, points[1:]))
+
+        # A GTX 480 has 15 SMs of 48 warps, at 1.4 GHz.
+        self.assertAlmostEqual(area("IPC over time") * 15, kernel["warp_instructions"], delta=0.01)
+        self.assertAlmostEqual(area("Occupancy over time") / 100 * 15 * 48, kernel["warp_cycles"], delta=0.01)
+        self.assertAlmostEqual(area("Bandwidth over time", 1) / 1.4, 32 * kernel["l2_sectors"], delta=1)
+        self.assertAlmostEqual(area("Bandwidth over time") / 1.4, sum(kernel["over_time"]["dram_bytes"]), delta=1)
+
     def test_energy_is_shown_by_unit_where_the_statistics_have_it(self) -> None:
         page, statistics = samples.transpose()
         self.open(page, "#launch=1")
@@ -237,9 +252,9 @@ class RunPage(Reader):
 
 class SweepPage(Reader):
     def setUp(self) -> None:
-        self.open(samples.sweep())
-        with samples.sweep().with_name("results.csv").open() as table:
-            self.points = {(row["gpu.sms"], row["sm.shared_memory.banks"]): row for row in csv.DictReader(table)}
+        page, rows = samples.sweep()
+        self.open(page)
+        self.points = {(row["gpu.sms"], row["sm.shared_memory.banks"]): row for row in rows}
 
     def elapsed(self, sms: str, banks: str) -> float:
         return float(self.points[sms, banks]["elapsed_ns"])
@@ -278,8 +293,28 @@ class SweepPage(Reader):
         self.assertAlmostEqual(number(self.find(".finding .worse").text), 100 * (self.elapsed("1", "32") / self.elapsed("2", "32") - 1), delta=0.01)
         self.assertIn("The baseline's: ", self.find("main").text)
 
+    def test_it_says_which_points_are_within_the_noise(self) -> None:
+        page, points = samples.noisy_sweep()
+        self.open(page, "#plot=nanoseconds+of+count_up")
+        self.assertIn(f"a noise of {float(points[0]['noise_percent']):.2f}% in elapsed_ns", self.find("main").text)
+        heading, *rows = self.cells("Points")
+        self.assertIn("count_up", rows[0][heading.index("within noise")])
+        self.assertEqual([row[1][-1] for row in self.cells("nanoseconds of count_up by two keys")[1:]], ["≈", "★"])
+
+    def test_three_schedulers_are_ranked_by_time_energy_and_area_and_each_opens(self) -> None:
+        page, points = samples.scheduler_sweep()
+        self.assertEqual(sorted(point["rank"] for point in points), ["1", "2", "3"])
+        for point in points:
+            self.open(page)
+            for up, across in (("elapsed_ns", "energy_joules"), ("elapsed_ns", "area_um2"), ("energy_joules", "area_um2")):
+                drawn = self.of_chart(f"{up} against {across}", "chart.data.datasets.flatMap(({data}) => data.map(({x, y}) => [x, y]))")
+                self.assertIn([float(point[across]), float(point[up])], drawn)
+            self.click_chart("elapsed_ns against area_um2", float(point["area_um2"]), float(point["elapsed_ns"]))
+            self.assertIn(f"Point: sm.scheduler_policy={point['sm.scheduler_policy']}", self.find("header").text)
+            self.assertEqual(self.find("h2").text, "matmul")
+
     def test_a_point_that_it_lacks_is_an_error(self) -> None:
-        self.open(samples.sweep().with_name("point.html"), "?point=none")
+        self.open(samples.sweep()[0].with_name("point.html"), "?point=none")
         self.assertEqual(self.find(".warning").text, "This sweep has no such point.")
 
 

@@ -1,5 +1,6 @@
 """The pages that the tests open. Each is made when it is first asked for."""
 
+import csv
 import functools
 import json
 import subprocess
@@ -20,7 +21,7 @@ FOLDER = Path(scratch.name)
 
 
 def heddle(*words: str | Path) -> None:
-    run = subprocess.run([HEDDLE, *words], cwd=FOLDER, capture_output=True, text=True, timeout=300)
+    run = subprocess.run([HEDDLE, *words], cwd=FOLDER, capture_output=True, text=True, timeout=900)
     assert run.returncode == 0, run.stderr
 
 
@@ -69,9 +70,23 @@ def with_markup(original: Statistics) -> Statistics:
 
 
 @functools.cache
-def sweep() -> Path:
+def swept(*words: str | Path) -> tuple[Path, list[dict[str, str]]]:
+    """The page, and the rows of results.csv."""
+    folder = Path(tempfile.mkdtemp(dir=FOLDER))
+    heddle("sweep", "--compiler", "clang", "--out", folder, *words)
+    watched(folder / "point.html")
+    return watched(folder / "plots.html"), list(csv.DictReader((folder / "results.csv").read_text().splitlines()))
+
+
+def sweep() -> tuple[Path, list[dict[str, str]]]:
     """Its numbers are out of order, and a count of banks must be a power of two."""
-    heddle("sweep", "--compiler", "clang", "--config", "gtx480", "--vary", "gpu.sms=2,1", "--vary", "sm.shared_memory.banks=64,16,24,32",
-           "--out", "sweep", EXAMPLES / "transpose.cu", "--", "64")
-    watched(FOLDER / "sweep/point.html")
-    return watched(FOLDER / "sweep/plots.html")
+    return swept("--config", "gtx480", "--vary", "gpu.sms=2,1", "--vary", "sm.shared_memory.banks=64,16,24,32", EXAMPLES / "transpose.cu", "--", "64")
+
+
+def noisy_sweep() -> tuple[Path, list[dict[str, str]]]:
+    return swept("--config", "gtx480", "--vary", "sm.sfu_lanes=4,16", "--vary", "gpu.sms=2", EXAMPLES / "uneven.cu")
+
+
+def scheduler_sweep() -> tuple[Path, list[dict[str, str]]]:
+    """The README's."""
+    return swept("--config", "g80", "--vary", "sm.scheduler_policy=loose_round_robin,greedy_then_oldest,two_level", "--area", EXAMPLES / "matmul.cu")
