@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace heddle::isa {
@@ -23,6 +24,8 @@ class StoreBuffer {
   void read(const std::byte* cell, void* data, size_t bytes) const;
   /// Writes the cells, and forgets them.
   void commit();
+  /// What write() reads first.
+  [[nodiscard]] std::span<const std::byte> index() const { return std::as_bytes(std::span(slots_)); }
 
  private:
   struct Chunk {

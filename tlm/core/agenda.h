@@ -44,6 +44,15 @@ class Agenda {
     return kNever;
   }
 
+  /// Calls `visit(unit)` for those from `first` up to `end` that run() will tick.
+  template <class Visit>
+  void for_each_due(Cycle now, unsigned first, unsigned end, Visit visit) const {
+    for (unsigned unit = first; unit < end; unit = (unit | 63) + 1) {
+      const uint64_t due = due_[size_t{now & last_slot_} * words_ + unit / 64] >> unit % 64;
+      for (const unsigned index : Members(due & low_bits(end - unit))) visit(unit + index);
+    }
+  }
+
   /// Calls `tick(unit)` for each unit due, from the lowest, and wakes it again at the cycle that returns.
   template <class Tick>
   void run(Cycle now, Tick tick) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "tlm/core/cache_policy.h"
+#include "tlm/core/prefetch.h"
 #include "tlm/core/site.h"
 
 namespace heddle::model {
@@ -29,6 +30,13 @@ class Cache {
     const TagArray::Set set = set_of(number);
     const unsigned rank = TagArray::rank_of(set, line);
     return rank < set.size() && set[rank].line_plus_one != 0 ? &set[rank] : nullptr;
+  }
+
+  void prefetch_set(uint64_t number) {
+    const TagArray::Set set = set_of(number);
+    prefetch(set.data());
+    prefetch(&set[set.size() / 2]);
+    prefetch(&set.back());
   }
 
   [[nodiscard]] Lookup access(uint64_t number, const CacheAccess& access) {

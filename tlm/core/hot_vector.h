@@ -3,18 +3,21 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <systemc>
 #include <type_traits>
 #include <vector>
 
+#include "tlm/core/prefetch.h"
+
 namespace heddle::model {
 
 /// As an attribute of a module, it lists the storage of each HotVector that is made while that module is being built.
 class Footprint final : public sc_core::sc_attr_base {
  public:
-  using Block = std::span<const char>;
+  static constexpr size_t kPieceBytes = 4 * kHostLineBytes;
 
   explicit Footprint(sc_core::sc_object& module) : sc_core::sc_attr_base(kName) { module.add_attribute(*this); }
 
@@ -28,16 +31,32 @@ class Footprint final : public sc_core::sc_attr_base {
   }
 
   void add(const void* start, size_t bytes) {
+    if (bytes > kLargestBlock) return;
     blocks_.emplace(std::ranges::upper_bound(blocks_, bytes, {}, &Block::size), static_cast<const char*>(start), bytes);
+    pieces_.clear();
   }
-  void remove(const void* start) { blocks_.erase(std::ranges::find(blocks_, start, &Block::data)); }
-  /// The smallest first.
-  [[nodiscard]] std::span<const Block> blocks() const { return blocks_; }
+  void remove(const void* start) {
+    std::erase_if(blocks_, [&](Block block) { return block.data() == start; });
+    pieces_.clear();
+  }
+  /// Where each kPieceBytes of the blocks start. The smallest blocks come first, since they are used most densely.
+  [[nodiscard]] std::span<const char* const> pieces() {
+    if (!pieces_.empty()) return pieces_;
+    for (const Block block : blocks_) {
+      const size_t lead = reinterpret_cast<uintptr_t>(block.data()) % kHostLineBytes;
+      pieces_.push_back(block.data());
+      for (size_t at = kPieceBytes - lead; at < block.size(); at += kPieceBytes) pieces_.push_back(&block[at]);
+    }
+    return pieces_;
+  }
 
  private:
+  using Block = std::span<const char>;
   static constexpr const char* kName = "heddle_footprint";
+  static constexpr size_t kLargestBlock = 24 << 10;  // A quantum uses little of a larger one.
 
   std::vector<Block> blocks_;
+  std::vector<const char*> pieces_;
 };
 
 template <class T>

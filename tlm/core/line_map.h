@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "tlm/core/prefetch.h"
+
 namespace heddle::model {
 
 /// Open addressing: std::unordered_map would allocate on every miss of the simulated cache.
@@ -19,6 +21,11 @@ class LineMap {
   [[nodiscard]] Value* find(uint64_t line) {
     const size_t at = probe(line);
     return marks_[at] != kVacant ? &slots_[at].value : nullptr;
+  }
+
+  void prefetch_place(uint64_t line) const {
+    prefetch(&marks_[home(line)]);
+    prefetch(&slots_[home(line)]);
   }
 
   /// Inserts Value{} if the line is absent.

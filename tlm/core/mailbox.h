@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "tlm/core/prefetch.h"
 #include "tlm/core/socket.h"
 
 namespace heddle::model {
@@ -20,7 +21,8 @@ class Mailbox {
     in.template deliver_to<&Mailbox::keep>(this);
   }
 
-  void keep(Payload& payload) { kept_.push_back(std::move(payload)); }
+  void keep(Payload& payload) { prefetch(&kept_.emplace_back(std::move(payload)) + 1, 2 * kHostLineBytes); }
+  void prefetch_all() const { prefetch(kept_.data(), kept_.size() * sizeof(Payload)); }
   [[nodiscard]] size_t size() const { return kept_.size(); }
   void send_all() {
     for (Payload& payload : kept_) out.send(payload);

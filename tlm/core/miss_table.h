@@ -1,6 +1,8 @@
 // The sectors that a cache is fetching, and who waits for them.
 #pragma once
 
+#include <bit>
+
 #include "tlm/core/line_map.h"
 #include "tlm/core/packet.h"
 #include "tlm/core/pool.h"
@@ -18,10 +20,16 @@ class MissTable {
     return miss != nullptr ? miss->in_flight : 0;
   }
 
+  void prefetch_place(uint64_t line) const { misses_.prefetch_place(line); }
+  /// Some time after prefetch_place().
+  void prefetch_waiter(uint64_t line) {
+    if (const Miss* const miss = misses_.find(line)) miss->waiters.prefetch_front();
+  }
+
   /// The waiter wants a sector that is in flight already or among those `fetched` from now on.
   void add(uint64_t line, SectorMask fetched, Waiter&& waiter) {
     Node& node = nodes_.take();
-    node.waiter = std::move(waiter);
+    refill(node.waiter, std::move(waiter));
     Miss& miss = misses_[line];
     miss.in_flight |= fetched;
     miss.waiters.push(node);
@@ -59,7 +67,7 @@ class MissTable {
   }
 
  private:
-  struct Node {
+  struct alignas(std::bit_ceil(sizeof(Waiter) + sizeof(void*))) Node {
     Node* next = nullptr;
     Waiter waiter;
   };

@@ -45,6 +45,7 @@ struct Packet {
   uint8_t operations = 0;  ///< Of an atomic: a sector counts once for each lane on its busiest word.
   bool returns_data : 1 = false;
   bool bulk : 1 = false;  ///< Of a bulk copy.
+  uint8_t spare : 6 = 0;  ///< Fills their byte, so that moving a packet need not read its new place.
 
   [[nodiscard]] unsigned request_bytes() const {
     return kSectorBytes * (kind == Kind::kAtomic ? operations : kind == Kind::kWrite ? count_bits(sectors) : 0);

@@ -10,6 +10,7 @@
 
 #include "tlm/core/branchless.h"
 #include "tlm/core/cycle.h"
+#include "tlm/core/prefetch.h"
 
 namespace heddle::model {
 
@@ -35,14 +36,21 @@ class Ring {
     if (size() == mask_ + 1) [[unlikely]] {
       grow();
     }
+    prefetch_after(tail_);
     refill(items_[tail_++ & mask_], std::move(item));
   }
-  T pop() { return std::move(items_[head_++ & mask_]); }
+  T pop() {
+    prefetch_after(head_);
+    return std::move(items_[head_++ & mask_]);
+  }
   void clear() {
     while (!empty()) pop();
   }
 
  private:
+  void prefetch_after(uint32_t place) const {
+    if constexpr (2 * sizeof(T) > kHostLineBytes) prefetch(&items_[(place + 3) & mask_]);
+  }
   [[gnu::noinline]] void grow() {
     const uint32_t count = size();
     std::vector<T> larger(count == 0 ? 4 : size_t{2} * count);
@@ -106,6 +114,7 @@ class Chain {
     (empty() ? head_ : tail_->next) = &item;
     tail_ = &item;
   }
+  void prefetch_front() const { prefetch(head_); }
   T& pop() { return *std::exchange(head_, head_->next); }
 
  private:

@@ -1,7 +1,4 @@
-// All of Heddle's prefetching for the host's caches. It changes no result, and no unit takes part in it.
-//
-// A large GPU's state is far bigger than those caches, so an SM starts each quantum with none of its own there. A
-// miss then takes as long as simulating an instruction, and a line that is fetched among many a twentieth of that.
+// Fetches an SM's state into the host's caches before it is needed. tlm/core/prefetch.h says why.
 #pragma once
 
 #include <cstddef>
@@ -17,13 +14,16 @@ class FootprintFetcher {
  public:
   /// How much it fetches follows from the `cycles` with work and the `offers` of the SM's last quantum, and from the
   /// `messages` that await its next. The SM may not run before finish().
-  void start(const Footprint& footprint, size_t cycles, size_t offers, size_t messages);
-  void step();
+  void start(Footprint& footprint, size_t cycles, size_t offers, size_t messages);
+  void step() {
+    if (wanted_.size() < 2) return;
+    for (const char* const piece : wanted_.last<2>()) prefetch(piece, Footprint::kPieceBytes);
+    wanted_ = wanted_.first(wanted_.size() - 2);
+  }
   void finish();
 
  private:
-  std::span<const Footprint::Block> wanted_;
-  size_t fetched_ = 0;  ///< Bytes of the last.
+  std::span<const char* const> wanted_;
 };
 
 /// Passes an SM's offers on to its schedulers. Registers are too many to fetch in bulk, so it asks for those of each
@@ -42,11 +42,16 @@ class OfferTap {
   void reset();
 
  private:
+  struct Standing {
+    const InstructionTiming* instruction = nullptr;  ///< Null once the warp has exited.
+    bool is_timed = false;                           ///< Otherwise it will be offered again before it issues.
+  };
+
   void pass(Offer& offer);
 
   const WarpControl& control_;
   size_t offers_ = 0;
-  HotVector<const InstructionTiming*> offered_;  ///< By warp; null once it has exited.
+  HotVector<Standing> offered_;  ///< By warp.
 };
 
 }  // namespace heddle::model

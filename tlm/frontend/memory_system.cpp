@@ -122,6 +122,7 @@ void MemorySystem::run() {
         take_news(now);
       }
       clocked_.begin_cycle(now);
+      crossbar_.preview(now, [&](unsigned slice, const Packet& request) { slices_[slice]->prefetch_for(request); });
       agenda_.run(now, [&](unsigned unit) { return tick(unit, now); });
       const Cycle clocked = clocked_.end_cycle(now);
       now = earlier(earlier(agenda_.next(), clocked), earlier(news_.next(), copies_.next_cycle()));

@@ -165,6 +165,7 @@ void Sm::reset() {
 Cycle Sm::run(Cycle first, Cycle end, FootprintFetcher& fetcher) {
   if (control_.faulted()) return kNever;
   busy_cycles_ = 0;
+  control_.move_to_this_thread();
   tap_.start_quantum();
   try {
     responses_.send_all();

@@ -45,7 +45,12 @@ void SmRunner::run_each(std::span<const unsigned> sms, Cycle end, After after) {
   for (size_t place = 0; place < sms.size(); ++place) {
     const unsigned sm = sms[place];
     fetcher.finish();
-    if (place + 1 < sms.size()) sms_[sms[place + 1]]->list_footprint(fetcher);
+    if (place + 1 < sms.size()) {
+      sms_[sms[place + 1]]->list_footprint(fetcher);
+      prefetch(&views_[sms[place + 1]], sizeof(isa::DeviceView));
+    }
+    const std::span<const std::byte> index = views_[sm].stores.index();
+    prefetch(index.data(), std::min(index.size(), 16 * kHostLineBytes));
     due_[sm] = sms_[sm]->run(due_[sm], end, fetcher);
     after(sm);
   }
@@ -58,14 +63,12 @@ void SmRunner::run_apart(Cycle end) {
   const auto run_some = [&](size_t first, size_t last) {
     run_each(std::span(busy_).subspan(first, last - first), end, [](unsigned /*sm*/) {});
   };
-  const auto post = [&](unsigned sm) { sms_[sm]->post(); };
-  bool posted = false;
-  const auto run_all = [&] {
-    run_each(busy_, end, post);
-    posted = true;
-  };
+  const auto run_all = [&] { run_some(0, busy_.size()); };
   may_use_threads() ? threads_.run(busy_.size(), std::ref(run_all), std::ref(run_some)) : run_all();
-  if (!posted) std::ranges::for_each(busy_, post);
+  for (size_t place = 0; place < busy_.size(); ++place) {
+    if (place + 1 < busy_.size()) sms_[busy_[place + 1]]->prefetch_post();
+    sms_[busy_[place]]->post();
+  }
 }
 
 void SmRunner::run_in_groups(Cycle end) {

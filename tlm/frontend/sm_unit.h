@@ -40,11 +40,12 @@ class SmUnit : public Unit {
   /// The name of the part of it, if any, that keeps it from running kernels with asynchronous work.
   [[nodiscard]] virtual const char* part_without_async() const { return "sm"; }
   virtual void list_standstills(std::vector<Standstill>& /*out*/) const {}
-  virtual void list_footprint(FootprintFetcher& /*fetcher*/) const {}
+  virtual void list_footprint(FootprintFetcher& /*fetcher*/) {}
   /// Runs the cycles before `end`, changing nothing outside itself but its view. Returns the next with work.
   [[nodiscard]] virtual Cycle run(Cycle first, Cycle end, FootprintFetcher& fetcher) = 0;
   /// Sends what it has to, once the quantum is over.
   void post();
+  void prefetch_post() const { requests_.prefetch_all(); }
   /// The same for its messages to other SMs, after a part of a quantum. It touches only its own group of them.
   void post_to_peers() { to_peers_.send_all(); }
   /// Drops every block and everything in flight.

@@ -60,7 +60,7 @@ Crossbar::Crossbar(const sc_core::sc_module_name& name, const Site& site, const 
   for (unsigned index = 0; const PortGroup& group : port_groups(config_)) {
     for (unsigned port = 0; port < group.ports; ++port) {
       const std::string path = std::string(this->name()) + "." + group.name + "_" + std::to_string(port);
-      slots[index]->emplace_back(group.inputs, group.depth,
+      slots[index]->emplace_back(CrossbarPort(group.inputs, group.depth, storage_),
                                  units.stand_in<PortStandIn>(path.c_str(), site.at(number++)));
     }
     ++index;
@@ -86,12 +86,14 @@ void Crossbar::reset() {
   for (auto* group : {&request_ports_, &slice_ports_, &response_ports_}) {
     for (PortSlot& port : *group) port.reset();
   }
+  storage_->clear();
 }
 
 [[gnu::flatten]] Cycle Crossbar::receive_request(Packet& packet) {
   const Attachment& attachment = attachments_[packet.sm];
   packet.slice = static_cast<uint16_t>(map_.entry_of(packet.line, attachment.cluster));
   const Cycle arrival = packet.arrival = clocks_.to_l2(packet.arrival) + config_.link_latency;
+  if (reads_.concerns(packet)) reads_.prefetch_for(packet, table_of(packet));
   request_ports_[attachment.port].push(attachment.input, std::move(packet));
   agenda_.wake(attachment.port, arrival);
   return arrival;

@@ -45,6 +45,13 @@ class Crossbar : public sc_core::sc_module {
 
   /// Takes a request whose `arrival` is the shader cycle in which it leaves its SM. Returns the cycle at its port.
   Cycle receive_request(Packet& packet);
+  /// Before any tick of the cycle, calls `visit(slice, request)` for those that the slices will be offered first in it.
+  template <class Visit>
+  void preview(Cycle now, Visit visit) {
+    agenda_.for_each_due(now, ports_, request_units(), [&](unsigned unit) {
+      if (const Packet* const request = slice_ports_[unit - ports_].preview(now)) visit(unit - ports_, *request);
+    });
+  }
   [[nodiscard]] Cycle tick(unsigned unit, Cycle now);
   void follow(const ClockDip& dip) { clocks_ = ClockCrossing(config_, dip); }
   void reset();
@@ -78,6 +85,7 @@ class Crossbar : public sc_core::sc_module {
   std::vector<Attachment> attachments_;  ///< By SM.
   std::vector<Pacer> cluster_links_;     ///< None if they are no limit.
   std::vector<Cycle> left_at_;           ///< By SM, of its last packet.
+  std::shared_ptr<CrossbarPort::Storage> storage_ = std::make_shared<CrossbarPort::Storage>();
   std::vector<PortSlot> request_ports_;
   std::vector<PortSlot> slice_ports_;
   std::vector<PortSlot> response_ports_;

@@ -4,8 +4,13 @@
 
 namespace heddle::model {
 
-CrossbarPort::CrossbarPort(unsigned inputs, unsigned depth)
-    : last_(inputs - 1), depth_(depth), occupied_(divide_up(inputs, 64)), sizes_(inputs), queues_(inputs) {}
+CrossbarPort::CrossbarPort(unsigned inputs, unsigned depth, std::shared_ptr<Storage> storage)
+    : last_(inputs - 1),
+      depth_(depth),
+      occupied_(divide_up(inputs, 64)),
+      sizes_(inputs),
+      queues_(inputs),
+      nodes_(std::move(storage)) {}
 
 unsigned CrossbarPort::occupied_after(unsigned input) const {
   const unsigned word = input / 64;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -17,12 +18,20 @@ namespace heddle::model {
 /// arrived. That packet is its output until it is taken, in the same cycle or later. It then leaves its queue, whose
 /// place is free from the next cycle, and holds the port for its `flits` cycles.
 class CrossbarPort {
+  struct alignas(kHostLineBytes) Node {
+    Node* next = nullptr;
+    Packet packet;
+  };
+
  public:
-  CrossbarPort(unsigned inputs, unsigned depth);
+  /// Ports that share it reuse the place that any of them has just left, which is still in the host's caches.
+  using Storage = Pool<Node>;
+
+  CrossbarPort(unsigned inputs, unsigned depth, std::shared_ptr<Storage> storage = std::make_shared<Storage>());
 
   [[nodiscard]] bool has_room(unsigned input) const { return held_ < depth_ || sizes_[input] < depth_; }
   void push(unsigned input, Packet&& packet) {
-    Node& node = nodes_.take();
+    Node& node = nodes_->take();
     refill(node.packet, std::move(packet));
     if ((occupied_[input / 64] & bit(input % 64)) != 0) {
       queues_[input].push(node);
@@ -41,6 +50,8 @@ class CrossbarPort {
     if (granted_ == nullptr && held_ != 0 && free_at_ <= now) arbitrate(now);
     return granted_ != nullptr ? &granted_->packet : nullptr;
   }
+  /// Arbitrates ahead of output(), with the same result. Null unless that makes a new grant.
+  [[nodiscard]] const Packet* preview(Cycle now) { return granted_ == nullptr ? output(now) : nullptr; }
   [[nodiscard]] unsigned granted_input() const { return last_; }
   /// Does not touch the packet, which its receiver has moved away.
   void take(Cycle now) {
@@ -48,20 +59,18 @@ class CrossbarPort {
     const uint64_t word = occupied_[last_ / 64] &= ~(uint64_t{--sizes_[last_] == 0} << last_ % 64);
     occupied_words_ &= ~(uint64_t{word == 0} << last_ / 64);
     --held_;
-    nodes_.give_back(*std::exchange(granted_, nullptr));
+    nodes_->give_back(*std::exchange(granted_, nullptr));
+    if (held_ != 0) queues_[occupied_after(last_)].prefetch_front();
   }
 
   /// With no grant waiting: the next cycle that may have one.
   [[nodiscard]] Cycle next_cycle(Cycle now) const {
     return either(free_at_ > now, free_at_, first_arrival_) | ones_if(held_ == 0);
   }
+  /// Its packets stay in the storage until that is cleared.
+  void clear() { *this = CrossbarPort(static_cast<unsigned>(sizes_.size()), depth_, nodes_); }
 
  private:
-  struct Node {
-    Node* next = nullptr;
-    Packet packet;
-  };
-
   /// Wrapping round. Some queue must be occupied.
   [[nodiscard]] unsigned occupied_after(unsigned input) const;
   void arbitrate(Cycle now);
@@ -77,7 +86,7 @@ class CrossbarPort {
   std::vector<uint64_t> occupied_;
   std::vector<uint16_t> sizes_;  ///< With a granted packet, which keeps its place until it is taken.
   std::vector<Chain<Node>> queues_;
-  Pool<Node> nodes_;
+  std::shared_ptr<Storage> nodes_;
 };
 
 }  // namespace heddle::model

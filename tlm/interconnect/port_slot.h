@@ -25,10 +25,10 @@ class PortStandIn : public Part {
 };
 
 /// The plain port stays inline: all it pays for the choice is a branch that always goes one way.
-class PortSlot {
+class alignas(kHostLineBytes) PortSlot {
  public:
-  PortSlot(unsigned inputs, unsigned depth, std::unique_ptr<PortStandIn> stand_in)
-      : stand_in_(std::move(stand_in)), plain_(inputs, depth), inputs_(inputs), depth_(depth) {}
+  PortSlot(CrossbarPort plain, std::unique_ptr<PortStandIn> stand_in)
+      : stand_in_(std::move(stand_in)), plain_(std::move(plain)) {}
 
   [[nodiscard]] bool has_room(unsigned input) const {
     return stand_in_ ? stand_in_->has_room(input) : plain_.has_room(input);
@@ -37,6 +37,7 @@ class PortSlot {
     stand_in_ ? stand_in_->push(input, std::move(packet)) : plain_.push(input, std::move(packet));
   }
   [[nodiscard]] Packet* output(Cycle now) { return stand_in_ ? stand_in_->output(now) : plain_.output(now); }
+  [[nodiscard]] const Packet* preview(Cycle now) { return plain_.preview(now); }
   [[nodiscard]] unsigned granted_input() const {
     return stand_in_ ? stand_in_->granted_input() : plain_.granted_input();
   }
@@ -45,15 +46,13 @@ class PortSlot {
     return stand_in_ ? stand_in_->next_cycle(now) : plain_.next_cycle(now);
   }
   void reset() {
-    plain_ = CrossbarPort(inputs_, depth_);
+    plain_.clear();
     if (stand_in_) stand_in_->reset();
   }
 
  private:
   std::unique_ptr<PortStandIn> stand_in_;
   CrossbarPort plain_;
-  unsigned inputs_;
-  unsigned depth_;
 };
 
 }  // namespace heddle::model

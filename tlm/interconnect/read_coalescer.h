@@ -30,6 +30,8 @@ class ReadCoalescer {
     return most_followers_ != 0 && packet.kind == AccessKind::kRead && packet.returns_data && !packet.strong;
   }
 
+  void prefetch_for(const Packet& read, unsigned table) { prefetch(&leader_at(read, table)); }
+
   /// Whether a read follows another. If not, it must go to its slice now.
   [[nodiscard]] bool absorbs(const Packet& read, unsigned table, uint16_t port) {
     Leader& leader = leader_at(read, table);

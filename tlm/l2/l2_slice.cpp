@@ -100,6 +100,7 @@ void L2Slice::receive_from_peer(Packet& packet) {
   if (packet.slice == number_) {
     peer_responses_.push(arrival, std::move(packet));
   } else {
+    if (peer_requests_.size() == 0) prefetch_for(packet);
     peer_requests_.push(arrival, std::move(packet));
   }
   expect(arrival);
@@ -130,9 +131,17 @@ inline void L2Slice::expect(Cycle cycle) {
   return later(now + 1, earlier(later(responses_.next(), response_free_at_), next_behind_));
 }
 
+template <class Fill>
+void L2Slice::prefetch_for_fills(const DelayLine<Fill>& fills) {
+  if (fills.size() < 2 || misses_.lines() == 0) return;
+  misses_.prefetch_waiter(fills[0].line);
+  misses_.prefetch_place(fills[1].line);
+}
+
 inline void L2Slice::tick_behind(Cycle now) {
   while (fills_.ready(now)) {
     const DramAccess fill = fills_.pop();
+    prefetch_for_fills(fills_);
     finish_fill(fill.line, fill.sectors, now);
   }
   take_returns(peer_responses_, now);
@@ -154,6 +163,7 @@ inline void L2Slice::serve_first(RequestQueue& queue, Cycle now) {
   if (would_pass_a_read(queue.front())) return queue.hold_until(kNever);
   peers_turn_ = &queue == &backlog_;
   Packet packet = queue.pop();
+  if (queue.size() != 0) prefetch_for(queue.front());
   serve(packet, now);
 }
 
@@ -170,6 +180,7 @@ inline bool L2Slice::would_pass_a_read(const Packet& packet) {
 inline void L2Slice::take_returns(DelayLine<Packet>& returned, Cycle now) {
   while (returned.ready(now)) {
     Packet packet = returned.pop();
+    prefetch_for_fills(returned);
     if (packet.sm == kOwnFill) {
       finish_fill(packet.line, packet.sectors, now);
     } else if (packet.sm == kInvalidation) {

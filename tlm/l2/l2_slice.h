@@ -31,6 +31,7 @@ class L2Slice : public L2Unit {
 
   [[nodiscard]] Cycle tick(Cycle now) override;
   void flush() override { tags_.clear(); }
+  void prefetch_for(const Packet& request) override;
   void reset() override;
 
  private:
@@ -51,6 +52,8 @@ class L2Slice : public L2Unit {
   /// The side that faces DRAM, the peer and the host.
   void tick_behind(Cycle now);
   void take_returns(DelayLine<Packet>& returned, Cycle now);
+  template <class Fill>
+  void prefetch_for_fills(const DelayLine<Fill>& fills);
   void serve_first(RequestQueue& queue, Cycle now);
   [[nodiscard]] bool would_pass_a_read(const Packet& packet);
   void access_dram(DramAccess access, const Home& home, Cycle now);

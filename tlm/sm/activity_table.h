@@ -1,19 +1,20 @@
-// What each instruction of a launch has done in one SM.
+// What each instruction of a launch has done.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
-#include <memory>
+#include <map>
+#include <mutex>
 #include <span>
+#include <thread>
 #include <vector>
 
+#include "isa/exec/zeroed_buffer.h"
 #include "tlm/core/records.h"
 #include "tlm/sm/kernel_timing.h"
 
 namespace heddle::model {
 
-/// In pages that are made when their code first runs, so a large kernel costs only what the SM sees of it.
+/// The SMs that one host thread runs count in the same rows, which therefore stay in its caches.
 class ActivityTable {
  public:
   /// The waits of an instruction that is ready. They come first, so that most issues count within 64 bytes.
@@ -24,38 +25,34 @@ class ActivityTable {
   };
   struct alignas(64) Row : ReadyStalls, Activity {};
 
-  /// Whether the rows of two instructions lie in one array.
-  [[nodiscard]] static bool share_a_page(uint32_t pc, uint32_t other) { return (pc ^ other) < kPageRows; }
+  explicit ActivityTable(std::span<const InstructionTiming> code) : code_(code) {}
 
-  /// The reference holds as long as the table.
-  [[nodiscard]] Row& operator[](uint32_t pc) {
-    const uint32_t page = pc / kPageRows;
-    if (page >= pages_.size() || !pages_[page]) [[unlikely]]
-      add_page(page);
-    return (*pages_[page])[pc % kPageRows];
+  /// By pc. They last as long as the table.
+  [[nodiscard]] Row* rows_of_this_thread() {
+    const std::lock_guard lock(mutex_);
+    const auto found = rows_.try_emplace(std::this_thread::get_id(), code_.size() * sizeof(Row)).first;
+    return reinterpret_cast<Row*>(found->second.data());
   }
-  /// `sums` has an item for each instruction of `code`.
-  void add_to(std::vector<Activity>& sums, std::span<const InstructionTiming> code) const {
-    for (size_t pc = 0; pc < std::min(sums.size(), pages_.size() * kPageRows); ++pc) {
-      if (!pages_[pc / kPageRows]) continue;
-      const Row& row = (*pages_[pc / kPageRows])[pc % kPageRows];
-      sums[pc] += row;
-      sums[pc].stalled(code[pc].throttle_stall) += row.throttled;
-      sums[pc].stalled(Stall::kDispatch) += row.paused;
-      sums[pc].stalled(Stall::kNotSelected) += row.passed_over;
+
+  /// By pc.
+  [[nodiscard]] std::vector<Activity> sums() const {
+    std::vector<Activity> sums(code_.size());
+    for (const auto& [thread, rows] : rows_) {
+      for (size_t pc = 0; pc < code_.size(); ++pc) {
+        const Row& row = reinterpret_cast<const Row*>(rows.data())[pc];
+        sums[pc] += row;
+        sums[pc].stalled(code_[pc].throttle_stall) += row.throttled;
+        sums[pc].stalled(Stall::kDispatch) += row.paused;
+        sums[pc].stalled(Stall::kNotSelected) += row.passed_over;
+      }
     }
+    return sums;
   }
 
  private:
-  static constexpr uint32_t kPageRows = 64;
-  using Page = std::array<Row, kPageRows>;
-
-  [[gnu::noinline]] void add_page(uint32_t page) {
-    if (page >= pages_.size()) pages_.resize(page + 1);
-    pages_[page] = std::make_unique<Page>();
-  }
-
-  std::vector<std::unique_ptr<Page>> pages_;
+  std::span<const InstructionTiming> code_;
+  std::mutex mutex_;
+  std::map<std::thread::id, isa::ZeroedBuffer> rows_;
 };
 
 }  // namespace heddle::model

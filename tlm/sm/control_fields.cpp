@@ -82,8 +82,13 @@ void follow_control_fields(std::span<InstructionTiming> code, const Config& conf
       timing.rest = static_cast<uint8_t>(timing.rest + subtract_to(0, config.wide_issue_cycles, 1));
     timing.counted = (timing.route <= Route::kShuffle || timing.async_route != AsyncRoute::kNone) &&
                      (has_write_counter || control.read_counter != isa::Control::kNoCounter);
-    timing.awaited =
-        control.wait_mask | (instruction.opcode == isa::Opcode::kAwaitCounter ? 1U << instruction.mode : 0);
+    timing.counters = {control.read_counter, control.write_counter};
+    timing.awaited = control.wait_mask;
+    if (instruction.opcode == isa::Opcode::kAwaitCounter) {
+      timing.awaited |= 1U << instruction.mode;
+      timing.lenient_counter = instruction.mode;
+      timing.allowed_pending = static_cast<uint8_t>(instruction.offset);
+    }
     const bool passes_queue = timing.route == Route::kMemory || timing.route == Route::kShuffle;
     // A uniform load of a constant has no counter, as its latency is fixed.
     if (passes_queue && (has_write_counter || timing.resource == Resource::kNone)) leave_to_counter(timing);

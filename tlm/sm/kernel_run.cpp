@@ -104,12 +104,15 @@ ConflictRecord WorstConflict::record(const isa::Program& program) const {
 KernelRun::KernelRun(Launch& launched, const Config& config)
     : launch(launched),
       timing(launched.grid->executable(), config),
+      activity_table(timing.code),
       shares(config.sms),
       blocks(launched.grid->shape().grid.volume()),
       cluster_blocks(static_cast<unsigned>(launched.grid->shape().cluster.volume())),
       constant_latency(launched.flush_caches || config.l2_bytes == 0 ? config.dram_latency : config.l2_latency),
       traced_sm_(launched.trace ? launched.trace->sm : config.sms),
       pipes_(lay_out_pipes(config)) {
+  ActivityTable::Row* const rows = activity_table.rows_of_this_thread();
+  for (Share& share : shares) share.activity = rows;
   launch.record.l1_bytes = l1_bytes_beside(config, launch.record.shared_carveout_bytes);
   if (launch.detailed) launch.record.blocks.resize(std::min(blocks, kMaxBlockRecords));
 }
@@ -152,9 +155,7 @@ void KernelRun::close(Cycle end, const Config& config) {
   record.blocks_by_sm.clear();
   uint32_t fetched = 0;
   WorstConflict worst;
-  std::vector<Activity> activity(timing.code.size());
   for (const Share& share : shares) {
-    share.activity.add_to(activity, timing.code);
     counters += share.counters;
     worst.merge(share.worst_conflict);
     fetched = std::max(fetched, share.fetched);
@@ -174,6 +175,7 @@ void KernelRun::close(Cycle end, const Config& config) {
   if (launch.flush_caches)
     counters.dram_read_bytes += config.launch_bytes + uint64_t{fetched} * config.instruction_bytes;
 
+  const std::vector<Activity> activity = activity_table.sums();
   Activity total;
   for (uint32_t pc = 0; pc < activity.size(); ++pc) {
     total += activity[pc];

@@ -47,8 +47,8 @@ class WorstConflict {
 
 struct KernelRun {
   /// The launch's part in one SM, which alone touches it.
-  struct Share {
-    ActivityTable activity;
+  struct alignas(64) Share {
+    ActivityTable::Row* activity = nullptr;  ///< By pc: the rows of the thread that runs the SM.
     Counters counters;
     uint32_t resident_blocks = 0;
     uint32_t started_blocks = 0;
@@ -99,6 +99,7 @@ struct KernelRun {
 
   Launch& launch;
   const KernelTiming timing;
+  ActivityTable activity_table;
   std::vector<Share> shares;  ///< By SM.
   uint64_t blocks;
   unsigned cluster_blocks;

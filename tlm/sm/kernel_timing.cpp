@@ -223,6 +223,20 @@ unsigned fixed_latency(const InstructionTiming& timing, const Config& config, co
   return timing.route == Route::kShuffle ? timing.latency : config.sp_latency;
 }
 
+std::array<uint32_t, 4> rows_to_prefetch(const InstructionTiming& timing) {
+  constexpr uint32_t kRowBytes = sizeof(isa::Row);
+  const isa::Op& op = *timing.op;
+  const uint32_t destination = op.destination * kRowBytes;
+  // A constant or a predicate is at no row's offset.
+  const auto source = [&](unsigned index) {
+    return op.sources[index] % kRowBytes == 0 ? op.sources[index] : destination;
+  };
+  if (timing.route != Route::kMemory) return {source(0), source(1), source(2), destination};
+  const bool wide_address = timing.instruction->src[0].words > 1;
+  return {source(0), wide_address ? source(0) + kRowBytes : destination + kRowBytes * (op.words / 2), source(1),
+          destination};
+}
+
 bool may_pair(const InstructionTiming& first, const InstructionTiming& second) {
   const bool goes_straight_on =
       first.resource != Resource::kNone && !is_collective(first.instruction->opcode) && !first.acquires;
@@ -294,6 +308,7 @@ KernelTiming::KernelTiming(const isa::Executable& executable, const Config& conf
     timing.pc = pc;
     timing.bank_reads = bank_reads[pc];
     timing.op = &executable.op(pc);
+    timing.prefetched = rows_to_prefetch(timing);
     uses_async_units |= timing.async_route != AsyncRoute::kNone;
   }
   if (uses_async_units) count_product_columns(code);

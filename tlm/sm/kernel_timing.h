@@ -70,10 +70,16 @@ struct alignas(64) InstructionTiming {
   bool writes_at_once = false;  ///< A register, at a fixed time: its result cannot wait for the write port.
   uint8_t loaded_pairs = 0;     ///< Of words, by a shared load.
   // Of SASS.
-  bool counted = false;                   ///< It raises a dependence counter.
-  uint8_t awaited = 0;                    ///< The counters that it waits for.
-  std::array<BankReads, 2> bank_reads{};  ///< After another warp's instruction, and after its own warp's last.
+  bool counted = false;  ///< It raises a dependence counter.
+  uint8_t awaited = 0;   ///< The counters that it waits for.
+  /// Those that it raises until it has read its sources, and until it has written its result.
+  std::array<uint8_t, 2> counters{isa::Control::kNoCounter, isa::Control::kNoCounter};
+  uint8_t lenient_counter = isa::Control::kNoCounter;  ///< Of `awaited`: it need only come down to `allowed_pending`.
+  uint8_t allowed_pending = 0;
 
+  std::array<BankReads, 2> bank_reads{};  ///< After another warp's instruction, and after its own warp's last.
+  std::array<uint32_t, 4>
+      prefetched{};  ///< Where the host keeps most of its registers, in bytes from the warp's first.
   const isa::Instruction* instruction = nullptr;
   std::array<EntryRun, 2> writes{};
   std::array<EntryRun, 5> reads{};  ///< The guard and the sources.

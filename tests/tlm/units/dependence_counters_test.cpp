@@ -8,19 +8,14 @@ namespace {
 class Counted : public testing::Test {
  protected:
   Counted() {
-    load_code.control.write_counter = 2;
-    load_code.control.read_counter = 0;
-    load.instruction = &load_code;
+    load.counters = {0, 2};
     load.has_result = true;
     load.result_stall = Stall::kLongScoreboard;
-    user.instruction = &user_code;
     user.awaited = 1U << 2;
     counters.raise(load);
     counters.raise(load);
   }
 
-  isa::Instruction load_code;
-  isa::Instruction user_code;
   InstructionTiming load;
   InstructionTiming user;
   DependenceCounters counters;
@@ -43,9 +38,8 @@ TEST_F(Counted, SourcesAreFreeBeforeTheResultsCome) {
 }
 
 TEST_F(Counted, ADependenceBarrierLeavesSomeUnderWay) {
-  user_code.opcode = isa::Opcode::kAwaitCounter;
-  user_code.mode = 2;
-  user_code.offset = 1;
+  user.lenient_counter = 2;
+  user.allowed_pending = 1;
   EXPECT_EQ(counters.readiness(user).at, kNever);
   counters.lower(load, true, 300);
   EXPECT_EQ(counters.readiness(user).at, 300);

@@ -21,6 +21,7 @@ void WarpControl::start_block(const BlockStart& start) {
   if (share.started_blocks++ == 0) share.fetched_at = share.warm_at = now_ + config_.cold_start_latency;
   if (share.resident_blocks++ == 0) {
     share.active_since = now_;
+    share.activity = run.activity_table.rows_of_this_thread();
     residences.send({&run, true});
     for (WarpSlot& slot : warps_) slot.at_hand = 0;
   }
@@ -51,7 +52,7 @@ void WarpControl::start_block(const BlockStart& start) {
     next_warp_start_ += config_.warp_start_interval;
     warps_[warp] = {.state = &block.state.warp(index),
                     .instruction = code,
-                    .activity = &share.activity[0],
+                    .activity = share.activity,
                     .run = &run,
                     .stalled_since = now_,
                     .held_until = first_issue,
@@ -60,6 +61,20 @@ void WarpControl::start_block(const BlockStart& start) {
                     .index = static_cast<uint8_t>(index),
                     .watched = run.launch.detailed || instruments_->watching() || run.timing.uses_async_units};
     offers.send({now_, first_issue, code, warp, false});
+  }
+}
+
+void WarpControl::move_to_this_thread() {
+  if (std::exchange(thread_, std::this_thread::get_id()) == std::this_thread::get_id()) return;
+  const uint64_t resident = low_bits(config_.max_blocks) & ~free_blocks_;
+  const KernelRun* moved = nullptr;
+  for (const unsigned number : Members(resident)) {
+    KernelRun& run = *blocks_[number].run;
+    ActivityTable::Row*& rows = run.shares[sm_].activity;
+    if (std::exchange(moved, &run) != &run) rows = run.activity_table.rows_of_this_thread();
+    for (const unsigned warp : blocks_[number].warps) {
+      if (WarpSlot& slot = warps_[warp]; slot.block == number) slot.activity = rows + slot.instruction->pc;
+    }
   }
 }
 

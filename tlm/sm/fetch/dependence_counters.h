@@ -20,42 +20,40 @@ class alignas(64) DependenceCounters {
   };
 
   void raise(const InstructionTiming& timing) {
-    ++counters_[timing.instruction->control.read_counter].unannounced;
-    if (timing.has_result) ++counters_[timing.instruction->control.write_counter].unannounced;
+    ++counters_[timing.counters[0]];
+    counters_[timing.counters[1]] += timing.has_result ? 1 : 0;
   }
   void lower(const InstructionTiming& timing, bool written, Cycle at) {
-    const isa::Control& control = timing.instruction->control;
-    Counter& counter = counters_[written ? control.write_counter : control.read_counter];
-    --counter.unannounced;
-    if (at < counter.zero_at) return;
-    counter.zero_at = at;
-    counter.cause = static_cast<unsigned>(std::max(timing.result_stall, Stall::kShortScoreboard));
+    Counter& counter = counters_[timing.counters[written ? 1 : 0]];
+    const Counter lowered = counter - 1;
+    const auto cause = static_cast<Counter>(std::max(timing.result_stall, Stall::kShortScoreboard));
+    counter = either(at < zero_at(lowered), lowered, at << kCycleShift | cause << kCauseShift | unannounced(lowered));
   }
 
   [[nodiscard]] Readiness readiness(const InstructionTiming& timing) const {
-    const isa::Instruction& instruction = *timing.instruction;
-    const unsigned lenient =
-        instruction.opcode == isa::Opcode::kAwaitCounter ? instruction.mode : isa::Control::kNoCounter;
-    return readiness(timing.awaited, lenient, static_cast<unsigned>(instruction.offset));
+    return readiness(timing.awaited, timing.lenient_counter, timing.allowed_pending);
   }
   [[nodiscard]] Readiness drained() const {
     return readiness(low_bits(isa::Control::kCounters), isa::Control::kNoCounter, 0);
   }
 
  private:
-  struct Counter {
-    uint64_t unannounced : 16 = 0;
-    uint64_t cause : 2 = 0;     ///< A Stall.
-    uint64_t zero_at : 46 = 0;  ///< As far as has been announced.
-  };
+  /// From the top: when it is zero, as far as has been announced; a Stall; and how many have not been announced. The
+  /// host would stall between a store to one bit-field and a load of another.
+  using Counter = uint64_t;
+  static constexpr unsigned kCauseShift = 16;
+  static constexpr unsigned kCycleShift = 18;
+  static Cycle zero_at(Counter counter) { return counter >> kCycleShift; }
+  static Stall cause_of(Counter counter) { return static_cast<Stall>(counter >> kCauseShift & 3); }
+  static uint16_t unannounced(Counter counter) { return static_cast<uint16_t>(counter); }
 
   /// The counter `lenient` need only come down to `allowed`.
   [[nodiscard]] Readiness readiness(uint64_t awaited, unsigned lenient, unsigned allowed) const {
     Readiness latest;
     for (const unsigned number : Members(awaited)) {
-      const Counter& counter = counters_[number];
-      if (counter.unannounced > (number == lenient ? allowed : 0)) return {kNever};
-      if (counter.zero_at > latest.at) latest = {counter.zero_at, static_cast<Stall>(counter.cause)};
+      const Counter counter = counters_[number];
+      if (unannounced(counter) > (number == lenient ? allowed : 0)) return {kNever};
+      if (zero_at(counter) > latest.at) latest = {zero_at(counter), cause_of(counter)};
     }
     return latest;
   }

@@ -192,15 +192,10 @@ void WarpControl::go_on(WarpSlot& slot, unsigned warp, Hold hold) {
   offers.send(make_offer(slot, warp, hold, now_));
 }
 
-inline void WarpControl::turn_to(WarpSlot& slot, uint32_t pc) const {
-  const uint32_t last = slot.instruction->pc;
-  const int64_t distance = int64_t{pc} - last;
+inline void WarpControl::turn_to(WarpSlot& slot, uint32_t pc) {
+  const int64_t distance = int64_t{pc} - slot.instruction->pc;
   slot.instruction += distance;
-  if (ActivityTable::share_a_page(pc, last)) [[likely]] {
-    slot.activity += distance;
-  } else {
-    slot.activity = &slot.run->shares[sm_].activity[pc];
-  }
+  slot.activity += distance;
 }
 
 inline Offer WarpControl::make_offer(WarpSlot& slot, unsigned warp, Hold hold, Cycle now) {
@@ -224,7 +219,7 @@ inline Offer WarpControl::make_offer(WarpSlot& slot, unsigned warp, Hold hold, C
   if (instruction.has_result) counters.lower(instruction, true, operation.now + operation.delay + instruction.latency);
 }
 
-[[gnu::noinline]] Cycle WarpControl::await_counters(WarpSlot& slot, unsigned warp) {
+inline Cycle WarpControl::await_counters(WarpSlot& slot, unsigned warp) {
   const DependenceCounters::Readiness ready = counters_[warp].readiness(*slot.instruction);
   slot.awaits_counter = ready.at == kNever;
   if (slot.awaits_counter) return kNever;

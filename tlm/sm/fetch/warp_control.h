@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "isa/exec/block.h"
@@ -48,6 +49,8 @@ class WarpControl final : public Unit, public Residents {
   WarpControl(const sc_core::sc_module_name& name, const Site& site, const Cycle& clock);
 
   void start_block(const BlockStart& start);
+  /// Before a host thread runs the SM.
+  void move_to_this_thread();
   [[nodiscard]] bool empty() const { return free_blocks_ == low_bits(config_.max_blocks); }
   /// Tells the dispatcher of a fault in the instruction that issued last.
   void report_fault(const isa::Fault& fault, Cycle at);
@@ -113,7 +116,7 @@ class WarpControl final : public Unit, public Residents {
   bool run_control(unsigned warp, const InstructionTiming& instruction, Hold& hold);
   void wait_for_memory(unsigned warp, Stall reason, MemoryWait::Kind kind);
   void go_on(WarpSlot& slot, unsigned warp, Hold hold);
-  void turn_to(WarpSlot& slot, uint32_t pc) const;
+  static void turn_to(WarpSlot& slot, uint32_t pc);
   [[nodiscard]] Offer make_offer(WarpSlot& slot, unsigned warp, Hold hold, Cycle now);
   void fetch(WarpSlot& slot);
   void count_arithmetic(const Operation& operation);
@@ -152,6 +155,7 @@ class WarpControl final : public Unit, public Residents {
   std::shared_ptr<Instruments> instruments_;
   InstructionBuffers buffers_;
   KernelRun* issuing_ = nullptr;
+  std::thread::id thread_;  ///< That ran it last.
   HotVector<WarpSlot> warps_;
   HotVector<DependenceCounters> counters_;  ///< By warp, from the first launch of SASS on.
   std::vector<Cycle> translated_at_;        ///< By warp.

@@ -51,10 +51,11 @@ class AccessOrder {
     copies_[wait.warp].allowed = static_cast<uint8_t>(std::min(wait.groups, kGroups - 2));
   }
 
+  [[nodiscard]] bool is_waiting(unsigned warp) const { return warps_[warp].waits_for != MemoryWait::Kind::kNothing; }
   /// If the warp waits and need not any more, ends its wait and returns the cycle at which that is over.
   [[nodiscard]] std::optional<Cycle> finish_waiting(unsigned warp, Cycle now) {
     Pending& pending = warps_[warp];
-    if (pending.waits_for == MemoryWait::Kind::kNothing || !satisfied(warp)) return std::nullopt;
+    if (!is_waiting(warp) || !satisfied(warp)) return std::nullopt;
     const bool for_queue = pending.waits_for == MemoryWait::Kind::kQueue;
     pending.waits_for = MemoryWait::Kind::kNothing;
     return for_queue ? now + 1 : std::max(now + 1, pending.settled_at);

@@ -139,7 +139,7 @@ void LoadStoreQueue::receive_claim(BankClaim& claim) {
 }
 
 [[gnu::flatten]] void LoadStoreQueue::receive_line(LineDone& message) {
-  if (message.strong != nullptr) {
+  if (message.strong != nullptr && (message.op->kind == AccessKind::kRead || message.op->has_result())) {
     for (const isa::LaneTransfer& lane : message.strong->lanes) isa::return_lane(lane, *message.op->transfer);
   }
   end_part(*message.op, message.now, message.at);
@@ -227,6 +227,7 @@ inline void LoadStoreQueue::finish(MemoryOp& op, Cycle now) {
 }
 
 void LoadStoreQueue::resume_if_done(unsigned warp, Cycle now) {
+  if (!order_.is_waiting(warp)) return;
   const bool invalidates = config_.fence_invalidates_l1 && order_.orders_beyond_block(warp);
   const std::optional<Cycle> at = order_.finish_waiting(warp, now);
   if (!at) return;
