@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace heddle::isa {
 namespace {
@@ -47,6 +48,10 @@ void Block::wipe() {
     for (unsigned predicate = kTruePredicate + 1; predicate < kMaxPredicates; ++predicate)
       warps_[warp].predicate(predicate) = 0;
   }
+}
+
+void Block::deliver(const BulkCopy& copy) const {
+  for (uint32_t rest = copy.ranks; rest != 0; rest &= rest - 1) peer(std::countr_zero(rest)).receive(copy);
 }
 
 std::string Block::name() const {

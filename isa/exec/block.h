@@ -40,6 +40,8 @@ class Block {
   // What reaches its shared memory later than it issued, or from another block. Each may throw Fault.
   /// Writes a copy's data, and completes its bytes on its mbarrier.
   void receive(const BulkCopy& copy) const;
+  /// Has each block that a copy from this one names receive() it at once.
+  void deliver(const BulkCopy& copy) const;
   /// Performs one lane of a load, store, atomic, st.async or mbarrier instruction, of `bytes` bytes.
   void apply_remote(const Instruction& instruction, uint32_t bytes, LaneTransfer& lane) const;
   /// One lane's part of an mbarrier instruction whose MbarrierOp waits for copies.

@@ -54,8 +54,8 @@ class FunctionalRun {
   [[nodiscard]] std::string describe() const;
 
  private:
-  class Scheduler;
-  std::unique_ptr<Scheduler> scheduler_;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace heddle::isa

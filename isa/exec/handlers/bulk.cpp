@@ -273,9 +273,7 @@ void issue_copies(Warp& warp, const Op& op, LaneMask lanes, std::vector<BulkCopy
 void copy_at_once(Warp& warp, const Op& op, LaneMask lanes) {
   std::vector<BulkCopy> copies;
   issue_copies(warp, op, lanes, copies);
-  for (const BulkCopy& copy : copies) {
-    for (const unsigned rank : EachLane(copy.ranks)) warp.block().peer(rank).receive(copy);
-  }
+  for (const BulkCopy& copy : copies) warp.block().deliver(copy);
 }
 
 }  // namespace
