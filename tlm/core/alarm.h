@@ -29,6 +29,7 @@ class Alarm {
   }
 
   [[nodiscard]] const sc_core::sc_event& event() const { return event_; }
+  [[nodiscard]] unsigned quantum() const { return quantum_; }
   /// SystemC's time, which a running process is ahead of.
   [[nodiscard]] Cycle now() const { return dip_.shader_cycle_at(clock_.now()); }
   [[nodiscard]] sc_core::sc_time until(Cycle cycle) const { return clock_.until(dip_.to_full(cycle)); }

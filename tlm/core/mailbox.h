@@ -1,6 +1,7 @@
 // How two processes that run at different times exchange messages without touching each other's units.
 #pragma once
 
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,16 +23,30 @@ class Mailbox {
   }
 
   void keep(Payload& payload) { prefetch(&kept_.emplace_back(std::move(payload)) + 1, 2 * kHostLineBytes); }
-  void prefetch_all() const { prefetch(kept_.data(), kept_.size() * sizeof(Payload)); }
-  [[nodiscard]] size_t size() const { return kept_.size(); }
   void send_all() {
-    for (Payload& payload : kept_) out.send(payload);
-    clear();
+    send_sealed();
+    send(kept_);
   }
-  void clear() { kept_.clear(); }
+  void clear() {
+    sealed_.clear();
+    kept_.clear();
+  }
+  void prefetch_kept() const { prefetch(kept_.data(), kept_.size() * sizeof(Payload)); }
+
+  /// Sets what it has aside, so that one thread can send that while another brings more. It must be sent before the
+  /// next seal().
+  void seal() { std::swap(sealed_, kept_); }
+  void send_sealed() { send(sealed_); }
+  [[nodiscard]] std::span<const Payload> sealed() const { return sealed_; }
 
  private:
-  std::vector<Payload> kept_;
+  void send(std::vector<Payload>& payloads) {
+    for (Payload& payload : payloads) out.send(payload);
+    payloads.clear();
+  }
+
+  std::vector<Payload> sealed_;
+  alignas(kHostLineBytes) std::vector<Payload> kept_;
 };
 
 }  // namespace heddle::model

@@ -5,17 +5,20 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <fstream>
 #include <optional>
 #include <string_view>
 #include <thread>
 
 #include "configs/load.h"
 #include "isa/exec/float_environment.h"
+#include "tlm/core/bits.h"
 
 namespace heddle::model {
 namespace {
@@ -44,6 +47,14 @@ unsigned wanted_threads() {
 
 }  // namespace
 
+unsigned idle_host_cores() {
+  std::ifstream file("/proc/loadavg");
+  double average = 0;
+  unsigned running = 0;
+  file >> average >> average >> average >> running;
+  return subtract_to(0, std::thread::hardware_concurrency(), running);
+}
+
 // With oneTBB the caller does whatever no helper takes, so nothing hangs in a child of fork(), as OpenMP would.
 struct HostThreads::Pool {
   explicit Pool(unsigned count) : arena(static_cast<int>(count)) {
@@ -56,32 +67,51 @@ struct HostThreads::Pool {
   tbb::affinity_partitioner same_threads;  ///< An item's state is in the caches of the core that last ran it.
 };
 
-HostThreads::HostThreads() : count_(wanted_threads()), forced_(std::getenv("HEDDLE_FORCE_THREADS") != nullptr) {}
+HostThreads::HostThreads(std::function<unsigned()> idle_cores)
+    : idle_cores_(std::move(idle_cores)),
+      count_(wanted_threads()),
+      forced_(std::getenv("HEDDLE_FORCE_THREADS") != nullptr) {}
 
 HostThreads::~HostThreads() = default;
 
-void HostThreads::run(size_t items, const std::function<void()>& alone, const Body& shared) {
-  if (count_ == 1 || items < 2) return alone();
+void HostThreads::run_beside(const std::function<void()>& job, size_t items, const std::function<void()>& alone,
+                             const Body& shared) {
+  sharing_ = false;
+  if (count_ == 1 || items < 2) {
+    if (job) job();
+    return alone();
+  }
   if (forced_) {
-    share_out(items, shared);
+    width_ = count_;
+    share_out(job, items, shared);
     return;
   }
-  const Clock::time_point start = Clock::now();
   Time work{};
-  if (item_time_ * items < kShortestSharedLoop || start < rested_at_) {
+  if (item_time_ * items >= kShortestSharedLoop && Clock::now() >= rested_at_ && (width_ > 1 || widen())) {
+    const Clock::time_point start = Clock::now();
+    const Work parts = share_out(job, items, shared);
+    const Clock::time_point end = Clock::now();
+    judge(parts.job + parts.items, end - start, end);
+    work = parts.items;
+  } else {
+    if (job) job();
+    const Clock::time_point start = Clock::now();
     alone();
     work = Clock::now() - start;
-  } else {
-    work = share_out(items, shared);
-    const Clock::time_point end = Clock::now();
-    judge(work, end - start, end);
   }
   // One interruption must not pass for a long loop.
   item_time_ += (std::min<Time>(work / items, 4 * item_time_ + 1us) - item_time_) / 4;
 }
 
-HostThreads::Time HostThreads::share_out(size_t items, const Body& body) {
-  if (!pool_) pool_ = std::make_unique<Pool>(count_);
+bool HostThreads::widen() {
+  if (width_ < count_) width_ = std::min(count_, width_ + idle_cores_());
+  if (width_ == 1) rested_at_ = Clock::now() + kShortestRest;
+  return width_ > 1;
+}
+
+HostThreads::Work HostThreads::share_out(const std::function<void()>& job, size_t items, const Body& body) {
+  sharing_ = true;
+  if (!pool_ || pool_->arena.max_concurrency() != static_cast<int>(width_)) pool_ = std::make_unique<Pool>(width_);
   const auto grain = forced_ ? 1 : static_cast<size_t>(std::ceil(kShortestTask / item_time_));
   const std::thread::id caller = std::this_thread::get_id();
   Time own_time{};
@@ -96,11 +126,20 @@ HostThreads::Time HostThreads::share_out(size_t items, const Body& body) {
     own_time += Clock::now() - start;
     own_items += range.size();
   };
+  const auto loop = [&] { tbb::parallel_for(tbb::blocked_range<size_t>(0, items, grain), task, pool_->same_threads); };
+  Work work;
   pool_->arena.execute([&] {
     const isa::DefaultFloatEnvironment environment;  // An arena keeps the one that it was made in.
-    tbb::parallel_for(tbb::blocked_range<size_t>(0, items, grain), task, pool_->same_threads);
+    if (!job) return loop();
+    tbb::task_group others;
+    others.run(loop);
+    const Clock::time_point start = Clock::now();
+    job();
+    work.job = Clock::now() - start;
+    others.wait();
   });
-  return own_items != 0 ? own_time / own_items * items : item_time_ * items;
+  work.items = own_items != 0 ? own_time / own_items * items : item_time_ * items;
+  return work;
 }
 
 void HostThreads::judge(Time alone, Time shared, Clock::time_point now) {
@@ -108,9 +147,10 @@ void HostThreads::judge(Time alone, Time shared, Clock::time_point now) {
   trial_shared_ += shared;
   if (trial_shared_ < kTrial) return;
   const bool gained = trial_alone_ >= kLeastGain * trial_shared_;
-  rest_ = gained ? Time{} : std::clamp<Time>(2 * rest_, kShortestRest, kLongestRest);
+  rest_ = gained ? Time{} : std::clamp<Time>(4 * rest_, kShortestRest, kLongestRest);
   rested_at_ = now + std::chrono::duration_cast<Clock::duration>(rest_);
   trial_alone_ = trial_shared_ = {};
+  if (!gained || !widen()) width_ = 1;
 }
 
 }  // namespace heddle::model

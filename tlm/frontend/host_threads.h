@@ -10,28 +10,48 @@
 
 namespace heddle::model {
 
+/// Of the whole machine, at this moment.
+[[nodiscard]] unsigned idle_host_cores();
+
 /// Runs a loop of independent items again and again. It shares one out only if the last ones were long enough, and
-/// stops doing so for a while when that gained nothing, as on a machine whose cores are taken.
+/// only to cores that are idle. It stops doing so for a while when that gained nothing.
 class HostThreads final : public isa::LoopSharer {
  public:
   /// HEDDLE_THREADS says how many there are; without it, one for each core that the process may use. With
   /// HEDDLE_FORCE_THREADS, every loop is shared out. Throws ConfigError. No thread starts before it is needed.
-  HostThreads();
+  explicit HostThreads(std::function<unsigned()> idle_cores = idle_host_cores);
   ~HostThreads();
 
-  void run(size_t items, const std::function<void()>& alone, const Body& shared) override;
+  void run(size_t items, const std::function<void()>& alone, const Body& shared) override {
+    run_beside({}, items, alone, shared);
+  }
+  /// The same, but the caller first does `job`, if there is one, and other threads start on the items meanwhile.
+  void run_beside(const std::function<void()>& job, size_t items, const std::function<void()>& alone,
+                  const Body& shared);
+  /// Whether it shared out the last loop.
+  [[nodiscard]] bool is_sharing() const { return sharing_; }
 
  private:
   using Clock = std::chrono::steady_clock;
   using Time = std::chrono::duration<double>;
   struct Pool;
 
-  /// Returns how long one thread would have taken, to judge by this one's share.
-  Time share_out(size_t items, const Body& body);
+  /// What one thread would have taken, to judge by this one's share.
+  struct Work {
+    Time job{};
+    Time items{};
+  };
+
+  /// Adds a thread for each idle core, and returns whether there is then more than one.
+  [[nodiscard]] bool widen();
+  Work share_out(const std::function<void()>& job, size_t items, const Body& body);
   void judge(Time alone, Time shared, Clock::time_point now);
 
+  std::function<unsigned()> idle_cores_;
   unsigned count_;
   bool forced_;
+  bool sharing_ = false;
+  unsigned width_ = 1;  ///< The threads that it uses now.
   std::unique_ptr<Pool> pool_;
   Time item_time_{};  ///< Of late.
   Time trial_alone_{};

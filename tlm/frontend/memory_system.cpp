@@ -74,6 +74,8 @@ void MemorySystem::reset() {
   alarm_->cancel();
   agenda_.clear();
   next_ = kNever;
+  held_ = false;
+  put_off_.reset();
   news_.clear();
   crossbar_.reset();
   copies_.reset();
@@ -114,22 +116,36 @@ void MemorySystem::wake_at(Cycle cycle) {
 }
 
 void MemorySystem::run() {
-  const Cycle end = clocks_.to_l2(alarm_->woke().end);
-  Cycle now = std::exchange(next_, kNever);
+  put_off_ = alarm_->woke().end;
+  if (!held_) catch_up(0);
+}
+
+void MemorySystem::catch_up(Cycle end) {
   try {
-    while (now < end) {
-      if (std::min(news_.next(), copies_.next_cycle()) <= now) [[unlikely]] {
-        take_news(now);
-      }
-      clocked_.begin_cycle(now);
-      crossbar_.preview(now, [&](unsigned slice, const Packet& request) { slices_[slice]->prefetch_for(request); });
-      agenda_.run(now, [&](unsigned unit) { return tick(unit, now); });
-      const Cycle clocked = clocked_.end_cycle(now);
-      now = earlier(earlier(agenda_.next(), clocked), earlier(news_.next(), copies_.next_cycle()));
-    }
+    release();
+    if (next_ < clocks_.to_l2(end)) run_until(end);
   } catch (...) {
     faults.send(current_fault(*site_.instruments));
-    return;
+  }
+}
+
+void MemorySystem::release() {
+  held_ = false;
+  if (const std::optional<Cycle> end = std::exchange(put_off_, std::nullopt)) run_until(*end);
+}
+
+void MemorySystem::run_until(Cycle end) {
+  end = clocks_.to_l2(end);
+  Cycle now = std::exchange(next_, kNever);
+  while (now < end) {
+    if (std::min(news_.next(), copies_.next_cycle()) <= now) [[unlikely]] {
+      take_news(now);
+    }
+    clocked_.begin_cycle(now);
+    crossbar_.preview(now, [&](unsigned slice, const Packet& request) { slices_[slice]->prefetch_for(request); });
+    agenda_.run(now, [&](unsigned unit) { return tick(unit, now); });
+    const Cycle clocked = clocked_.end_cycle(now);
+    now = earlier(earlier(agenda_.next(), clocked), earlier(news_.next(), copies_.next_cycle()));
   }
   wake_at(now);
 }

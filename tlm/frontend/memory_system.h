@@ -49,6 +49,17 @@ class MemorySystem : public sc_core::sc_module {
   /// Drops everything in flight.
   void reset();
 
+  // For SmRunner, which can run it beside the SMs. The cycles are the shaders'.
+  /// While a strong access is under way it reads and writes global memory, as the SMs do.
+  [[nodiscard]] bool touches_data() const { return crossbar_.strong_requests() != 0; }
+  /// Every request that arrives before `end` must have been sent.
+  void run_until(Cycle end);
+  /// Its process puts off the next quantum until release().
+  void hold() { held_ = true; }
+  void release();
+  /// Both release() and run_until(), but it sends what they throw as a fault.
+  void catch_up(Cycle end);
+
  private:
   [[nodiscard]] bool keeps_step() const;
   void receive_request(Packet& packet);
@@ -63,6 +74,8 @@ class MemorySystem : public sc_core::sc_module {
   unsigned first_response_port_;
   ClockCrossing clocks_;
   Cycle next_ = kNever;  ///< With work.
+  bool held_ = false;
+  std::optional<Cycle> put_off_;  ///< The end of that quantum.
   sc_core::sc_time last_request_;
   DelayLine<News> news_;
   std::array<Cycle, CopyJob::kPaths> job_heard_at_{};

@@ -162,14 +162,20 @@ void Sm::reset() {
   control_.start_block(start);
 }
 
+void Sm::list_footprint(FootprintFetcher& fetcher) {
+  prefetch(responses_.sealed().data(), responses_.sealed().size_bytes());
+  prefetch(credits_.sealed().data(), credits_.sealed().size_bytes());
+  fetcher.start(footprint_, busy_cycles_, tap_.offers(), responses_.sealed().size() + credits_.sealed().size());
+}
+
 Cycle Sm::run(Cycle first, Cycle end, FootprintFetcher& fetcher) {
   if (control_.faulted()) return kNever;
   busy_cycles_ = 0;
   control_.move_to_this_thread();
   tap_.start_quantum();
   try {
-    responses_.send_all();
-    credits_.send_all();
+    responses_.send_sealed();
+    credits_.send_sealed();
     for (PeerMessage& message : peer_arrivals_) to_cluster_unit_.send(message);
     peer_arrivals_.clear();
     return run_cycles(first, end, fetcher);

@@ -24,11 +24,7 @@ class Sm final : public SmUnit {
   }
   [[nodiscard]] const char* part_without_async() const override;
   void list_standstills(std::vector<Standstill>& out) const override { control_.list_standstills(out); }
-  void list_footprint(FootprintFetcher& fetcher) override {
-    responses_.prefetch_all();
-    credits_.prefetch_all();
-    fetcher.start(footprint_, busy_cycles_, tap_.offers(), responses_.size() + credits_.size());
-  }
+  void list_footprint(FootprintFetcher& fetcher) override;
   [[nodiscard]] Cycle run(Cycle first, Cycle end, FootprintFetcher& fetcher) override;
   void reset() override;
 

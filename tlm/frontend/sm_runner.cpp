@@ -1,11 +1,19 @@
 #include "tlm/frontend/sm_runner.h"
 
+#include "tlm/frontend/block_dispatcher.h"
+#include "tlm/frontend/memory_system.h"
 #include "tlm/frontend/sm_unit.h"
 
 namespace heddle::model {
 
-SmRunner::SmRunner(const sc_core::sc_module_name& name, const Config& config, unsigned quantum, ClusterNetwork& network)
-    : sc_core::sc_module(name), alarm_(config, LinkEnd::kSm, quantum), network_(network), views_(config.sms) {
+SmRunner::SmRunner(const sc_core::sc_module_name& name, const Config& config, MemorySystem& memory_system,
+                   const BlockDispatcher& dispatcher, ClusterNetwork& network)
+    : sc_core::sc_module(name),
+      alarm_(config, LinkEnd::kSm, memory_system.quantum()),
+      memory_system_(memory_system),
+      dispatcher_(dispatcher),
+      network_(network),
+      views_(config.sms) {
   SC_METHOD(run);
   sensitive << alarm_.event();
   dont_initialize();
@@ -15,6 +23,7 @@ void SmRunner::add(SmUnit& sm) {
   sm.attach(*this);
   sms_.push_back(&sm);
   due_.push_back(kNever);
+  mail_due_.push_back(kNever);
 }
 
 void SmRunner::use(const isa::GlobalMemory& memory) {
@@ -25,14 +34,41 @@ void SmRunner::use(const isa::GlobalMemory& memory) {
 void SmRunner::reset() {
   alarm_.cancel();
   std::ranges::fill(due_, kNever);
+  std::ranges::fill(mail_due_, kNever);
 }
 
 void SmRunner::run() {
-  const Cycle end = alarm_.woke().end;
-  busy_.clear();
-  clustered_ ? run_in_groups(end) : run_apart(end);
+  end_ = alarm_.woke().end;
+  running_ = true;
+  ran_.clear();
+  const bool in_halves = may_overlap();
+  if (in_halves) {
+    run_apart(end_ - divide_up(alarm_.quantum(), 2), [&] { memory_system_.release(); });
+  } else {
+    memory_system_.release();
+  }
+  bool holds = false;
+  if (in_halves && may_overlap()) {
+    run_apart(end_, [&] { memory_system_.run_until(end_); });
+    holds = may_overlap();
+  } else {
+    clustered_ ? run_in_groups(end_) : run_apart(end_);
+  }
   merge_views();
-  alarm_.wake_at(std::ranges::min(due_));
+  running_ = false;
+  if (holds) memory_system_.hold();
+  alarm_.wake_at(holds ? end_ : std::min(std::ranges::min(due_), std::ranges::min(mail_due_)));
+}
+
+void SmRunner::level_memory_system() { memory_system_.catch_up(may_run_memory_early() ? end_ : 0); }
+
+bool SmRunner::may_run_memory_early() const {
+  return independent_ && alarm_.quantum() > 1 && !dispatcher_.has_ending();
+}
+
+bool SmRunner::may_overlap() const {
+  return threads_.is_sharing() && !clustered_ && may_run_memory_early() && !memory_system_.touches_data() &&
+         may_use_threads();
 }
 
 // The first SM to use withdrawn memory renews it.
@@ -56,15 +92,24 @@ void SmRunner::run_each(std::span<const unsigned> sms, Cycle end, After after) {
   }
 }
 
-void SmRunner::run_apart(Cycle end) {
+bool SmRunner::prepare(unsigned sm, Cycle end) {
+  if (std::min(due_[sm], mail_due_[sm]) >= end) return false;
+  note_due(sm, std::exchange(mail_due_[sm], kNever));
+  sms_[sm]->seal_mail();
+  return true;
+}
+
+void SmRunner::run_apart(Cycle end, const std::function<void()>& beside) {
+  busy_.clear();
   for (unsigned sm = 0; sm < due_.size(); ++sm) {
-    if (due_[sm] < end) busy_.push_back(sm);
+    if (prepare(sm, end)) busy_.push_back(sm);
   }
+  ran_.insert(ran_.end(), busy_.begin(), busy_.end());
   const auto run_some = [&](size_t first, size_t last) {
     run_each(std::span(busy_).subspan(first, last - first), end, [](unsigned /*sm*/) {});
   };
   const auto run_all = [&] { run_some(0, busy_.size()); };
-  may_use_threads() ? threads_.run(busy_.size(), std::ref(run_all), std::ref(run_some)) : run_all();
+  may_use_threads() ? threads_.run_beside(beside, busy_.size(), std::ref(run_all), std::ref(run_some)) : run_all();
   for (size_t place = 0; place < busy_.size(); ++place) {
     if (place + 1 < busy_.size()) sms_[busy_[place + 1]]->prefetch_post();
     sms_[busy_[place]]->post();
@@ -72,9 +117,10 @@ void SmRunner::run_apart(Cycle end) {
 }
 
 void SmRunner::run_in_groups(Cycle end) {
+  busy_.clear();
   busy_groups_.clear();
   for (unsigned group = 0; const std::vector<unsigned>& members : network_.groups()) {
-    if (std::ranges::any_of(members, [&](unsigned sm) { return due_[sm] < end; })) {
+    if (std::ranges::count_if(members, [&](unsigned sm) { return prepare(sm, end); }) != 0) {
       busy_groups_.push_back(group);
       busy_.insert(busy_.end(), members.begin(), members.end());
     }
@@ -86,6 +132,7 @@ void SmRunner::run_in_groups(Cycle end) {
   const auto run_all = [&] { run_some(0, busy_groups_.size()); };
   may_use_threads() ? threads_.run(busy_groups_.size(), std::ref(run_all), std::ref(run_some)) : run_all();
   std::ranges::sort(busy_);
+  ran_ = busy_;
   for (const unsigned sm : busy_) sms_[sm]->post();
 }
 
@@ -114,7 +161,8 @@ void SmRunner::run_group(unsigned group, Cycle end) {
 
 void SmRunner::merge_views() {
   std::vector<isa::DeviceView::Text> texts;
-  for (const unsigned sm : busy_) {
+  std::ranges::sort(ran_);  // One that is listed twice has nothing left the second time.
+  for (const unsigned sm : ran_) {
     views_[sm].stores.commit();
     std::ranges::move(views_[sm].texts, std::back_inserter(texts));
     views_[sm].texts.clear();

@@ -57,7 +57,7 @@ class TimedEngine final : public Engine {
         memory_("memory", site_, units),
         dispatcher_("dispatcher", site_, units, memory_.quantum()),
         network_("cluster_network", config),
-        runner_("sm_runner", config, memory_.quantum(), network_),
+        runner_("sm_runner", config, memory_, dispatcher_, network_),
         clock_(config.clock_mhz),
         has_foreign_parts_(!units.empty() || !extensions().policies.empty() || !extensions().watchers.empty()) {
     for (unsigned i = 0; i < config.sms; ++i) {
@@ -116,6 +116,7 @@ class TimedEngine final : public Engine {
 
  private:
   void begin(Launch& launch) {
+    runner_.level_memory_system();
     const unsigned routes = async_routes_of(launch);
     if (const std::string reason = fault_ ? "" : why_not(launch, routes); !reason.empty())
       abandon(isa::Fault(isa::FaultKind::kIllegalInstruction, "kernel " + launch.record.name + " uses " + reason),
@@ -173,6 +174,7 @@ class TimedEngine final : public Engine {
   }
 
   void end(Ending& ending) {
+    memory_.release();
     if (ending.fault != nullptr) return abandon(*ending.fault, ending.launch);
     Launch& launch = *ending.launch;
     close(launch);

@@ -81,6 +81,7 @@ unsigned Crossbar::table_of(const Packet& read) const {
 }
 
 void Crossbar::reset() {
+  strong_requests_ = 0;
   reads_ = ReadCoalescer(tables_of(config_), config_.merged_reads);
   reset_cluster_links();
   for (auto* group : {&request_ports_, &slice_ports_, &response_ports_}) {
@@ -93,6 +94,7 @@ void Crossbar::reset() {
   const Attachment& attachment = attachments_[packet.sm];
   packet.slice = static_cast<uint16_t>(map_.entry_of(packet.line, attachment.cluster));
   const Cycle arrival = packet.arrival = clocks_.to_l2(packet.arrival) + config_.link_latency;
+  strong_requests_ += packet.strong ? 1 : 0;
   if (reads_.concerns(packet)) reads_.prefetch_for(packet, table_of(packet));
   request_ports_[attachment.port].push(attachment.input, std::move(packet));
   agenda_.wake(attachment.port, arrival);
@@ -184,6 +186,7 @@ Cycle Crossbar::deliver_response(unsigned port, Cycle now) {
     const unsigned further_sectors = subtract_to(0, packet->response_bytes() / kSectorBytes, 1);
     const Cycle arrival = now + packet->flits - 1 + config_.link_latency + further_sectors * config_.sector_latency;
     packet->arrival = arrived_at_[packet->sm] = later(arrived_at_[packet->sm], clocks_.to_shader(arrival));
+    strong_requests_ -= packet->strong ? 1 : 0;
     to_sms[packet->sm].send(*packet);
     from.take(now);
   }

@@ -53,6 +53,8 @@ class Crossbar : public sc_core::sc_module {
     });
   }
   [[nodiscard]] Cycle tick(unsigned unit, Cycle now);
+  /// Of those that it has taken, and not yet answered.
+  [[nodiscard]] unsigned strong_requests() const { return strong_requests_; }
   void follow(const ClockDip& dip) { clocks_ = ClockCrossing(config_, dip); }
   void reset();
 
@@ -80,6 +82,7 @@ class Crossbar : public sc_core::sc_module {
   AddressMap map_;
   unsigned ports_;
   unsigned first_response_unit_;
+  unsigned strong_requests_ = 0;
   ReadCoalescer reads_;
   std::vector<Cycle> arrived_at_;        ///< By SM, of its last response, which no later one passes.
   std::vector<Attachment> attachments_;  ///< By SM.

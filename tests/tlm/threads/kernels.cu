@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-constexpr unsigned kBlocks = 48, kThreads = 64, kWords = kBlocks * kThreads * 4;
+constexpr unsigned kBlocks = 48, kThreads = 64, kWords = kBlocks * kThreads * 4, kFarWords = 1 << 20;
 
 __device__ unsigned global_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
@@ -75,6 +75,26 @@ __global__ void relay(unsigned* words, unsigned late, unsigned lost) {
   words[global_index() + (blockIdx.x == lost ? 1 << 28 : 0)] = value;
 }
 
+// No strong access, so the memory system runs beside the SMs. Reads race with writes, and most miss L2.
+__global__ void stream(unsigned* words, unsigned* far) {
+  unsigned value = global_index();
+  for (int round = 0; round < 6; ++round) {
+    value = value * 2654435761U + far[(value >> 7) % kFarWords] + words[value % 512];
+    words[(value >> 11) % 512] = far[(value >> 9) % kFarWords] = value;
+  }
+  words[1024 + global_index()] = value;
+}
+
+// Only the blocks in the middle are long enough for batches. The others pass on what they find in shared memory.
+__global__ void uneven(unsigned* words) {
+  __shared__ volatile unsigned leftover;
+  unsigned value = leftover;
+  const unsigned rounds = blockIdx.x >= 8 && blockIdx.x < 100 ? 2000 : 100;
+  for (unsigned round = 0; round < rounds; ++round) value = (value ^ value >> 3) + 77;
+  leftover = blockIdx.x;
+  words[blockIdx.x] = value;
+}
+
 int main(int /*count*/, char** arguments) {
   unsigned* words = nullptr;
   cudaMalloc(&words, 4 * kWords);
@@ -89,6 +109,17 @@ int main(int /*count*/, char** arguments) {
   if (wants("insist")) insist<<<kBlocks, kThreads>>>(words);
   if (wants("relay")) relay<<<200, 32>>>(words, 150, 200);
   if (wants("broken_relay")) relay<<<200, 32>>>(words, 150, 90);
+  if (wants("uneven")) uneven<<<900, 32>>>(words);
+  if (wants("stream")) {
+    unsigned* far = nullptr;
+    cudaMalloc(&far, 4 * kFarWords);
+    // Each of the three starts and ends while another runs, and the second has strong accesses.
+    cudaStream_t streams[3];
+    for (cudaStream_t& each : streams) cudaStreamCreate(&each);
+    stream<<<kBlocks, kThreads, 0, streams[0]>>>(words, far);
+    race<<<2, kThreads, 0, streams[1]>>>(words);
+    stream<<<kBlocks / 4, kThreads, 0, streams[2]>>>(words, far);
+  }
   if (wants("one_block")) race<<<1, kThreads>>>(words);
 
   std::vector<unsigned> results(kWords);

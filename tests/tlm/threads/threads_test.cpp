@@ -74,6 +74,19 @@ TEST_F(Threads, ApplicationsHaveTheSameStatistics) {
   }
 }
 
+TEST_F(Threads, TheMemorySystemBesideTheSmsChangesNoRace) {
+  const Outcome outcome = run_at_each_count({"stream"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(run_at_each_count({"stream"}, {"--set", "simulation.quantum=7"}).status, 0);
+}
+
+TEST_F(Threads, ALimitInEitherHalfOfAQuantumFindsTheWarpsAtTheSamePlaces) {
+  for (const char* limit : {"9050", "9150"}) {
+    const Outcome outcome = run_at_each_count({"stream"}, {"--set", "simulation.quantum=200", "--max-cycles", limit});
+    EXPECT_THAT(outcome.err, HasSubstr("kernel stream, block"));
+  }
+}
+
 TEST_F(Threads, TextIsPrintedBySimulatedTime) {
   const Outcome outcome = run_at_each_count({"speak"});
   EXPECT_THAT(outcome.out, HasSubstr("v 47\n"));
@@ -95,6 +108,11 @@ TEST_F(Threads, FunctionalBlocksGiveWhatTheyWouldInTurn) {
   EXPECT_EQ(run_at_each_count({"relay"}, {"--functional"}).out, sum_line(32 * (uint64_t{199} * mix(0) + mix(mix(0)))));
   EXPECT_THAT(run("7", {"relay", "count"}, {"--functional"}).out, EndsWith("several threads\n"));
   EXPECT_THAT(run_at_each_count({"broken_relay"}, {"--functional"}).err, HasSubstr("block (90,0,0)"));
+}
+
+TEST_F(Threads, FunctionalBatchesStartAndEndWithTheLongBlocks) {
+  EXPECT_EQ(run_at_each_count({"uneven"}, {"--functional"}).status, 0);
+  EXPECT_THAT(run("7", {"uneven", "count"}, {"--functional"}).out, EndsWith("several threads\n"));
 }
 
 TEST_F(Threads, StartOnlyWhereSeveralSmsCanUseThem) {
@@ -134,10 +152,26 @@ TEST_F(Threads, SevenRunAtOnceOnAnyMachineWhenForced) {
   EXPECT_EQ(met, 7U);
 }
 
+TEST_F(Threads, LeaveAMachineWithoutIdleCoresAlone) {
+  unsetenv("HEDDLE_FORCE_THREADS");
+  setenv("HEDDLE_THREADS", "2", 1);
+  unsigned idle = 0;
+  model::HostThreads threads([&] { return idle; });
+  const auto shares = [&] {
+    for (int loop = 0; loop < 40 && !threads.is_sharing(); ++loop)
+      threads.run(
+          2, [] { std::this_thread::sleep_for(2ms); }, [](size_t /*first*/, size_t /*end*/) {});
+    return threads.is_sharing();
+  };
+  EXPECT_FALSE(shares());
+  idle = 1;
+  EXPECT_TRUE(shares());
+}
+
 TEST_F(Threads, RestWhenSharingGainsNothing) {
   unsetenv("HEDDLE_FORCE_THREADS");
   setenv("HEDDLE_THREADS", "2", 1);
-  model::HostThreads threads;
+  model::HostThreads threads([] { return 1U; });
   const std::thread::id caller = std::this_thread::get_id();
   std::string modes;
   // A helper is as slow as one that has lost its core.
