@@ -119,5 +119,6 @@ void heddle_register(const heddle::plugin::Registry& registry) {
           registry.add_key<uint32_t>({"ccws.base_score", "50000", "Of a warp that has lost nothing.", 1, 1e6}),
           registry.add_key<double>({"ccws.throttle", "0.75", "How far lost locality raises a score.", 0, 1000}),
           registry.add_counter("ccws.victim_hits", "Misses on a line that the same warp had brought into L1."),
-          registry.add_counter("ccws.throttled_loads", "Cycles in which a scheduler had only throttled loads to issue.")});
+          registry.add_counter("ccws.throttled_loads",
+                               "Cycles in which a scheduler had only throttled loads to issue.")});
 }

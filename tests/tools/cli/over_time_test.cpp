@@ -23,7 +23,8 @@ class OverTime : public testing::Test {
 TEST_F(OverTime, AddsUpToTheLaunchsCountersAndChangesNone) {
   for (const std::string gpu : {"g80", "gtx480", "h100"}) {
     const Words options = {"--config", gpu, "--cold-caches"};
-    const Outcome sampled = with_page("transpose", options, {"128"}), plain = run_program(example("transpose"), options, {"128"});
+    const Outcome sampled = with_page("transpose", options, {"128"}),
+                  plain = run_program(example("transpose"), options, {"128"});
     for (const size_t launch : {0, 1}) {
       const nlohmann::json &kernel = sampled.kernel(launch), &series = kernel.at("over_time");
       for (const char* counter : {"warp_instructions", "warp_cycles", "l2_sectors"})
@@ -48,7 +49,8 @@ TEST_F(OverTime, ShowsTheOverheadAndThenEachWave) {
     return series[key][static_cast<size_t>(overhead + share * (cycles - overhead)) / width].get<size_t>();
   };
   ASSERT_GT(overhead, width);
-  for (const char* key : {"warp_instructions", "warp_cycles", "l2_sectors", "dram_bytes"}) EXPECT_EQ(series[key][0], 0) << key;
+  for (const char* key : {"warp_instructions", "warp_cycles", "l2_sectors", "dram_bytes"})
+    EXPECT_EQ(series[key][0], 0) << key;
   EXPECT_EQ(at("warp_cycles", 0.15), 16 * width);
   EXPECT_EQ(at("warp_cycles", 0.75), 8 * width);
 }
@@ -57,7 +59,8 @@ TEST_F(OverTime, HasAllOfDramsBytesAndIsTheSameAtAnyQuantum) {
   const Words options = {"--config", "gtx480", "--set", "l2.bytes=96K"};
   const nlohmann::json kernel = with_page("vector_add", options, {"30000"}).kernel();
   ASSERT_GT(kernel["dram_write_bytes"], 0);
-  EXPECT_EQ(sum_of(kernel["over_time"]["dram_bytes"]), kernel["dram_read_bytes"].get<uint64_t>() + kernel["dram_write_bytes"].get<uint64_t>());
+  EXPECT_EQ(sum_of(kernel["over_time"]["dram_bytes"]),
+            kernel["dram_read_bytes"].get<uint64_t>() + kernel["dram_write_bytes"].get<uint64_t>());
   Words stepped = options;
   stepped.insert(stepped.end(), {"--set", "simulation.quantum=1"});
   EXPECT_EQ(with_page("vector_add", stepped, {"30000"}).kernel()["over_time"], kernel["over_time"]);
