@@ -6,6 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "configs/load.h"
@@ -208,7 +209,10 @@ class TimedEngine final : public Engine {
   void close(Launch& launch) {
     memory_.move_counters(launch.slot, launch.record.counters);
     slots_.reset(launch.slot);
-    site_.instruments->sampled[launch.slot] = nullptr;
+    if (KernelRecord* const record = std::exchange(site_.instruments->sampled[launch.slot], nullptr)) {
+      const TimeSeries uncut = std::exchange(record->over_time, {});  // It has all of memory's traffic only now.
+      record->over_time.merge(uncut, record->end_cycle - record->start_cycle);
+    }
     runner_.set_clustered(clustered_.reset(launch.slot).any());
     runner_.set_independent(direct_.reset(launch.slot).none() && slots_.any() && !has_foreign_parts_);
     if (watched_.reset(launch.slot).none()) watch_due_.cancel();

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
-#include <utility>
 
 #include "configs/derived.h"
 #include "isa/exec/block.h"
@@ -158,17 +157,11 @@ void KernelRun::close(Cycle end, const Config& config) {
   for (const Share& share : shares) {
     counters += share.counters;
     worst.merge(share.worst_conflict);
+    if (launch.detailed) record.over_time.merge(share.over_time, end - record.start_cycle);
     fetched = std::max(fetched, share.fetched);
     record.blocks_by_sm.push_back(share.started_blocks);
     record.active_cycles = std::max(record.active_cycles, share.active_cycles);
     counters.sm_active_cycles += share.active_cycles;
-  }
-
-  if (launch.detailed) {
-    const Cycle cycles = end - record.start_cycle;
-    const TimeSeries traffic = std::exchange(record.over_time, {});
-    record.over_time.merge(traffic, cycles);
-    for (const Share& share : shares) record.over_time.merge(share.over_time, cycles);
   }
 
   // Their time is in sm.cold_start_latency and sm.fetch_interval.

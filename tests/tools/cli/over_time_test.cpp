@@ -55,7 +55,7 @@ TEST_F(OverTime, ShowsTheOverheadAndThenEachWave) {
   EXPECT_EQ(at("warp_cycles", 0.75), 8 * width);
 }
 
-TEST_F(OverTime, HasAllOfDramsBytesAndIsTheSameAtAnyQuantum) {
+TEST_F(OverTime, HasAllOfDramsBytesAndIsTheSameAtAnyQuantumAndOnThreads) {
   const Words options = {"--config", "gtx480", "--set", "l2.bytes=96K"};
   const nlohmann::json kernel = with_page("vector_add", options, {"30000"}).kernel();
   ASSERT_GT(kernel["dram_write_bytes"], 0);
@@ -64,6 +64,13 @@ TEST_F(OverTime, HasAllOfDramsBytesAndIsTheSameAtAnyQuantum) {
   Words stepped = options;
   stepped.insert(stepped.end(), {"--set", "simulation.quantum=1"});
   EXPECT_EQ(with_page("vector_add", stepped, {"30000"}).kernel()["over_time"], kernel["over_time"]);
+  setenv("HEDDLE_FORCE_THREADS", "1", 1);
+  for (const char* threads : {"1", "3"}) {
+    Words threaded = options;
+    threaded.insert(threaded.end(), {"--threads", threads});
+    EXPECT_EQ(with_page("vector_add", threaded, {"30000"}).kernel()["over_time"], kernel["over_time"]) << threads;
+  }
+  unsetenv("HEDDLE_FORCE_THREADS");
 }
 
 }  // namespace

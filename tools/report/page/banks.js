@@ -14,6 +14,6 @@ function conflictPanel(conflict) {
     element(index ? "tr.later" : "tr.first", element("th", index ? (pass.flat().length ? "conflict" : "extra pass") : nameOf(phase)), pass.map(cell))));
   return panel(title,
     element("p", `Each lane moves ${counted(conflict.bytes, "byte")}, and the warp is served in ${counted(phases.length, "phase")}, ` +
-      `with ${counted(conflict.wavefronts - phases.length, "conflict")}. A row is a wavefront, a column is a bank, and a cell holds the lanes that it serves.`),
+      `with ${counted(conflict.wavefronts - phases.length, "conflict")}. A row is a wavefront, a column is a bank, and a cell lists the lanes that it serves.`),
     scroller(element("table.banks", element("tr", element("th", "bank"), phases[0].passes[0].map((_, bank) => element("th", bank))), rows)));
 }

@@ -84,7 +84,7 @@ function outlineView(outline) {
     launchNotes(outline),
     outline.bottleneck ? [finding("Bottleneck", outline.bottleneck),
       element("p", `IPC ${figure(outline.ipc, 2)}; ${figure(outline.occupancy, 1)}% occupancy achieved; ${figure(outline.dram, 1)} GB/s of DRAM traffic`)] : null,
-    element("p", "The page holds no more of this launch.", nearest ? [" It has the details of this kernel's ", launchLink(nearest.number, `launch ${nearest.number}`), "."] : null)];
+    element("p", "The page has no more of this launch.", nearest ? [" It has the details of this kernel's ", launchLink(nearest.number, `launch ${nearest.number}`), "."] : null)];
 }
 
 /** Choosing goes through the address, so Back and reloading work. */
@@ -114,7 +114,7 @@ function addLaunchView() {
     const asked = /^\d+$/.test(choices().get("launch")) ? Number(choices().get("launch")) : null;
     input.value = shown = asked ?? slowest;
     const [kernel, outline] = [run.kernels.find((one) => one.number === shown), outlineOf(shown)];
-    refill(details, kernel ? detailedView(kernel) : outline ? outlineView(outline) : element("p.note", `The page holds nothing of launch ${shown}.`));
+    refill(details, kernel ? detailedView(kernel) : outline ? outlineView(outline) : element("p.note", `The page has nothing of launch ${shown}.`));
     view.setAttribute("aria-label", `Launch ${shown}`);
     for (const listener of launchListeners) listener(shown);
     if (asked === null) return scrollTo(0, 0);

@@ -23,7 +23,7 @@ function occupancyWords(kernel) {
   const achieved = kernel.warp_cycles > 0 ? `${figure(kernel.achieved_occupancy_percent, 1)}% achieved, of ` : "";
   return [
     element("p.finding", `${achieved}${figure(possible, 1)}% possible.`),
-    element("p", `An SM holds ${counted(kernel.blocks_per_sm, "block")} of ${counted(warpsOf(kernel), "warp")}, ` +
+    element("p", `An SM fits ${counted(kernel.blocks_per_sm, "block")} of ${counted(warpsOf(kernel), "warp")}, ` +
       `limited by ${kernel.limited_by.map((limit) => limits[limit] ?? limit).join(" and ")}.`,
       ways.length ? ` To raise what is possible: ${ways.join("; or ")}.` : null,
       blocks < room ? ` The grid has only ${counted(blocks, "block")}, and the GPU has room for ${figure(room)}: more blocks would fill more of it.` : null)];

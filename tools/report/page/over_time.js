@@ -3,10 +3,10 @@
 /** Each of `series` is a label, and the function that gives an interval's level from its number and its cycles. */
 function levelsPanel(kernel, title, unit, series, limits = {}) {
   const { interval_cycles: width, warp_cycles: { length } } = kernel.over_time;
-  const starts = Array.from({ length }, (_, interval) => interval * width).filter((start) => start < kernel.cycles);
+  const starts = Array.from({ length }, (_, interval) => kernel.launch_firmware_cycles + interval * width).filter((start) => start < kernel.cycles);
   const datasets = series.map(([label, level], place) => {
     const points = starts.map((x, interval) => ({ x, y: level(interval, Math.min(width, kernel.cycles - x)) }));
-    return { label, data: [...points, { x: kernel.cycles, y: points.at(-1).y }], borderColor: colorOf(place), backgroundColor: colorOf(place),
+    return { label, data: [...(starts[0] ? [{ x: 0, y: 0 }] : []), ...points, { x: kernel.cycles, y: points.at(-1).y }], borderColor: colorOf(place), backgroundColor: colorOf(place),
       borderWidth: 2, showLine: true, pointRadius: 0, pointHitRadius: 6, stepped: "before", clip: false };
   });
   const peaks = datasets.map(({ label, data: points }) => `${label} peaks at ${significant(greatest(points.map(({ y }) => y)))}`);
