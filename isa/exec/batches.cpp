@@ -50,9 +50,9 @@ void Batches::step() {
 void Batches::plan() {
   const uint64_t instructions = runner_.warp_instructions - planned_instructions_;
   if (planned_blocks_ != 0 && batch_blocks_ == 0 && instructions < kShortestSample) return;
-  const uint64_t mean = instructions / (runner_.finished_blocks - planned_blocks_);
-  const bool suits = mean >= shortest_block_ && mean <= kLongestBlock / 2;
-  batch_blocks_ = suits ? std::clamp(kUsualBatch / mean, kFewestBlocks, kMostBlocks) : 0;
+  mean_block_ = instructions / (runner_.finished_blocks - planned_blocks_);
+  const bool suits = mean_block_ >= shortest_block_ && mean_block_ <= kLongestBlock / 2;
+  batch_blocks_ = suits ? std::clamp(kUsualBatch / mean_block_, kFewestBlocks, kMostBlocks) : 0;
   planned_blocks_ = runner_.finished_blocks;
   planned_instructions_ = runner_.warp_instructions;
 }
@@ -79,6 +79,7 @@ void Batches::run_batch() {
   if (alone_.instructions == 0) run_until(runner_.started_blocks + 1);
   charge(alone_);
   if (has_waited_) return;
+  threads_->expect(std::chrono::duration<double>(alone_.pace() * static_cast<double>(mean_block_)));
   const bool shared = run_ahead(end - runner_.started_blocks, last_instruction - runner_.warp_instructions, run_rest);
   run_rest();
   charge(shared ? shared_ : alone_);

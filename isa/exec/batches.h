@@ -46,6 +46,7 @@ class Batches {
   LoopSharer* threads_;  ///< Null once they have not paid.
   uint64_t shortest_block_;
   bool has_waited_ = false;
+  uint64_t mean_block_ = 0;      ///< Its instructions.
   uint64_t batch_blocks_ = 0;    ///< 0 unless blocks go in batches.
   uint64_t planned_blocks_ = 0;  ///< The runner's at the last plan, like the next.
   uint64_t planned_instructions_ = 0;

@@ -216,7 +216,7 @@ inline bool BlockRunner::waits(Member& member, const Warp& warp, const Op& op) {
          (op.instruction->opcode == Opcode::kMbarrier && warp.failed_waits() != 0);
 }
 
-inline void BlockRunner::execute_in_view(Warp& warp, const Op& op) {
+[[gnu::noinline]] void BlockRunner::execute_in_view(Warp& warp, const Op& op) {
   const Instruction& instruction = *op.instruction;
   if (instruction.opcode == Opcode::kBulkCopy) {
     std::vector<BulkCopy> copies;
@@ -228,10 +228,8 @@ inline void BlockRunner::execute_in_view(Warp& warp, const Op& op) {
     }
     return;
   }
-  const bool may_be_global = instruction.space == Space::kGlobal || instruction.space == Space::kSurface ||
-                             instruction.opcode == Opcode::kCopyAsync ||
-                             (instruction.space == Space::kGeneric && cluster_blocks_ == 1);
-  if (instruction.pipeline != Pipeline::kMemory || !may_be_global) return warp.execute(op);
+  if (instruction.space == Space::kGeneric && instruction.opcode != Opcode::kCopyAsync && cluster_blocks_ > 1)
+    return warp.execute(op);
   MemoryAccess access;  // NOLINT(cppcoreguidelines-pro-type-member-init): issue() fills in what is read.
   warp.issue(op, access);
   const bool writes = instruction.opcode == Opcode::kStore || instruction.opcode == Opcode::kAtomic;
@@ -252,7 +250,7 @@ template <bool kWitnessed>
     do {
       const Op& op = ops[warp.pc()];
       ++warp_instructions;
-      kWitnessed ? execute_in_view(warp, op) : warp.execute(op);
+      kWitnessed&& op.may_be_global ? execute_in_view(warp, op) : warp.execute(op);
       if (op.polls) [[unlikely]] {
         waited = waits(member, warp, op);
         slice -= waited ? slice : op.instruction->pipeline == Pipeline::kWarpgroup ? 0 : kPollCost - 1;

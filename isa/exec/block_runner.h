@@ -45,7 +45,7 @@ class BlockRunner {
   void run_round(Resident& resident);
   /// After a step that polls: whether the warp now waits for others.
   static bool waits(Member& member, const Warp& warp, const Op& op);
-  /// The same as warp.execute(op).
+  /// The same as warp.execute(op), for an Op that may be global.
   void execute_in_view(Warp& warp, const Op& op);
   /// Returns what the slice costs of the block's patience.
   template <bool kWitnessed>

@@ -1,6 +1,7 @@
 // Runs a grid with no timing model.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -29,6 +30,8 @@ class LoopSharer {
 
   /// Calls `alone` for all items, or `shared` on several threads. What they throw comes out here.
   virtual void run(size_t items, const std::function<void()>& alone, const Body& shared) = 0;
+  /// How long each item of the next loop will take on one thread.
+  virtual void expect(std::chrono::duration<double> item) = 0;
 
  protected:
   ~LoopSharer() = default;

@@ -43,11 +43,12 @@ struct alignas(64) Op {
   bool guard_negated = false;
   uint8_t negated = 0;  ///< One bit a source, like the next.
   uint8_t absolute = 0;
-  uint8_t words = 0;         ///< Of dst[0].
-  uint8_t bytes = 0;         ///< That a lane accesses.
-  bool polls : 1 = false;    ///< A loop around it may be waiting for another thread.
-  bool indexed : 1 = false;  ///< Its addresses are worked out in the scratch rows first.
-  uint8_t variant = 0;       ///< Whatever the handler would else have to fetch from the instruction.
+  uint8_t words = 0;               ///< Of dst[0].
+  uint8_t bytes = 0;               ///< That a lane accesses.
+  bool polls : 1 = false;          ///< A loop around it may be waiting for another thread.
+  bool indexed : 1 = false;        ///< Its addresses are worked out in the scratch rows first.
+  bool may_be_global : 1 = false;  ///< It may read or write global memory.
+  uint8_t variant = 0;             ///< Whatever the handler would else have to fetch from the instruction.
 };
 static_assert(sizeof(Op) == 64);
 

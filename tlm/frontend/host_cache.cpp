@@ -20,6 +20,7 @@ void FootprintFetcher::start(Footprint& footprint, size_t cycles, size_t offers,
   const size_t bytes = (3 * cycles + 12 * offers + 12 * messages) * kHostLineBytes;
   wanted_ = footprint.pieces();
   wanted_ = wanted_.first(std::min(wanted_.size(), bytes / Footprint::kPieceBytes));
+  prefetch(wanted_.data(), wanted_.size_bytes());
 }
 
 void FootprintFetcher::finish() {

@@ -100,7 +100,7 @@ void HostThreads::run_beside(const std::function<void()>& job, size_t items, con
     work = Clock::now() - start;
   }
   // One interruption must not pass for a long loop.
-  item_time_ += (std::min<Time>(work / items, 4 * item_time_ + 1us) - item_time_) / 4;
+  item_time_ += (std::min<Time>(work / items, 4 * item_time_ + 10us) - item_time_) / 4;
 }
 
 bool HostThreads::widen() {

@@ -28,6 +28,7 @@ class HostThreads final : public isa::LoopSharer {
   /// The same, but the caller first does `job`, if there is one, and other threads start on the items meanwhile.
   void run_beside(const std::function<void()>& job, size_t items, const std::function<void()>& alone,
                   const Body& shared);
+  void expect(std::chrono::duration<double> item) override { item_time_ = item; }
   /// Whether it shared out the last loop.
   [[nodiscard]] bool is_sharing() const { return sharing_; }
 

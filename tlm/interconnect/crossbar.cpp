@@ -95,10 +95,18 @@ void Crossbar::reset() {
   packet.slice = static_cast<uint16_t>(map_.entry_of(packet.line, attachment.cluster));
   const Cycle arrival = packet.arrival = clocks_.to_l2(packet.arrival) + config_.link_latency;
   strong_requests_ += packet.strong ? 1 : 0;
-  if (reads_.concerns(packet)) reads_.prefetch_for(packet, table_of(packet));
   request_ports_[attachment.port].push(attachment.input, std::move(packet));
   agenda_.wake(attachment.port, arrival);
   return arrival;
+}
+
+[[gnu::flatten]] void Crossbar::preview_request_ports(Cycle now) {
+  agenda_.for_each_due(now, 0, ports_, [&](unsigned port) {
+    const Packet* const request = request_ports_[port].preview(now);
+    if (request == nullptr) return;
+    slice_ports_[request->slice].prefetch_queue(port);
+    if (reads_.concerns(*request)) reads_.prefetch_for(*request, table_of(*request));
+  });
 }
 
 // Within a cycle a sender acts before its receiver, so a place that is freed is seen in the next.

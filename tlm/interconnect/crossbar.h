@@ -48,6 +48,7 @@ class Crossbar : public sc_core::sc_module {
   /// Before any tick of the cycle, calls `visit(slice, request)` for those that the slices will be offered first in it.
   template <class Visit>
   void preview(Cycle now, Visit visit) {
+    preview_request_ports(now);
     agenda_.for_each_due(now, ports_, request_units(), [&](unsigned unit) {
       if (const Packet* const request = slice_ports_[unit - ports_].preview(now)) visit(unit - ports_, *request);
     });
@@ -69,6 +70,7 @@ class Crossbar : public sc_core::sc_module {
   void reset_cluster_links();
   /// Which of the ReadCoalescer's tables a read meets others in.
   [[nodiscard]] unsigned table_of(const Packet& read) const;
+  void preview_request_ports(Cycle now);
   void receive_response(Handoff& handoff);
   void push_response(unsigned port, Packet&& packet);
   Cycle forward_request(unsigned port, Cycle now);

@@ -50,6 +50,10 @@ class CrossbarPort {
     if (granted_ == nullptr && held_ != 0 && free_at_ <= now) arbitrate(now);
     return granted_ != nullptr ? &granted_->packet : nullptr;
   }
+  void prefetch_queue(unsigned input) const {
+    prefetch(&queues_[input]);
+    prefetch(&sizes_[input]);
+  }
   /// Arbitrates ahead of output(), with the same result. Null unless that makes a new grant.
   [[nodiscard]] const Packet* preview(Cycle now) { return granted_ == nullptr ? output(now) : nullptr; }
   [[nodiscard]] unsigned granted_input() const { return last_; }
@@ -60,7 +64,10 @@ class CrossbarPort {
     occupied_words_ &= ~(uint64_t{word == 0} << last_ / 64);
     --held_;
     nodes_->give_back(*std::exchange(granted_, nullptr));
-    if (held_ != 0) queues_[occupied_after(last_)].prefetch_front();
+    if (held_ == 0) return;
+    const unsigned next = occupied_after(last_);
+    queues_[next].prefetch_front();
+    if (held_ > 1) prefetch(&queues_[occupied_after(next)]);
   }
 
   /// With no grant waiting: the next cycle that may have one.

@@ -32,7 +32,6 @@ void L2Slice::receive_copied(CopiedLine& copied_line) {
 [[gnu::noinline, gnu::flatten]] void L2Slice::prefetch_for(const Packet& request) {
   if (caches_) tags_.prefetch_set(number_of(map_.home_of(request.line)));
   misses_.prefetch_place(request.line);
-  prefetch(request.strong.get());
 }
 
 [[gnu::noinline, gnu::flatten]] void L2Slice::serve(Packet& packet, Cycle now) {

@@ -82,7 +82,7 @@ void follow_control_fields(std::span<InstructionTiming> code, const Config& conf
       timing.rest = static_cast<uint8_t>(timing.rest + subtract_to(0, config.wide_issue_cycles, 1));
     timing.counted = (timing.route <= Route::kShuffle || timing.async_route != AsyncRoute::kNone) &&
                      (has_write_counter || control.read_counter != isa::Control::kNoCounter);
-    timing.counters = {control.read_counter, control.write_counter};
+    if (timing.counted) timing.counters = {control.read_counter, control.write_counter};
     timing.awaited = control.wait_mask;
     if (instruction.opcode == isa::Opcode::kAwaitCounter) {
       timing.awaited |= 1U << instruction.mode;

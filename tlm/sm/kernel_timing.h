@@ -89,6 +89,7 @@ struct alignas(64) InstructionTiming {
   AsyncRoute async_route = AsyncRoute::kNone;
   std::optional<uint32_t> constant_operand;  ///< The address of a source in constant memory.
 
+  [[nodiscard]] bool counts_sources() const { return counters[0] != isa::Control::kNoCounter; }
   /// Closes up `writes`, and fills in `entries`, `written` and `results` from them and `reads`.
   void list_entries();
 };

@@ -82,6 +82,12 @@ void read_parts_first(const Decoder& decoder) {
   decoder.op.on_parts = std::exchange(decoder.op.execute, decoder.vectorised<take_parts>());
 }
 
+bool may_be_global(const Instruction& instruction) {
+  if (instruction.pipeline != Pipeline::kMemory) return instruction.opcode == Opcode::kBulkCopy;
+  return instruction.space == Space::kGlobal || instruction.space == Space::kGeneric ||
+         instruction.space == Space::kSurface || instruction.opcode == Opcode::kCopyAsync;
+}
+
 void fall_off_the_end(Warp& warp, const Op& op, LaneMask lanes) {
   warp.fail(FaultKind::kInvalidPc, op, first_lane(lanes), "a thread ran past the last instruction");
 }
@@ -91,6 +97,7 @@ void fall_off_the_end(Warp& warp, const Op& op, LaneMask lanes) {
 Op decode(const Program& program, uint32_t pc, HostCode host_code) {
   Op op;
   resolve_operands(program, program.code[pc], op);
+  op.may_be_global = may_be_global(program.code[pc]);
   const Decoder decoder{program.code[pc], op, host_code, constant_source(program.constants.size() + kZeroRows),
                         static_cast<uint32_t>((program.register_rows + kSpareRows) * sizeof(Row))};
   const bool takes_parts = has_parts(decoder.instruction) && !is_memory(decoder.instruction.opcode);

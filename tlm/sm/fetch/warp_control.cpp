@@ -233,11 +233,14 @@ inline Cycle WarpControl::await_counters(WarpSlot& slot, unsigned warp) {
 
 void WarpControl::receive_counter(CounterRelease& release) {
   counters_[release.warp].lower(*release.instruction, release.written, release.at);
-  WarpSlot& slot = warps_[release.warp];
-  if (!slot.awaits_counter) return;
-  if (slot.hold_reason == Stall::kDrain) return drain(slot, release.warp);
-  if (const Cycle earliest = await_counters(slot, release.warp); earliest != kNever)
-    offers.send({now_, earliest, slot.instruction, release.warp, slot.instruction->pairs_with_next});
+  if (warps_[release.warp].awaits_counter) offer_again(release.warp);
+}
+
+[[gnu::noinline]] void WarpControl::offer_again(unsigned warp) {
+  WarpSlot& slot = warps_[warp];
+  if (slot.hold_reason == Stall::kDrain) return drain(slot, warp);
+  if (const Cycle earliest = await_counters(slot, warp); earliest != kNever)
+    offers.send({now_, earliest, slot.instruction, warp, slot.instruction->pairs_with_next});
 }
 
 void WarpControl::drain(WarpSlot& slot, unsigned warp) {

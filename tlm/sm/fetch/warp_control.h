@@ -123,6 +123,8 @@ class WarpControl final : public Unit, public Residents {
   /// Holds the warp for its instruction's counters too. Returns its offer's earliest cycle.
   [[nodiscard]] Cycle await_counters(WarpSlot& slot, unsigned warp);
   void receive_counter(CounterRelease& release);
+  /// If its counters now allow that.
+  void offer_again(unsigned warp);
   /// Offers nothing more, once all its loads have come.
   void drain(WarpSlot& slot, unsigned warp);
   void stop(unsigned warp);

@@ -150,7 +150,7 @@ inline void LoadStoreQueue::leave_queue(Cycle now) {
   const unsigned warp = op.warp;
   head_started_ = false;
   credits.send({now, warp});
-  if (op.instruction->counted) releases.send({now + config_.lsu_operand_cycles, op.instruction, warp, false});
+  if (op.instruction->counts_sources()) releases.send({now + config_.lsu_operand_cycles, op.instruction, warp, false});
   order_.dequeue(warp);
   end_part(op, now, now + 1);
   resume_if_done(warp, now);

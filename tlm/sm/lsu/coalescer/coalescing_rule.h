@@ -25,6 +25,7 @@ struct Transaction {
   SectorMask sectors = 0;
   /// How many transactions the generation counts it as: one, or one for each sector.
   uint8_t pieces = 1;
+  uint16_t spare = 0;  ///< Or it is copied in two parts that overlap, and the next load has to wait for both.
 };
 
 /// In the order of their lowest lanes.

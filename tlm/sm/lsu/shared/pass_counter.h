@@ -45,7 +45,7 @@ class PassCounter {
     const uint32_t origin = access.address[0] & ~(period_ - 1);
     const auto moved = [&](unsigned sample) { return access.address[sample * Step] - origin; };
     const uint32_t hash =
-        (moved(0) + 3 * moved(1) + 5 * moved(kSamples / 2) + 7 * moved(kSamples - 1) + kind + access.lanes % 251) *
+        (moved(0) + 3 * moved(1) + 5 * moved(kSamples / 2) + 7 * moved(kSamples - 1) + kind + access.lanes) *
         0x9e3779b1U;
     Pattern<Step>& pattern = known[hash >> (32 - kPatternBits)];
 
