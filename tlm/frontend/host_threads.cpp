@@ -90,14 +90,16 @@ void HostThreads::run_beside(const std::function<void()>& job, size_t items, con
   if (item_time_ * items >= kShortestSharedLoop && Clock::now() >= rested_at_ && (width_ > 1 || widen())) {
     const Clock::time_point start = Clock::now();
     const Work parts = share_out(job, items, shared);
-    const Clock::time_point end = Clock::now();
-    judge(parts.job + parts.items, end - start, end);
+    serial_share_ += (std::min((parts.job + (start - ended_at_)) / parts.items, 1.0) - serial_share_) / 4;
+    ended_at_ = Clock::now();
+    judge(parts.job + parts.items, ended_at_ - start, ended_at_);
     work = parts.items;
   } else {
     if (job) job();
     const Clock::time_point start = Clock::now();
     alone();
-    work = Clock::now() - start;
+    ended_at_ = Clock::now();
+    work = ended_at_ - start;
   }
   // One interruption must not pass for a long loop.
   item_time_ += (std::min<Time>(work / items, 4 * item_time_ + 10us) - item_time_) / 4;

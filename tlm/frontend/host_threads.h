@@ -29,8 +29,11 @@ class HostThreads final : public isa::LoopSharer {
   void run_beside(const std::function<void()>& job, size_t items, const std::function<void()>& alone,
                   const Body& shared);
   void expect(std::chrono::duration<double> item) override { item_time_ = item; }
-  /// Whether it shared out the last loop.
-  [[nodiscard]] bool is_sharing() const { return sharing_; }
+  /// Whether the loops had better take what the caller does between them as their job, if that slows their items by
+  /// this fraction.
+  [[nodiscard]] bool gains_from_jobs(double slowdown) const {
+    return sharing_ && (forced_ || serial_share_ * (width_ - 1) > slowdown);
+  }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -51,10 +54,12 @@ class HostThreads final : public isa::LoopSharer {
   std::function<unsigned()> idle_cores_;
   unsigned count_;
   bool forced_;
-  bool sharing_ = false;
-  unsigned width_ = 1;  ///< The threads that it uses now.
+  bool sharing_ = false;  ///< The last loop.
+  unsigned width_ = 1;    ///< The threads that it uses now.
   std::unique_ptr<Pool> pool_;
-  Time item_time_{};  ///< Of late.
+  Time item_time_{};              ///< Of late.
+  double serial_share_ = 0;       ///< Of late: the time of jobs and between the loops, against that of the items.
+  Clock::time_point ended_at_{};  ///< The last loop.
   Time trial_alone_{};
   Time trial_shared_{};
   Time rest_{};  ///< After the last trial, if that failed.

@@ -67,8 +67,9 @@ bool SmRunner::may_run_memory_early() const {
 }
 
 bool SmRunner::may_overlap() const {
-  return threads_.is_sharing() && !clustered_ && may_run_memory_early() && !memory_system_.touches_data() &&
-         may_use_threads();
+  constexpr double kCostOfHalves = 0.17;  // Measured: each SM's state passes through the host's caches twice as often.
+  return threads_.gains_from_jobs(kCostOfHalves) && !clustered_ && may_run_memory_early() &&
+         !memory_system_.touches_data() && may_use_threads();
 }
 
 // The first SM to use withdrawn memory renews it.

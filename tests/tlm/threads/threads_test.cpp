@@ -158,10 +158,11 @@ TEST_F(Threads, LeaveAMachineWithoutIdleCoresAlone) {
   unsigned idle = 0;
   model::HostThreads threads([&] { return idle; });
   const auto shares = [&] {
-    for (int loop = 0; loop < 40 && !threads.is_sharing(); ++loop)
+    std::atomic<bool> shared = false;
+    for (int loop = 0; loop < 40 && !shared; ++loop)
       threads.run(
-          2, [] { std::this_thread::sleep_for(2ms); }, [](size_t /*first*/, size_t /*end*/) {});
-    return threads.is_sharing();
+          2, [] { std::this_thread::sleep_for(2ms); }, [&](size_t /*first*/, size_t /*end*/) { shared = true; });
+    return shared.load();
   };
   EXPECT_FALSE(shares());
   idle = 1;
