@@ -151,6 +151,7 @@ LaneResult compare(const Instruction& instruction, uint64_t a, uint64_t b, uint6
 Handler decode_comparison(const Decoder& decoder) {
   const Instruction& instruction = decoder.instruction;
   if (instruction.opcode == Opcode::kSetpExtended && instruction.mode < kRelations.size()) {
+    if (!instruction.src[2].present()) decoder.op.sources[2] = kTruePredicate;
     return is_signed(instruction.source_type) ? decoder.vectorised<compare_high_words<int32_t>>()
                                               : decoder.vectorised<compare_high_words<uint32_t>>();
   }
