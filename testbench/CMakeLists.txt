@@ -1,5 +1,6 @@
 file(GLOB_RECURSE rtl CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rtl/*.sv ${PROJECT_SOURCE_DIR}/rtl/*.svh)
-set(shim ${CMAKE_CURRENT_SOURCE_DIR}/core/abi.h ${CMAKE_CURRENT_SOURCE_DIR}/core/shim.cpp.in)
+set(shim ${CMAKE_CURRENT_SOURCE_DIR}/core/abi.h ${CMAKE_CURRENT_SOURCE_DIR}/core/shim.cpp.in
+         ${CMAKE_CURRENT_SOURCE_DIR}/core/wide_ops.h.in)
 file(GLOB flow CONFIGURE_DEPENDS flow/*.in flow/synthesis/*)
 add_custom_command(OUTPUT embedded.cpp DEPENDS ${rtl} ${shim} ${flow} plan/embed.cmake VERBATIM
                    COMMAND ${CMAKE_COMMAND} "-DRTL=${rtl}" "-DSHIM=${shim}" "-DFLOW=${flow}" -DOUTPUT=embedded.cpp

@@ -103,12 +103,17 @@ module heddle_barrier_unit #(
   logic gathers, starts, judges;
   logic [2:0] lines_idle;
 
-  heddle_delay_line #(
-    .Width(BlockBits + WarpBits + 1 + 2 * BlockWarps + Barriers * (1 + BlockWarps + 32)), .Cycles(Latency > 3 ? 1 : 0)
-  ) u_updated (
+  localparam int unsigned UpdateBits = BlockBits + WarpBits + 1 + 2 * BlockWarps + Barriers * (1 + BlockWarps + 32);
+  logic [UpdateBits-1:0] update;
+
+  always_comb begin
+    update = 'x;
+    if (start_q || arrive_q || exit_q) update = {block_q, live, start_q, arriving & ~waiter, waiter, opens_d, waiting_d, yeses_d, noes_d};
+  end
+
+  heddle_delay_line #(.Width(UpdateBits), .Cycles(Latency > 3 ? 1 : 0)) u_updated (
     .clk_i, .rst_ni, .idle_o(lines_idle[0]), .valid_i(start_q || arrive_q || exit_q), .valid_o(gathers),
-    .data_i({block_q, live, start_q, arriving & ~waiter, waiter, opens_d, waiting_d, yeses_d, noes_d}),
-    .data_o({gathering_block, gathering_live, starts, passing, waits, opens_q, waiting_q, yeses_q, noes_q})
+    .data_i(update), .data_o({gathering_block, gathering_live, starts, passing, waits, opens_q, waiting_q, yeses_q, noes_q})
   );
 
   logic [BlockWarps-1:0] block_waiting_q[2**BlockBits];

@@ -11,12 +11,15 @@ module heddle_coalescer_leader #(
   logic [31:0] any;
 
   always_comb begin
-    best = address_i;
+    best = 'x;
     any  = waiting_i;
-    for (int level = 0; level < 5; level++) begin
-      for (int lane = 0; lane < 32; lane += 2 << level) begin
-        if (!any[lane]) best[AddressBits*lane+:AddressBits] = best[AddressBits*(lane+(1<<level))+:AddressBits];
-        any[lane] = any[lane] || any[lane+(1<<level)];
+    if (waiting_i != '0) begin
+      best = address_i;
+      for (int level = 0; level < 5; level++) begin
+        for (int lane = 0; lane < 32; lane += 2 << level) begin
+          if (!any[lane]) best[AddressBits*lane+:AddressBits] = best[AddressBits*(lane+(1<<level))+:AddressBits];
+          any[lane] = any[lane] || any[lane+(1<<level)];
+        end
       end
     end
   end

@@ -26,32 +26,37 @@ module heddle_shared_banks #(
 
   // ---- Opening: each column gets its row from a port that wants it.
 
-  // For each slot, the ports that want it.
-  function automatic logic [Ways*Ways-1:0] to_slots(input logic [32*32-1:0] slots);
-    to_slots = '0;
-    for (int slot = 0; slot < Slots; slot++) begin
-      for (int port = 0; port < 32; port++) to_slots[Ways*slot+port] = slots[32*port+:32] == slot;
-    end
-  endfunction
+  localparam int unsigned SlotBits = heddle_pkg::index_bits(Slots);
 
-  // For each port, the slot that it wants.
-  function automatic logic [Ways*Ways-1:0] to_ports(input logic [32*32-1:0] slots);
-    to_ports = '0;
-    for (int port = 0; port < 32; port++) to_ports[Ways*port+:Ways] = Ways'(1) << slots[32*port+:$clog2(Ways)];
-  endfunction
-
-  logic [32*32-1:0] port_slots;
+  logic [SlotBits*32-1:0] slot_bits;  // For each bit of a slot's number, the ports that have it.
   logic [32*RowBits-1:0] port_rows;
-  logic [Ways*Ways-1:0] slot_routes;
+  logic [Ways*Ways-1:0] slot_routes, port_routes;  // For each slot the ports that want it, and the other way round.
   logic [Slots*32-1:0] row_routes;
+  logic [31:0] wanting;
+  logic [SlotBits-1:0] wanted;
 
   always_comb begin
-    for (int port = 0; port < 32; port++) begin
-      port_rows[RowBits*port+:RowBits] = address_i[AddressBits*(port+1)-1-:RowBits];
-      port_slots[32*port+:32] = 32'(address_i[AddressBits*port+:AddressBits]) >> PortShift & (Slots - 1);
+    {slot_bits, wanting, wanted} = 'x;
+    port_rows = 'x;
+    slot_routes = 'x;
+    port_routes = 'x;
+    row_routes = 'x;
+    if (open_i) begin
+      slot_routes = '0;
+      port_routes = '0;
+      for (int port = 0; port < 32; port++) begin
+        port_rows[RowBits*port+:RowBits] = address_i[AddressBits*(port+1)-1-:RowBits];
+        wanted = address_i[AddressBits*port+PortShift+:SlotBits] & SlotBits'(Slots - 1);
+        port_routes[Ways*port+:Ways] = Ways'(1) << wanted;
+        for (int b = 0; b < SlotBits; b++) slot_bits[32*b+port] = wanted[b];
+      end
+      for (int slot = 0; slot < Slots; slot++) begin
+        wanting = '1;
+        for (int b = 0; b < SlotBits; b++) wanting = wanting & (slot_bits[32*b+:32] ^ {32{!slot[b]}});
+        slot_routes[Ways*slot+:32] = wanting;
+        row_routes[32*slot+:32] = wanting;
+      end
     end
-    slot_routes = open_i ? to_slots(port_slots) : 'x;
-    for (int slot = 0; slot < Slots; slot++) row_routes[32*slot+:32] = slot_routes[Ways*slot+:32];
   end
 
   logic [Columns-1:0] opens;  // By word of a port, then by slot; like the next.
@@ -73,19 +78,24 @@ module heddle_shared_banks #(
 
   always_ff @(posedge clk_i) begin
     {loads_q, stores_q} <= {open_i && (Crossbars == 2 || !store_i), store_i};
-    if (open_i) {slot_routes_q, bytes_q, rows_q} <= {slot_routes, bytes_i, rows_d};
+    if (open_i) begin
+      slot_routes_q <= slot_routes;
+      bytes_q <= bytes_i;
+      rows_q <= rows_d;
+    end
   end
 
   if (Crossbars == 1) begin : gen_same_cycle
     always_ff @(posedge clk_i) begin
-      if (open_i) load_routes <= store_i ? slot_routes : to_ports(port_slots);
+      if (open_i) load_routes <= store_i ? slot_routes : port_routes;
       else if (store_i) load_routes <= slot_routes_q;
       store_bytes <= !store_i ? '0 : open_i ? bytes_i : bytes_q;
     end
-    assign {store_routes, store_rows} = {load_routes, rows_q};
+    assign store_routes = load_routes;
+    assign store_rows = rows_q;
   end else begin : gen_next_cycle
     always_ff @(posedge clk_i) begin
-      if (open_i) load_routes <= to_ports(port_slots);
+      if (open_i) load_routes <= port_routes;
       if (store_i) {store_routes, store_rows} <= {slot_routes_q, rows_q};
       store_bytes <= store_i ? bytes_q : '0;
     end
@@ -95,6 +105,19 @@ module heddle_shared_banks #(
 
   logic [PortBytes*Slots*8-1:0] found, written;  // By byte of a port, then by slot; like the next.
   logic [PortBytes*Slots-1:0] writes;
+  logic [PortBytes*256-1:0] delivered;  // By byte of a port, then by port.
+
+  always_comb begin
+    loaded_o = 'x;
+    if (loads_q) begin
+      for (int port = 0; port < 32; port++) begin
+        for (int word = 0; word < PortWords; word++) begin
+          loaded_o[32*(PortWords*port+word)+:32] = {delivered[1024*word+768+8*port+:8], delivered[1024*word+512+8*port+:8],
+                                                    delivered[1024*word+256+8*port+:8], delivered[1024*word+8*port+:8]};
+        end
+      end
+    end
+  end
 
   for (genvar b = 0; b < PortBytes; b++) begin : gen_byte
     logic [Ways*8-1:0] from_ports, from_slots, at_ports, at_slots;
@@ -103,11 +126,9 @@ module heddle_shared_banks #(
 
     always_comb begin
       from_ports = '0;
-      for (int port = 0; port < 32; port++) from_ports[8*port+:8] = stored_i[8*(PortBytes*port+b)+:8];
+      if (stores_q) for (int port = 0; port < 32; port++) from_ports[8*port+:8] = stored_i[8*(PortBytes*port+b)+:8];
     end
-    for (genvar port = 0; port < 32; port++) begin : gen_port
-      assign loaded_o[8*(PortBytes*port+b)+:8] = at_ports[8*port+:8];
-    end
+    assign delivered[256*b+:256] = at_ports[255:0];
     assign from_slots = (Ways * 8)'(found[Slots*8*b+:Slots*8]);
     assign storing = Ways'(store_bytes[32*b+:32]);
     assign written[Slots*8*b+:Slots*8] = at_slots[Slots*8-1:0];

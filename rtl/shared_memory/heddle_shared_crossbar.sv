@@ -34,12 +34,14 @@ module heddle_shared_crossbar #(
     reached_o = '0;
     data_o = 'x;
     arriving = 'x;
-    for (int o = 0; o < Outputs; o++) begin
-      for (int first = 0; first < Inputs; first += 16) begin
-        arriving = routes_i[o*Inputs+first+:16] & enables_i[first+:16];
-        if (arriving != '0) begin
-          reached_o[o] = 1'b1;
-          data_o[o*Width+:Width] = of_16(arriving[15:1], data_i[first*Width+:16*Width]);
+    if (enables_i != '0) begin
+      for (int o = 0; o < Outputs; o++) begin
+        for (int first = 0; first < Inputs; first += 16) begin
+          arriving = routes_i[o*Inputs+first+:16] & enables_i[first+:16];
+          if (arriving != '0) begin
+            reached_o[o] = 1'b1;
+            data_o[o*Width+:Width] = of_16(arriving[15:1], data_i[first*Width+:16*Width]);
+          end
         end
       end
     end

@@ -34,19 +34,17 @@ module heddle_shared_lane #(
 
   // ---- Loading. What is narrower than the port moves down to its start: by words now, and by bytes on the way out.
 
-  logic [127:0] aligned, found_q;
+  logic [PortBits-1:0] aligned;
+  logic [127:0] found_q;
   logic [1:0] found_offset_q;
   logic [2:0] found_size_q;
   logic found_signed_q;
 
-  always_comb begin
-    aligned = loaded_i;
-    aligned[PortBits-1:0] = loaded_i[PortBits-1:0] >> {offset_q[3:2] & 2'(PortWords - 1), 5'b0};
-  end
+  assign aligned = loaded_i[PortBits-1:0] >> {offset_q[3:2] & 2'(PortWords - 1), 5'b0};
 
   for (genvar word = 0; word < 4; word++) begin : gen_found
     always_ff @(posedge clk_i) begin
-      if (shares_q[word/PortWords]) found_q[32*word+:32] <= aligned[32*word+:32];
+      if (shares_q[word/PortWords]) found_q[32*word+:32] <= word < PortWords ? aligned[32*(word%PortWords)+:32] : loaded_i[32*word+:32];
     end
   end
 

@@ -150,7 +150,10 @@ module heddle_shared_memory #(
   always_ff @(posedge clk_i) begin
     if (pass) begin
       opening_q <= {tag_q, op_q, size_q, signed_q, last};
-      {shares_q, port_address_q, operands_q, bytes_q} <= {shares_d, port_address_d, operands_d, bytes_d};
+      shares_q <= shares_d;
+      port_address_q <= port_address_d;
+      operands_q <= operands_d;
+      bytes_q <= bytes_d;
     end
     {done_tag_q, crossing_tag_q} <= {crossing_tag_q, opening_q.tag};
     {done_q, crosses_last_q, opens_q} <= {crosses_last_q, opens_q && opening_q.last, pass};
@@ -159,7 +162,20 @@ module heddle_shared_memory #(
   end
 
   logic [32*PortWords*32-1:0] loaded, stored;
+  logic [PortWords*32-1:0] lane_stored[32];
+  logic [127:0] lane_results[32];
   logic [4095:0] results;
+
+  always_comb for (int lane = 0; lane < 32; lane++) stored[PortWords*32*lane+:PortWords*32] = lane_stored[lane];
+
+  always_comb begin
+    results = 'x;
+    if (done_q) begin
+      for (int lane = 0; lane < 32; lane++) begin
+        for (int word = 0; word < 4; word++) results[32*(32*word+lane)+:32] = lane_results[lane][32*word+:32];
+      end
+    end
+  end
 
   heddle_shared_banks #(.Columns(Columns), .Rows(Rows), .PortWords(PortWords), .Crossbars(Crossbars)) u_banks (
     .clk_i, .open_i(opens_q), .address_i(port_address_q), .bytes_i(bytes_q), .loaded_o(loaded),
@@ -168,18 +184,21 @@ module heddle_shared_memory #(
 
   for (genvar lane = 0; lane < 32; lane++) begin : gen_lane
     logic [127:0] from_ports, result;
+    logic [PortWords*32-1:0] own_stored;
+
+    assign lane_results[lane] = result;
+    assign lane_stored[lane] = own_stored;
 
     for (genvar word = 0; word < 4; word++) begin : gen_word
       localparam int unsigned Port = lane ^ heddle_shared_pkg::lender(word % PassWords / PortWords);
       assign from_ports[32*word+:32] = loaded[32*(PortWords*Port+word%PortWords)+:32];
-      assign results[32*(32*word+lane)+:32] = result[32*word+:32];
     end
 
     heddle_shared_lane #(.PortWords(PortWords), .OperandWords(OperandWords), .Crossbars(Crossbars)) u_lane (
       .clk_i, .open_i(opens_q), .op_i(opening_q.op), .size_i(opening_q.size), .signed_i(opening_q.is_signed),
       .shares_i({shares_q[96+lane], shares_q[64+lane], shares_q[32+lane], shares_q[lane]}),
       .offset_i(port_address_q[AddressBits*lane+:4]), .operands_i(operands_q[OperandWords*32*lane+:OperandWords*32]),
-      .loaded_i(from_ports), .stored_o(stored[PortWords*32*lane+:PortWords*32]), .result_o(result)
+      .loaded_i(from_ports), .stored_o(own_stored), .result_o(result)
     );
   end
 

@@ -2,8 +2,9 @@
 // registers and shared memory. A block has ended when its warps have retired and its accesses have started.
 (* keep_hierarchy *)
 module heddle_block_slots #(
-  parameter int unsigned Warps  = 24,
-  parameter int unsigned Blocks = 8
+  parameter int unsigned Warps     = 24,
+  parameter int unsigned Blocks    = 8,
+  parameter int unsigned StartWait = 10  // From taking a block to admitting its first warp.
 ) (
   input  logic               clk_i,
   input  logic               rst_ni,
@@ -37,8 +38,9 @@ module heddle_block_slots #(
 );
   logic [Blocks-1:0] resident_q, free_q, lowest_free, busy;
   logic [heddle_pkg::index_bits(Blocks)-1:0] slot;
-  logic [4:0] index_q;
-  logic admitting_q, accepts, admits, last;
+  logic [heddle_pkg::value_bits(StartWait)-1:0] wait_q;
+  logic [4:0] index_q, queued_block_q;
+  logic queued_q, admitting_q, accepts, admits, last;
 
   heddle_lowest_set #(.Count(Blocks)) u_lowest (.bits_i(free_q), .lowest_o(lowest_free));
   heddle_encoder #(.Count(Blocks)) u_slot (.one_hot_i(lowest_free), .index_o(slot));
@@ -48,13 +50,15 @@ module heddle_block_slots #(
   assign accepts = block_valid_i && block_ready_o;
   assign open_warps_o = launch_threads_i[10:5] + 6'(launch_threads_i[4:0] != '0);
   assign last = {1'b0, index_q} + 6'd1 == open_warps_o;
-  assign admit_valid_o = admitting_q && !open_valid_o && {1'b0, index_q} < index_rows_i;
+  assign admit_valid_o = admitting_q && !open_valid_o && wait_q == '0 && {1'b0, index_q} < index_rows_i;
   assign admit_lanes_o = last && launch_threads_i[4:0] != '0 ? ~(32'hffff_ffff << launch_threads_i[4:0]) : '1;
   assign admits = admit_valid_o && admit_ready_i;
   assign idle_o = resident_q == '0 && block_done_o == '0;
 
   always_ff @(posedge clk_i) begin
+    if (wait_q != '0) wait_q <= wait_q - 1'b1;
     if (accepts) begin
+      wait_q <= heddle_pkg::value_bits(StartWait)'(StartWait);
       {admitting_q, open_valid_o, open_block_o, index_q} <= {2'b11, block_slot_o, 5'd0};
       admit_warp_o <= 6'(slot) * open_warps_o;
     end
@@ -64,6 +68,7 @@ module heddle_block_slots #(
       warp_blocks_o[5*admit_warp_o+:5] <= open_block_o;
       warp_indices_o[5*admit_warp_o+:5] <= index_q;
     end
+    {queued_q, queued_block_q} <= {queued_i && rst_ni, queued_block_i};
     resident_q <= resident_q & busy | (accepts ? lowest_free : '0);
     free_q <= ~resident_q & ~({Blocks{1'b1}} << launch_blocks_i);
     block_done_o <= resident_q & ~busy;
@@ -80,7 +85,7 @@ module heddle_block_slots #(
 
     always_ff @(posedge clk_i) begin
       live_q <= live_q & ~retired_i | (filling && admits ? Warps'(1) << admit_warp_o : '0);
-      accesses_q <= accesses_q + 9'(queued_i && queued_block_i == block) - 9'(started_i && started_block_i == block);
+      accesses_q <= accesses_q + 9'(queued_q && queued_block_q == block) - 9'(started_i && started_block_i == block);
       if (!rst_ni) {live_q, accesses_q} <= '0;
     end
   end

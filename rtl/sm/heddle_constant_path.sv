@@ -13,6 +13,7 @@ module heddle_constant_path #(
   input  logic                            rst_ni,
   input  logic                            launch_i,
   input  logic [16*32-1:0]                launch_values_i,
+  input  logic [9:0]                      parameter_lines_i,  // That it fetches at the launch.
   input  logic [15:0]                     sm_i,
   input  logic [63:0]                     cycle_i,
   output logic [5:0]                      index_rows_o,
@@ -54,9 +55,15 @@ module heddle_constant_path #(
     for (int c = 0; c < Clients; c++) if (grant_o[c]) {address, warp} = {addresses_i[ConstantBits*c+:ConstantBits], warps_i[6*c+:6]};
   end
 
-  heddle_line_cache #(.Lines(Lines), .LineWords(16), .WordBits(32), .AddressBits(24)) u_cache (
+  localparam logic [19:0] Parameters = {heddle_sm_pkg::InParameters[1:0], 18'b0};
+
+  logic [19:0] next_line;
+  logic unused_retry;
+
+  heddle_line_cache #(.Lines(Lines), .LineWords(16), .WordBits(32), .AddressBits(24), .FirstLine(32'(Parameters))) u_cache (
     .clk_i, .rst_ni, .flush_i(launch_i), .read_i(valid_i != '0 && !address[26]), .address_i(address[25:2]),
-    .hit_o(cache_hit), .word_o(cached), .miss_valid_o, .miss_line_o, .fill_valid_i, .fill_i
+    .hit_o(cache_hit), .word_o(cached), .retry_o(unused_retry), .next_o(next_line),
+    .ahead_i(next_line[19:10] == Parameters[19:10] && next_line[9:0] < parameter_lines_i), .miss_valid_o, .miss_line_o, .fill_valid_i, .fill_i
   );
 
   always_ff @(posedge clk_i) begin

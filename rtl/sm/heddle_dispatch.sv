@@ -1,12 +1,12 @@
-// Takes one instruction a cycle, from the schedulers by turns, to a unit that they share and that is ready for it.
+// Takes one instruction a cycle, from the schedulers in their order of issue, to a unit that they share and that is ready for it.
 (* keep_hierarchy *)
 module heddle_dispatch #(
   parameter  int unsigned Schedulers    = 2,
+  localparam int unsigned SchedulerBits = heddle_pkg::index_bits(Schedulers),
   localparam int unsigned OperationBits = heddle_sm_pkg::OperationBits,
   localparam int unsigned RowBits       = heddle_sm_pkg::OperandRows * 1024
 ) (
-  input  logic                                clk_i,
-  input  logic                                rst_ni,
+  input  logic [SchedulerBits-1:0]            first_i,
   input  logic [Schedulers-1:0]               valid_i,
   input  logic [Schedulers*OperationBits-1:0] operations_i,
   input  logic [Schedulers*RowBits-1:0]       rows_i,
@@ -20,7 +20,7 @@ module heddle_dispatch #(
   output logic [RowBits-1:0]                  rows_o
 );
   logic [Schedulers-1:0] could_go;
-  logic [heddle_pkg::index_bits(Schedulers)-1:0] chosen, last_q;
+  logic [SchedulerBits-1:0] unused_chosen;
 
   for (genvar s = 0; s < Schedulers; s++) begin : gen_scheduler
     logic [2:0] target;
@@ -30,7 +30,7 @@ module heddle_dispatch #(
     assign could_go[s] = valid_i[s] && ready_i[target] && (drained_i || opcode != heddle_decoder_pkg::OpService);
   end
 
-  heddle_round_robin #(.Count(Schedulers)) u_turns (.requests_i(could_go), .last_i(last_q), .grant_o(taken_o), .index_o(chosen));
+  heddle_round_robin #(.Count(Schedulers)) u_turns (.requests_i(could_go), .last_i(first_i - 1'b1), .grant_o(taken_o), .index_o(unused_chosen));
   heddle_decoder u_fields (.word_i(operation_o.word), .fields_o, .legal_o);
 
   always_comb begin
@@ -45,6 +45,4 @@ module heddle_dispatch #(
   end
 
   assign to_unit_o = could_go != '0 ? 8'd1 << operation_o.target : '0;
-
-  always_ff @(posedge clk_i) last_q <= !rst_ni ? '0 : could_go != '0 ? chosen : last_q;
 endmodule

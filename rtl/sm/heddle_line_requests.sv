@@ -7,6 +7,7 @@ module heddle_line_requests #(
   input  logic                        clk_i,
   input  logic                        rst_ni,
 
+  input  logic                        early_i,     // It has its lanes, addresses, size and cached_i, and will be valid.
   input  logic                        valid_i,
   output logic                        done_o,
   input  heddle_sm_pkg::request_t     request_i,   // But for its line and sectors. A fence has no lanes.
@@ -34,15 +35,16 @@ module heddle_line_requests #(
   logic [3:0] sectors, sectors_q;
   logic [2:0] pieces, pieces_q;
   logic [1:0] step_q, last_word;
-  logic offered_q, access_ready, transaction, last, last_q, held_q, chosen_q, fences, atomic, takes;
+  logic offers, offered_q, access_ready, transaction, last, last_q, held_q, chosen_q, fences, atomic, takes;
   logic unused_cached, unused_local, unused_idle, unused_request;
 
   assign fences = request_i.kind == heddle_sm_pkg::Fence;
   assign atomic = request_i.kind == heddle_sm_pkg::Atomic;
+  assign offers = early_i || (valid_i && !offered_q && !fences);
   assign unused_request = ^{request_i.line, request_i.sectors};
 
   heddle_coalescer #(.Rule(Rule), .Width(1)) u_coalescer (
-    .clk_i, .rst_ni, .access_valid_i(valid_i && !offered_q && !fences), .access_ready_o(access_ready), .access_lanes_i(lanes_i),
+    .clk_i, .rst_ni, .access_valid_i(offers), .access_ready_o(access_ready), .access_lanes_i(lanes_i),
     .access_address_i(addresses_i), .access_size_i(request_i.size), .access_cached_i(cached_i), .access_local_i(1'b0),
     .valid_o(transaction), .last_o(last), .line_o(line), .lanes_o(lanes), .sectors_o(sectors), .pieces_o(pieces),
     .cached_o(unused_cached), .local_o(unused_local), .taken_i({2'b0, takes}), .idle_o(unused_idle)
@@ -73,7 +75,7 @@ module heddle_line_requests #(
 
   assign last_word = request_i.kind == heddle_sm_pkg::Read ? 2'd0 : heddle_shared_pkg::word_span(request_i.size);
   assign expects = compares_i && step_q[1];
-  assign steps = held_q && chosen_q && (!valid_o || ready_i);
+  assign steps = valid_i && held_q && chosen_q && (!valid_o || ready_i);
   assign round_ends = steps && step_q == (compares_i ? last_word | 2'b10 : last_word);
   assign transaction_ends = round_ends && round_q == waiting_q;
   assign takes = transaction && (!held_q || transaction_ends);
@@ -95,8 +97,8 @@ module heddle_line_requests #(
   end
 
   always_ff @(posedge clk_i) begin
-    if (valid_i && access_ready) offered_q <= 1'b1;
-    if (done_o || fences) offered_q <= 1'b0;
+    if (offers && access_ready) offered_q <= 1'b1;
+    if (done_o) offered_q <= 1'b0;
 
     if (held_q && !chosen_q) {round_q, chosen_q} <= {first_on_words, 1'b1};
     if (steps) begin

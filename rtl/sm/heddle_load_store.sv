@@ -6,6 +6,9 @@ module heddle_load_store #(
   parameter  int unsigned Rule         = heddle_coalescer_pkg::StrictHalfWarp,
   parameter  int unsigned CachesLocal  = 0,
   parameter  int unsigned CachesGlobal = 0,  // 1 for read-only loads, 2 for all.
+  parameter  int unsigned LeastCycles  = 4,  // Between the starts of two instructions.
+  parameter  int unsigned ConstantWait = 40, // For heddle_result_timers, from a constant's last word, like the next.
+  parameter  int unsigned ShuffleWait  = 30,
   localparam int unsigned ConstantBits = heddle_sm_pkg::ConstantBits
 ) (
   input  logic                        clk_i,
@@ -24,10 +27,13 @@ module heddle_load_store #(
 
   output logic                        shared_valid_o,
   input  logic                        shared_ready_i,
+  input  logic                        shared_free_i,  // The banks have made their passes.
   input  logic                        shared_drained_i,
   output logic [3:0]                  shared_op_o,
   output logic [2:0]                  shared_size_o,
   output logic                        shared_signed_o,
+  output logic                        shared_serial_o,  // An atomic that the banks lack.
+  output logic [1:0]                  shared_layout_o,
   output logic [31:0]                 shared_lanes_o,
   output logic [1023:0]               shared_addresses_o,
   output logic [4095:0]               shared_data_o,
@@ -44,6 +50,7 @@ module heddle_load_store #(
   output heddle_sm_pkg::gather_t      gather_o,
   output logic [31:0]                 gather_truths_o,
   output logic [1023:0]               gather_line_o,
+  output logic [heddle_sm_pkg::TimingBits-1:0] timing_o,
 
   output logic                        l1_valid_o,
   input  logic                        l1_ready_i,
@@ -85,15 +92,16 @@ module heddle_load_store #(
     logic [4:0]  data_type;
     logic [2:0]  size;
     logic [2:0]  space;
-    logic        ordered, cached, acquires, beyond_block, has_b, adds_one;
+    logic        ordered, cached, acquires, beyond_block, has_b, adds_one, transposes;
   } access_t;
-  localparam int unsigned AccessBits = 194;
+  localparam int unsigned AccessBits = 195;
 
   access_t waiting, head_q;
   heddle_sm_pkg::destination_t waiting_destination, destination;
   logic [6*1024-1:0] rows;
   logic [127:0] predicates;
   logic [2:0] size;
+  logic [1:0] unused_rows;
   logic empty, held_q, sorted_q, finishes, cached, unused_full, unused_inputs;
 
   always_comb begin
@@ -106,17 +114,21 @@ module heddle_load_store #(
       default: size = 3'd2;
     endcase
     if (fields_i.opcode == heddle_decoder_pkg::OpAtom && fields_i.size_b != '0) size = fields_i.size_b == 2'd1 ? 3'd3 : 3'd4;
+    if (fields_i.opcode == heddle_decoder_pkg::OpLdmatrix) size = 3'd4;
   end
 
   assign predicates = operation_i.predicates;
   assign cached = !fields_i.ordered && !fields_i.cg && (fields_i.nc ? CachesGlobal != 0 : CachesGlobal == 2);
   assign unused_inputs = ^{operation_i, fields_i, predicates, waiting_destination, destination, head_q.offset};
 
-  heddle_fifo #(.Width(AccessBits + 6 * 1024), .Depth(Places)) u_queue (
-    .clk_i, .rst_ni, .push_i(valid_i), .full_o(unused_full), .pop_i(credit_o), .data_o({waiting, rows}), .empty_o(empty),
+  heddle_fifo #(.Width(6 * 1024), .Depth(Places)) u_rows (
+    .clk_i, .rst_ni, .push_i(valid_i), .data_i(rows_i), .full_o(unused_rows[0]), .pop_i(credit_o), .data_o(rows), .empty_o(unused_rows[1])
+  );
+  heddle_fifo #(.Width(AccessBits), .Depth(Places)) u_queue (
+    .clk_i, .rst_ni, .push_i(valid_i), .full_o(unused_full), .pop_i(credit_o), .data_o(waiting), .empty_o(empty),
     .data_i({operation_i.destination, operation_i.pc, block_i, operation_i.lanes, predicates[31:0], fields_i.offset, fields_i.opcode,
              4'(fields_i.mode), fields_i.data_type, size, fields_i.space, fields_i.ordered, cached, fields_i.acquire,
-             fields_i.scope != BlockScope, fields_i.b != '0, fields_i.b == heddle_decoder_pkg::CodeFirstSmallLiteral + 10'd1, rows_i})
+             fields_i.scope != BlockScope, fields_i.b != '0, fields_i.b == heddle_decoder_pkg::CodeFirstSmallLiteral + 10'd1, fields_i.trans})
   );
 
   assign {waiting_destination, destination} = {waiting.destination, head_q.destination};
@@ -152,15 +164,18 @@ module heddle_load_store #(
   logic [31:0] lanes, in_shared, in_local, in_constant, in_parameter, shared_q, constant_q, parameter_q, global_q, local_q;
   logic [1023:0] shared_addresses;
   logic [2:0] space;
-  logic loads, stores, atomic, swaps, accesses, sorts, exchange_q, fence_q;
+  logic [heddle_pkg::index_bits(LeastCycles)-1:0] rest_q;
+  logic matrices, loads, stores, atomic, swaps, accesses, sorts, exchange_q, fence_q;
 
-  assign lanes = head_q.lanes;
-  assign loads = head_q.opcode == heddle_decoder_pkg::OpLd;
+  // Eight lanes give the rows of each matrix.
+  assign matrices = head_q.opcode == heddle_decoder_pkg::OpLdmatrix;
+  assign lanes = matrices ? head_q.lanes & ~(32'hffff_ffff << {destination.words, 3'b0}) : head_q.lanes;
+  assign loads = head_q.opcode == heddle_decoder_pkg::OpLd || matrices;
   assign stores = head_q.opcode == heddle_decoder_pkg::OpSt;
   assign atomic = head_q.opcode == heddle_decoder_pkg::OpAtom;
   assign swaps = atomic && 8'(head_q.mode) == heddle_decoder_pkg::AtomCas;
   assign accesses = loads || stores || atomic;
-  assign sorts = held_q && !sorted_q;
+  assign sorts = held_q && !sorted_q && rest_q == '0;
   assign {access_valid_o, access_warp_o, access_pc_o, access_lanes_o} = {sorts && accesses, destination.warp, head_q.pc, lanes};
 
   always_comb begin
@@ -185,10 +200,10 @@ module heddle_load_store #(
 
   logic [1:0] word_q;  // Of a constant or a local access, which go a word at a time.
   logic on_shared, may_go_on, on_constant, on_global, on_local, on_fence, word_is_last;
-  logic shared_ends, group_ends, lines_done, off_chip_left, is_signed, unsupported;
+  logic shared_ends, group_ends, lines_done, off_chip_left, is_signed, is_single, unsupported;
 
   assign on_shared = sorted_q && shared_q != '0;
-  assign may_go_on = sorted_q && !on_shared && (shared_lanes_o == '0 || shared_drained_i);
+  assign may_go_on = sorted_q && !on_shared && shared_free_i && (shared_lanes_o == '0 || shared_drained_i);
   assign on_constant = may_go_on && constant_q != '0;
   assign on_global = may_go_on && constant_q == '0 && global_q != '0;
   assign on_local = may_go_on && constant_q == '0 && global_q == '0 && local_q != '0;
@@ -204,7 +219,8 @@ module heddle_load_store #(
 
   always_comb begin
     case (8'(head_q.mode))
-      heddle_decoder_pkg::AtomAdd: shared_op_o = head_q.adds_one && destination.words == '0 ? heddle_shared_pkg::OpCount : heddle_shared_pkg::OpAdd;
+      heddle_decoder_pkg::AtomAdd: shared_op_o = head_q.adds_one && destination.words == '0 && !shared_serial_o
+          ? heddle_shared_pkg::OpCount : heddle_shared_pkg::OpAdd;
       heddle_decoder_pkg::AtomExch: shared_op_o = heddle_shared_pkg::OpExchange;
       heddle_decoder_pkg::AtomCas: shared_op_o = heddle_shared_pkg::OpCompareSwap;
       default: shared_op_o = heddle_shared_pkg::OpAdd + head_q.mode;  // These two lists have one order.
@@ -212,12 +228,16 @@ module heddle_load_store #(
     if (!atomic) shared_op_o = loads ? heddle_shared_pkg::OpLoad : heddle_shared_pkg::OpStore;
   end
 
-  assign unsupported = atomic && shared_op_o != heddle_shared_pkg::OpExchange &&
-      (head_q.size != 3'd2 || head_q.data_type >= heddle_decoder_pkg::TypeF16);
+  assign shared_serial_o = atomic && 8'(head_q.mode) != heddle_decoder_pkg::AtomExch && (head_q.size == 3'd3 || is_single);
+  assign shared_layout_o = !matrices ? heddle_sm_pkg::ByLane : head_q.transposes ? heddle_sm_pkg::ByColumn : heddle_sm_pkg::ByRow;
+  assign is_single = head_q.data_type == heddle_decoder_pkg::TypeF32 && head_q.size == 3'd2;
+  assign unsupported = atomic && shared_op_o != heddle_shared_pkg::OpExchange && !is_single &&
+      (head_q.size < 3'd2 || head_q.size > 3'd3 || head_q.data_type >= heddle_decoder_pkg::TypeF16);
   assign shared_valid_o = on_shared && !unsupported;
   assign shared_ends = shared_valid_o && shared_ready_i;
   assign {shared_size_o, shared_signed_o} = {head_q.size, is_signed};
-  assign shared_data_o = {access_data_o[4095:2048], swaps ? access_data_o[2048+:1024] : access_data_o[1024+:1024], access_data_o[1023:0]};
+  assign shared_data_o = {access_data_o[4095:2048],
+                          swaps && !shared_serial_o ? access_data_o[2048+:1024] : access_data_o[1024+:1024], access_data_o[1023:0]};
   assign shared_destination_o = narrowed(head_q.destination, constant_q == '0 && !off_chip_left, 1'b0, 2'd0);
   assign fault_valid_o = on_shared && unsupported;
   assign fault_o = {heddle_sm_pkg::FaultSharedAtomic, destination.warp, head_q.pc, shared_q};
@@ -251,21 +271,34 @@ module heddle_load_store #(
 
   assign gather_valid_o = exchange_q || (answered_q && constant_hit_i);
   assign gather_line_o = exchange_q ? exchanged : constant_i;
-  assign gather_o = exchange_q ? {head_q.destination, 3'd2, 1'b0, lanes, offsets}
-      : {narrowed(head_q.destination, word_is_last && group == constant_q && !off_chip_left, 1'b1, word_q), head_q.size, is_signed,
-         group, {32{5'b0, asked_q[1:0]}}};
+
+  always_comb begin
+    gather_o = 'x;
+    if (exchange_q) gather_o = {head_q.destination, 3'd2, 1'b0, lanes, offsets};
+    else if (answered_q) begin
+      gather_o = {narrowed(head_q.destination, word_is_last && group == constant_q && !off_chip_left, 1'b1, word_q), head_q.size, is_signed,
+                  group, {32{5'b0, asked_q[1:0]}}};
+    end
+  end
+
   assign word_ends = answered_q && constant_hit_i && gather_ready_i;
   assign group_ends = word_ends && word_is_last;
 
   // Local memory has a line for each word of a warp, with the lanes side by side.
   logic [32*48-1:0] line_addresses;
+  logic [31:0] in_global;
   logic [1:0] kind;
+  logic to_global;
+
+  // The coalescer starts on the global lanes while they are sorted.
+  assign in_global = accesses ? lanes & ~(in_shared | in_local | in_constant) : '0;
+  assign to_global = !sorted_q || global_q != '0;
 
   always_comb begin
     line_addresses = 'x;
-    if (off_chip_left) begin
+    if (off_chip_left || sorts && accesses) begin
       for (int lane = 0; lane < 32; lane++) begin
-        line_addresses[48*lane+:48] = global_q != '0 ? {1'b0, access_addresses_o[64*lane+:47]}
+        line_addresses[48*lane+:48] = to_global ? {1'b0, access_addresses_o[64*lane+:47]}
             : {1'b1, 12'b0, destination.warp, access_addresses_o[64*lane+2+:22] | 22'(word_q), lane[4:0], access_addresses_o[64*lane+:2]};
       end
     end
@@ -274,12 +307,12 @@ module heddle_load_store #(
   assign kind = !off_chip_left ? heddle_sm_pkg::Fence : loads ? heddle_sm_pkg::Read : stores ? heddle_sm_pkg::Write : heddle_sm_pkg::Atomic;
 
   heddle_line_requests #(.Rule(Rule)) u_lines (
-    .clk_i, .rst_ni, .valid_i(on_global || on_local || on_fence), .done_o(lines_done),
+    .clk_i, .rst_ni, .early_i(sorts && in_global != '0), .valid_i(on_global || on_local || on_fence), .done_o(lines_done),
     .request_i({kind, 45'b0, on_fence ? head_q.beyond_block && !head_q.acquires : head_q.ordered && on_global,
-                !on_fence && (loads || destination.words != '0), head_q.mode, head_q.data_type, global_q == '0 && head_q.size > 3'd2 ? 3'd2 : head_q.size}),
-    .lanes_i(global_q == '0 ? local_q : global_q), .addresses_i(line_addresses),
+                !on_fence && (loads || destination.words != '0), head_q.mode, head_q.data_type, !to_global && head_q.size > 3'd2 ? 3'd2 : head_q.size}),
+    .lanes_i(!sorted_q ? in_global : to_global ? global_q : local_q), .addresses_i(line_addresses),
     .data_i({access_data_o[4095:1024], access_data_o[{global_q == '0 ? word_q : 2'd0, 10'b0}+:1024]}), .compares_i(swaps),
-    .cached_i(loads && (on_local ? CachesLocal != 0 : head_q.cached)), .is_signed_i(is_signed),
+    .cached_i(loads && (to_global ? head_q.cached : CachesLocal != 0)), .is_signed_i(is_signed),
     .destination_i(narrowed(head_q.destination, on_local ? word_is_last : local_q == '0, on_local, word_q)),
     .valid_o(l1_valid_o), .ready_i(l1_ready_i), .request_o(l1_request_o), .cached_o(l1_cached_o), .pieces_o(l1_pieces_o),
     .gather_o(l1_gather_o), .bytes_o(l1_bytes_o), .data_o(l1_data_o)
@@ -306,16 +339,21 @@ module heddle_load_store #(
     if (on_constant && !chosen_q) asked_q <= {parameter_q[leader], access_addresses_o[64*leader+:17]};
     if (!l1_valid_o || l1_ready_i) {l1_pc_o, l1_invalidates_o} <= {head_q.pc, head_q.beyond_block};
 
+    if (rest_q != '0) rest_q <= rest_q - 1'b1;
+    timing_o <= {destination.warp,
+                 group_ends && finishes || exchange_q && head_q.opcode == heddle_decoder_pkg::OpShfl ? destination.entries : 16'b0,
+                 heddle_sm_pkg::LatencyBits'(exchange_q ? ShuffleWait : ConstantWait)};
+
     if (sorts) begin
+      rest_q <= heddle_pkg::index_bits(LeastCycles)'(LeastCycles - 1);
       {sorted_q, shared_q, shared_lanes_o, constant_q, parameter_q, local_q} <= {1'b1, in_shared, in_shared, in_constant, in_parameter, in_local};
-      global_q <= accesses ? lanes & ~(in_shared | in_local | in_constant) : '0;
+      global_q <= in_global;
       shared_addresses_o <= shared_addresses;
-      // An access that no lane makes only has to free its entry.
-      exchange_q <= accesses ? lanes == '0 && destination.entries != '0 : head_q.opcode != heddle_decoder_pkg::OpFence;
+      exchange_q <= !accesses && head_q.opcode != heddle_decoder_pkg::OpFence;
       fence_q <= head_q.acquires || head_q.opcode == heddle_decoder_pkg::OpFence;
     end
     if (finishes) {held_q, sorted_q} <= '0;
     if (credit_o) held_q <= 1'b1;
-    if (!rst_ni) {held_q, sorted_q, shared_q, constant_q, global_q, local_q, exchange_q, fence_q, word_q, chosen_q, answered_q} <= '0;
+    if (!rst_ni) {held_q, sorted_q, rest_q, shared_q, constant_q, global_q, local_q, exchange_q, fence_q, word_q, chosen_q, answered_q} <= '0;
   end
 endmodule

@@ -1,7 +1,9 @@
 // One scheduler's operand collectors. Instructions take them in turn and leave in the same order, so none can overwrite
 // a register that an earlier one has yet to read. Where two want one bank or the constant path, the lower goes first.
+// An mma has more sources than a collector has rows, so its c leaves first and the collector then starts again.
 module heddle_operand_stage #(
   parameter  int unsigned Collectors = 2,
+  parameter  int unsigned IssueWidth = 1,
   parameter  int unsigned Banks      = 4,
   parameter  int unsigned RowBits    = 6,  // Of a row within its bank.
   localparam int unsigned Rows       = heddle_sm_pkg::OperandRows
@@ -9,15 +11,16 @@ module heddle_operand_stage #(
   input  logic                                    clk_i,
   input  logic                                    rst_ni,
 
-  input  logic                                    issue_i,     // A cycle before the instruction comes.
+  input  logic [1:0]                              issues_i,    // A cycle before the first of them comes.
   output logic                                    full_o,      // None may issue in the next cycle.
   input  logic                                    valid_i,
   input  heddle_sm_pkg::decoded_t                 decoded_i,
   input  logic [5:0]                              warp_i,
   input  logic [15:0]                             entries_i,
   input  logic [11:0]                             base_i,      // The address of the warp's register 0.
-  input  logic [31:0]                             lanes_i,
   input  logic [32*heddle_sm_pkg::Predicates-1:0] predicates_i,
+  output logic                                    steers_o,    // It is a branch on which all lanes agree.
+  output logic                                    has_lanes_o, // For which its guard holds.
 
   output logic [Banks-1:0]                        read_o,
   output logic [Banks*RowBits-1:0]                read_rows_o,
@@ -30,12 +33,12 @@ module heddle_operand_stage #(
   input  logic [1023:0]                           constant_i,
 
   output logic                                    valid_o,
+  output logic                                    ahead_o,     // The rows are an mma's c.
   output heddle_sm_pkg::operation_t               operation_o,
   output logic [Rows*1024-1:0]                    rows_o,
   input  logic                                    taken_i
 );
   localparam int unsigned FetchBits = heddle_sm_pkg::FetchBits;
-  localparam int unsigned BankBits = $clog2(Banks);
   localparam int unsigned IndexBits = heddle_pkg::index_bits(Collectors);
   localparam int unsigned CountBits = heddle_pkg::value_bits(Collectors);
 
@@ -64,82 +67,119 @@ module heddle_operand_stage #(
   endfunction
 
   logic [Rows*FetchBits-1:0] fetches;
+  logic [4*FetchBits-1:0] addend_fetches;
   logic [159:0] truths;  // Of the guard, and then the four sources.
   logic [127:0] word;
   logic [83:0] sources;
+  logic [47:0] addend;
+  logic [31:0] guarded;
   logic [24:0] predicates;
+  logic [1:0] steers;
+  logic twice;
 
-  assign {word, sources, predicates} = {decoded_i.word, decoded_i.sources, decoded_i.predicates, decoded_i.guard};
+  assign {word, sources, addend, steers} = {decoded_i.word, decoded_i.sources, decoded_i.addend, decoded_i.steers};
+  assign predicates = {decoded_i.predicates, decoded_i.guard};
+  assign twice = addend != '0;
 
   always_comb begin
-    {fetches, truths} = 'x;
+    fetches = 'x;
+    addend_fetches = 'x;
+    truths = 'x;
     if (valid_i) begin
       for (int row = 0; row < Rows; row++) fetches[FetchBits*row+:FetchBits] = fetch_of(sources[12*row+:12], word[127:96], base_i);
       for (int n = 0; n < 5; n++) truths[32*n+:32] = predicates_i[32*predicates[5*n+:4]+:32] ^ {32{predicates[5*n+4]}};
+      if (twice) for (int row = 0; row < 4; row++) addend_fetches[FetchBits*row+:FetchBits] = fetch_of(addend[12*row+:12], '0, base_i);
     end
   end
+
+  assign guarded = decoded_i.lanes & truths[31:0];
+  assign has_lanes_o = guarded != '0;
+  assign steers_o = valid_i && (has_lanes_o ? steers[1] && guarded == decoded_i.lanes : steers[0]);
 
   logic [IndexBits-1:0] head_q, tail_q;
   logic [CountBits-1:0] promised_q, promised;
-  logic [Collectors-1:0] held_q, complete, granted;
-  logic [Collectors*FetchBits-1:0] wants;
-  logic [Collectors*6-1:0] warps_q;
-  logic [Collectors*Rows*1024-1:0] rows;
+  logic [Collectors-1:0] held_q, entered_q, young_q, ahead_q, steered_q, complete, asking, granted;
   (* ram_style = "registers" *) logic [heddle_sm_pkg::OperationBits-1:0] operations_q[Collectors];
+  logic leaves, unused_decoded;
 
+  heddle_lowest_set #(.Count(Collectors)) u_asking (.bits_i(asking), .lowest_o(granted));
+
+  // Each adds to what those before it read and give.
   for (genvar c = 0; c < Collectors; c++) begin : gen_collector
-    heddle_operand_collector #(.Banks(Banks)) u_collector (
-      .clk_i, .rst_ni, .load_i(valid_i && tail_q == c), .fetches_i(fetches),
-      .kind_o(wants[FetchBits*c+32+:2]), .value_o(wants[FetchBits*c+:32]), .grant_i(granted[c]),
-      .banks_i, .constant_hit_i, .constant_i, .complete_o(complete[c]), .rows_o(rows[Rows*1024*c+:Rows*1024])
+    logic [Rows*FetchBits-1:0] later_q, loaded;
+    logic [Rows*1024-1:0] own_rows, rows;
+    logic [Banks*RowBits-1:0] own_addresses, addresses;
+    logic [Banks-1:0] busy_before, wanted, busy;
+    logic [heddle_sm_pkg::ConstantBits-1:0] constant_address;
+    logic [heddle_sm_pkg::ConstantBits+5:0] own_constant, constant;
+    logic [5:0] warp_q;
+    logic enters, again;
+
+    assign enters = valid_i && tail_q == c;
+    assign again = taken_i && ahead_o && head_q == c;
+
+    always_comb begin
+      loaded = 'x;
+      if (enters || held_q[c] && ahead_q[c]) loaded = held_q[c] ? later_q : twice ? (Rows * FetchBits)'(addend_fetches) : fetches;
+    end
+
+    always_ff @(posedge clk_i) begin
+      if (enters) warp_q <= warp_i;
+      if (enters && twice) later_q <= fetches;
+    end
+
+    heddle_operand_collector #(.Banks(Banks), .RowBits(RowBits)) u_collector (
+      .clk_i, .rst_ni, .load_i(enters || again), .fetches_i(loaded), .busy_i(busy_before), .wanted_o(wanted), .addresses_o(own_addresses),
+      .banks_i, .constant_valid_o(asking[c]), .constant_address_o(constant_address), .constant_grant_i(constant_grant_i && granted[c]),
+      .constant_hit_i, .constant_i, .complete_o(complete[c]), .rows_o(own_rows)
     );
-  end
 
-  logic [Collectors-1:0] served, asking;
-  logic [1:0] kind;
-  logic [31:0] value;
-  logic unused_value;
+    assign busy = busy_before | wanted;
+    assign own_constant = granted[c] ? {warp_q, constant_address} : '0;
 
-  always_comb begin
-    {read_o, read_rows_o, constant_valid_o, constant_address_o, constant_warp_o, served, asking} = '0;
-    for (int c = 0; c < Collectors; c++) begin
-      {kind, value} = wants[FetchBits*c+:FetchBits];
-      served[c] = kind == heddle_sm_pkg::FetchLiteral;
-      if (kind == heddle_sm_pkg::FetchRegister && !read_o[value[BankBits-1:0]]) begin
-        served[c] = 1'b1;
-        read_o = read_o | Banks'(1) << value[BankBits-1:0];
-        for (int bank = 0; bank < Banks; bank++) begin
-          if (value[BankBits-1:0] == bank[BankBits-1:0]) read_rows_o[RowBits*bank+:RowBits] = value[BankBits+:RowBits];
-        end
-      end
-      if (kind == heddle_sm_pkg::FetchConstant && !constant_valid_o) begin
-        {asking[c], constant_valid_o, constant_address_o, constant_warp_o} = {2'b11, value[heddle_sm_pkg::ConstantBits-1:0], warps_q[6*c+:6]};
-      end
+    if (c == 0) begin : gen_first
+      assign busy_before = '0;
+      assign {addresses, constant} = {own_addresses, own_constant};
+      assign rows = own_rows;
+    end else begin : gen_later
+      assign busy_before = gen_collector[c-1].busy;
+      assign addresses = gen_collector[c-1].addresses | own_addresses;
+      assign constant = gen_collector[c-1].constant | own_constant;
+      assign rows = head_q == c ? own_rows : gen_collector[c-1].rows;
     end
   end
 
-  assign unused_value = ^{value, word, decoded_i.entries};
-  assign granted = served | (constant_grant_i ? asking : '0);
-  assign valid_o = held_q[head_q] && complete[head_q];
-  assign operation_o = operations_q[head_q];
-  assign promised = promised_q - CountBits'(taken_i);
-  assign full_o = promised == CountBits'(issue_i ? Collectors - 1 : Collectors);
+  assign {read_o, read_rows_o} = {gen_collector[Collectors-1].busy, gen_collector[Collectors-1].addresses};
+  assign {constant_valid_o, constant_warp_o, constant_address_o} = {asking != '0, gen_collector[Collectors-1].constant};
+  assign rows_o = gen_collector[Collectors-1].rows;
+  assign unused_decoded = ^{word, decoded_i.entries, decoded_i.wait_cycles};
+  assign valid_o = held_q[head_q] && complete[head_q] && !young_q[head_q];
+  assign ahead_o = ahead_q[head_q];
+  assign leaves = taken_i && !ahead_o;
+  assign promised = promised_q - CountBits'(leaves);
+  assign full_o = issues_i[1] ? 32'(promised) + 2 + IssueWidth > Collectors
+                : issues_i[0] ? 32'(promised) + 1 + IssueWidth > Collectors : 32'(promised) + IssueWidth > Collectors;
 
   always_comb begin
-    rows_o = rows[0+:Rows*1024];
-    for (int c = 1; c < Collectors; c++) if (head_q == c[IndexBits-1:0]) rows_o = rows[Rows*1024*c+:Rows*1024];
+    operation_o = operations_q[head_q];
+    if (steered_q[head_q]) operation_o.target = heddle_sm_pkg::ToNowhere;
   end
 
   always_ff @(posedge clk_i) begin
-    promised_q <= issue_i ? promised + 1'b1 : promised;
-    held_q <= held_q & ~(Collectors'(taken_i) << head_q) | Collectors'(valid_i) << tail_q;
-    if (taken_i) head_q <= head_q == IndexBits'(Collectors - 1) ? '0 : head_q + 1'b1;
+    promised_q <= issues_i[1] ? promised + CountBits'(2) : issues_i[0] ? promised + 1'b1 : promised;
+    held_q <= held_q & ~(Collectors'(leaves) << head_q) | Collectors'(valid_i) << tail_q;
+    // One that reads no register takes as long as one that does, so that the units keep time. A branch is in a hurry.
+    entered_q <= Collectors'(valid_i && decoded_i.target != heddle_sm_pkg::ToBranch) << tail_q;
+    young_q <= Collectors'(valid_i && decoded_i.target != heddle_sm_pkg::ToBranch) << tail_q | entered_q;
+    if (leaves) head_q <= head_q == IndexBits'(Collectors - 1) ? '0 : head_q + 1'b1;
+    if (taken_i) ahead_q[head_q] <= 1'b0;
     if (valid_i) begin
       tail_q <= tail_q == IndexBits'(Collectors - 1) ? '0 : tail_q + 1'b1;
-      warps_q[6*tail_q+:6] <= warp_i;
+      ahead_q[tail_q] <= twice;
+      steered_q[tail_q] <= steers_o;
       operations_q[tail_q] <= {
         decoded_i.target, decoded_i.pc, warp_i, entries_i, base_i + 12'(decoded_i.result), decoded_i.words, decoded_i.first,
-        decoded_i.second, decoded_i.command, lanes_i & truths[31:0], truths[159:32], word
+        decoded_i.second, decoded_i.command, guarded, truths[159:32], word
       };
     end
     if (!rst_ni) {promised_q, held_q, head_q, tail_q} <= '0;

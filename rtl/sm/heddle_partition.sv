@@ -7,6 +7,7 @@ module heddle_partition #(
   parameter  int unsigned Rows       = 256,
   parameter  int unsigned Banks      = 4,
   parameter  int unsigned Collectors = 2,
+  parameter  int unsigned IssueWidth = 1,
   parameter  int unsigned SpLanes    = 8,
   parameter  int unsigned SpLatency  = 15,
   localparam int unsigned SlotBits   = heddle_pkg::index_bits(Slots)
@@ -17,9 +18,13 @@ module heddle_partition #(
 
   input  logic                                       path_valid_i,
   input  logic [SlotBits-1:0]                        path_slot_i,
-  input  logic [31:0]                                path_lanes_i,
+  output logic                                       steer_valid_o,  // After a branch on which all lanes agree.
+  output logic [SlotBits-1:0]                        steer_slot_o,
+  output logic [19:0]                                steer_pc_o,
+  output logic                                       steer_jumps_o,
+  output logic [21:0]                                skipped_o,      // {warp, entries} of an access that no lane makes.
 
-  input  logic                                       issue_i,
+  input  logic [1:0]                                 issues_i,
   output logic                                       full_o,
   input  logic                                       issued_valid_i,
   input  logic [5:0]                                 issued_warp_i,
@@ -36,6 +41,7 @@ module heddle_partition #(
   input  logic [1023:0]                              constant_i,
 
   output logic                                       valid_o,
+  output logic                                       ahead_o,       // The rows are an mma's c, and it will come again.
   output heddle_sm_pkg::operation_t                  operation_o,
   output logic [heddle_sm_pkg::OperandRows*1024-1:0] rows_o,
   input  logic                                       taken_i,
@@ -47,7 +53,7 @@ module heddle_partition #(
   input  logic [1023:0]                              write_data_i,
 
   output logic                                       sp_valid_o,
-  output logic [21:0]                                sp_release_o,  // {warp, entries}
+  output logic [21:0]                                sp_release_o,  // {warp, entries}, with none while it is not valid.
   output heddle_sm_pkg::write_t                      sp_low_o,
   output heddle_sm_pkg::write_t                      sp_high_o,
   output logic [2047:0]                              sp_data_o
@@ -59,13 +65,24 @@ module heddle_partition #(
     slot_of = SlotBits'(warp >> SlotShift);
   endfunction
 
-  // By warp: the lanes of its present path, and where its registers start.
-  logic [43:0] paths_q[Slots];
-  logic [11:0] base;
+  logic [11:0] bases_q[Slots];  // Where each warp's registers start.
+  logic [127:0] word;
+  logic [19:0] next_pc, target;
+  logic steers, has_lanes, skips, goes, unused_word;
 
-  always_ff @(posedge clk_i) if (path_valid_i) paths_q[path_slot_i] <= {12'(path_slot_i) * 12'(registers_i), path_lanes_i};
-  assign issued_pc_o = issued_i.pc;
-  assign {base, issued_lanes_o} = paths_q[slot_of(issued_warp_i)];
+  always_ff @(posedge clk_i) if (path_valid_i) bases_q[path_slot_i] <= 12'(path_slot_i) * 12'(registers_i);
+  assign {issued_pc_o, issued_lanes_o, word} = {issued_i.pc, issued_i.lanes, issued_i.word};
+  assign {next_pc, target, unused_word} = {issued_i.pc + 20'd1, word[115:96], ^word};
+  assign skips = issued_valid_i && issued_i.target == heddle_sm_pkg::ToMemory && !has_lanes;
+
+  always_ff @(posedge clk_i) begin
+    skipped_o <= {issued_warp_i, rst_ni && skips ? issued_entries_i : 16'b0};
+    steer_valid_o <= rst_ni && steers;
+    if (issued_valid_i) begin
+      {steer_slot_o, steer_pc_o} <= {slot_of(issued_warp_i), has_lanes ? target : next_pc};
+      steer_jumps_o <= has_lanes && target != next_pc;
+    end
+  end
 
   logic [Banks-1:0] read;
   logic [Banks*RowBits-1:0] read_rows;
@@ -73,17 +90,19 @@ module heddle_partition #(
   logic [32*heddle_sm_pkg::Predicates-1:0] predicates;
   logic collected, sp_ready, to_sp;
 
-  heddle_operand_stage #(.Collectors(Collectors), .Banks(Banks), .RowBits(RowBits)) u_operands (
-    .clk_i, .rst_ni, .issue_i, .full_o, .valid_i(issued_valid_i), .decoded_i(issued_i), .warp_i(issued_warp_i),
-    .entries_i(issued_entries_i), .base_i(base), .lanes_i(issued_lanes_o), .predicates_i(predicates),
+  heddle_operand_stage #(.Collectors(Collectors), .IssueWidth(IssueWidth), .Banks(Banks), .RowBits(RowBits)) u_operands (
+    .clk_i, .rst_ni, .issues_i, .full_o, .valid_i(issued_valid_i), .decoded_i(issued_i), .warp_i(issued_warp_i),
+    .entries_i(skips ? 16'b0 : issued_entries_i), .base_i(bases_q[slot_of(issued_warp_i)]), .predicates_i(predicates),
+    .steers_o(steers), .has_lanes_o(has_lanes),
     .read_o(read), .read_rows_o(read_rows), .banks_i(banks),
     .constant_valid_o, .constant_address_o, .constant_warp_o, .constant_grant_i, .constant_hit_i, .constant_i,
-    .valid_o(collected), .operation_o, .rows_o, .taken_i(dispatched_o)
+    .valid_o(collected), .ahead_o, .operation_o, .rows_o, .taken_i(goes)
   );
 
   assign to_sp = collected && operation_o.target == heddle_sm_pkg::ToSp && sp_ready;
   assign valid_o = collected && operation_o.target > heddle_sm_pkg::ToSp;
-  assign dispatched_o = to_sp || taken_i || (collected && operation_o.target == heddle_sm_pkg::ToNowhere);
+  assign goes = to_sp || taken_i || (collected && operation_o.target == heddle_sm_pkg::ToNowhere);
+  assign dispatched_o = goes && !ahead_o;
 
   heddle_register_file #(.Rows(Rows), .Banks(Banks), .Slots(Slots)) u_registers (
     .clk_i, .read_i(read), .read_rows_i(read_rows), .banks_o(banks),
@@ -124,7 +143,7 @@ module heddle_partition #(
   );
 
   assign beat_lanes = 32'(lanes) << first_lane_q;
-  assign sp_release_o = {sp_low_o.warp, sp_low_o.entries};
+  assign sp_release_o = {sp_low_o.warp, sp_valid_o ? sp_low_o.entries : 16'b0};
   assign sp_data_o = {{Beats{high_q}}, {Beats{low_q}}};
 
   always_ff @(posedge clk_i) begin

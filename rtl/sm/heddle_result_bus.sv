@@ -1,9 +1,7 @@
 // Brings one write a cycle from the units that all schedulers share to the registers; the lowest source goes first.
-// Source 0 is shared memory, whose entries are freed Transit cycles after the write, for the length of its way.
 (* keep_hierarchy *)
 module heddle_result_bus #(
   parameter  int unsigned Sources   = 6,
-  parameter  int unsigned Transit   = 20,
   localparam int unsigned WriteBits = heddle_sm_pkg::WriteBits
 ) (
   input  logic                         clk_i,
@@ -17,13 +15,12 @@ module heddle_result_bus #(
   input  logic                         ready_i,
   output heddle_sm_pkg::write_t        write_o,
   output logic [1023:0]                data_o,
-  output logic [1:0]                   release_valid_o,
-  output logic [2*22-1:0]              releases_o  // {warp, entries}
+  output logic [21:0]                  written_o  // {warp, entries}
 );
   logic [Sources-1:0] first;
   logic [WriteBits-1:0] write;
   logic [1023:0] data;
-  logic free, from_shared_q, unused_idle;
+  logic free;
 
   heddle_lowest_set #(.Count(Sources)) u_first (.bits_i(valid_i), .lowest_o(first));
 
@@ -44,16 +41,11 @@ module heddle_result_bus #(
   always_ff @(posedge clk_i) begin
     if (free) valid_o <= valid_i != '0;
     if (free && valid_i != '0) begin
-      {write_o, from_shared_q} <= {write, first[0]};
+      write_o <= write;
       data_o <= data;
     end
     if (!rst_ni) valid_o <= 1'b0;
   end
 
-  assign {release_valid_o[0], releases_o[21:0]} = {valid_o && ready_i && !from_shared_q, write_o.warp, write_o.entries};
-
-  heddle_delay_line #(.Width(22), .Cycles(Transit)) u_transit (
-    .clk_i, .rst_ni, .valid_i(valid_o && ready_i && from_shared_q), .data_i({write_o.warp, write_o.entries}),
-    .valid_o(release_valid_o[1]), .data_o(releases_o[43:22]), .idle_o(unused_idle)
-  );
+  assign written_o = {write_o.warp, valid_o && ready_i ? write_o.entries : 16'b0};
 endmodule

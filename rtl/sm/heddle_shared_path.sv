@@ -5,7 +5,9 @@ module heddle_shared_path #(
   parameter int unsigned Bytes        = 16384,
   parameter int unsigned Rule         = heddle_shared_pkg::HalfWarpBroadcast,
   parameter int unsigned PassCycles   = 2,
-  parameter int unsigned AtomicCycles = 2
+  parameter int unsigned AtomicCycles = 2,
+  parameter int unsigned Wait         = 24,  // For heddle_result_timers, from the end of an access's last pass.
+  parameter int unsigned ReplayCycles = 0    // More for each conflict.
 ) (
   input  logic                        clk_i,
   input  logic                        rst_ni,
@@ -14,6 +16,8 @@ module heddle_shared_path #(
   input  logic [3:0]                  op_i,
   input  logic [2:0]                  size_i,
   input  logic                        is_signed_i,
+  input  logic                        serial_i,
+  input  logic [1:0]                  layout_i,
   input  logic [31:0]                 lanes_i,
   input  logic [1023:0]               addresses_i,
   input  logic [4095:0]               data_i,
@@ -24,20 +28,49 @@ module heddle_shared_path #(
   output heddle_sm_pkg::write_t       write_o,
   output logic [1023:0]               write_data_o,
 
+  output logic [heddle_sm_pkg::TimingBits-1:0] timing_o,
   output logic                        passes_valid_o,  // Once for each access, when it has made them.
   output logic [7:0]                  passes_o,
+  output logic                        free_o,          // The banks are.
   output logic                        drained_o,       // No result is left to write.
   output logic                        idle_o
 );
   localparam int unsigned Results = 4;
 
-  logic [4095:0] response, rows;
+  heddle_sm_pkg::destination_t started;
+  logic [4095:0] data, response, rows;
+  logic [63:0] serial_data;
+  logic [31:0] started_lanes, serial_lane;
   logic [15:0] tag;
-  logic banks_ready, banks_idle, responds, full, none, underway_q, starts, last, pops, unused_full, unused_tag;
+  logic [7:0] passes, earlier_passes_q;
+  logic banks_ready, banks_idle, responds, full, none, underway_q, ends_q, serial_q, starts, last, pops, unused_full, unused_tag;
+  logic serial_request, serial_exchanges, serial_is_last, serial_done, serial_loads;
 
-  assign ready_o = banks_ready && !full;
-  assign starts = valid_i && ready_o;
-  assign passes_valid_o = underway_q && banks_ready;
+  heddle_serial_atomic u_serial (
+    .clk_i, .rst_ni, .valid_i(valid_i && serial_i), .done_o(serial_done), .op_i, .is_float_i(size_i == 3'd2), .is_signed_i, .lanes_i, .data_i,
+    .request_o(serial_request), .taken_i(starts), .exchanges_o(serial_exchanges), .is_last_o(serial_is_last), .lane_o(serial_lane),
+    .stored_o(serial_data), .loaded_i(responds && tag[1]), .response_i(response[2047:0])
+  );
+
+  assign serial_loads = serial_i && !serial_exchanges;
+  assign started_lanes = serial_i ? serial_lane : lanes_i;
+
+  always_comb begin
+    data = data_i;
+    started = destination_i;
+    if (valid_i && serial_i) begin
+      data[1023:0] = {32{serial_data[31:0]}};
+      data[2047:1024] = {32{serial_data[63:32]}};
+      if (!serial_is_last) started.entries = '0;
+      if (serial_loads) started.words = '0;
+    end
+  end
+
+  assign ready_o = serial_i ? serial_done : banks_ready && !full;
+  assign free_o = banks_ready;
+  assign starts = valid_i && (!serial_i || serial_request) && banks_ready && !full;
+  assign passes_valid_o = underway_q && banks_ready && ends_q;
+  assign passes_o = earlier_passes_q + passes;
   assign idle_o = banks_idle && drained_o && !underway_q;
   assign write_valid_o = !none;
   assign pops = write_valid_o && write_ready_i && last;
@@ -47,30 +80,63 @@ module heddle_shared_path #(
     .Banks(Banks), .Bytes(Bytes), .Rule(Rule), .PassCycles(PassCycles), .AtomicCycles(AtomicCycles),
     .Latency(AtomicCycles < 3 ? 5 : AtomicCycles + 2)
   ) u_memory (
-    .clk_i, .rst_ni, .req_valid_i(starts), .req_ready_o(banks_ready), .req_passes_o(passes_o),
-    .req_tag_i(16'(destination_i.words != '0)), .req_op_i(op_i), .req_size_i(size_i), .req_signed_i(is_signed_i),
-    .req_eight_byte_i(1'b0), .req_lanes_i(lanes_i), .req_address_i(addresses_i), .req_data_i(data_i),
+    .clk_i, .rst_ni, .req_valid_i(starts), .req_ready_o(banks_ready), .req_passes_o(passes),
+    .req_tag_i({14'b0, serial_loads, started.words != '0}),
+    .req_op_i(!serial_i ? op_i : serial_exchanges ? heddle_shared_pkg::OpExchange : heddle_shared_pkg::OpLoad), .req_size_i(size_i),
+    .req_signed_i(is_signed_i), .req_eight_byte_i(1'b0), .req_lanes_i(started_lanes), .req_address_i(addresses_i), .req_data_i(data),
     .rsp_valid_o(responds), .rsp_tag_o(tag), .rsp_data_o(response), .idle_o(banks_idle)
   );
 
   heddle_sm_pkg::destination_t destination;
   logic [31:0] lanes;
-  logic [1:0] step_q;
+  logic [1:0] layout, step_q;
 
-  heddle_fifo #(.Width(heddle_sm_pkg::DestinationBits + 32), .Depth(Results)) u_destinations (
-    .clk_i, .rst_ni, .push_i(starts && destination_i.words != '0), .data_i({destination_i, lanes_i}), .full_o(full),
-    .pop_i(pops), .data_o({destination, lanes}), .empty_o(drained_o)
+  heddle_fifo #(.Width(heddle_sm_pkg::DestinationBits + 34), .Depth(Results)) u_destinations (
+    .clk_i, .rst_ni, .push_i(starts && started.words != '0), .full_o(full), .pop_i(pops), .empty_o(drained_o),
+    .data_i({started, layout_i, layout_i == heddle_sm_pkg::ByLane ? started_lanes : 32'hffff_ffff}), .data_o({destination, layout, lanes})
   );
   heddle_fifo #(.Width(4096), .Depth(Results)) u_results (
     .clk_i, .rst_ni, .push_i(responds && tag[0]), .data_i(response), .full_o(unused_full), .pop_i(pops), .data_o(rows), .empty_o(none)
   );
   heddle_write_step u_step (.destination_i(destination), .step_i(step_q), .lanes_i(lanes), .truths_i(32'b0), .write_o, .last_o(last));
 
-  assign write_data_o = rows[1024*step_q+:1024];
+  logic [1023:0] matrix;  // Word w of row r is element 8 w + r.
+
+  always_comb begin
+    write_data_o = rows[1024*step_q+:1024];
+    matrix = 'x;
+    if (write_valid_o && layout != heddle_sm_pkg::ByLane) begin
+      for (int word = 0; word < 4; word++) matrix[256*word+:256] = rows[1024*word+256*step_q+:256];
+      for (int lane = 0; lane < 32; lane++) begin
+        write_data_o[32*lane+:32] = layout == heddle_sm_pkg::ByRow ? matrix[256*(lane%4)+32*(lane/4)+:32]
+            : {matrix[256*(lane/8)+64*(lane%4)+32+16*(lane/4%2)+:16], matrix[256*(lane/8)+64*(lane%4)+16*(lane/4%2)+:16]};
+      end
+    end
+  end
+
+  // The passes that the same lanes need without a conflict: one for each group that the rule serves at once.
+  logic [3:0] quarters, least_q;
+  logic [2:0] halves, groups;
+  logic [7:0] conflicts;
+  logic [21:0] timed_q;
+
+  assign quarters = {lanes_i[31:24] != '0, lanes_i[23:16] != '0, lanes_i[15:8] != '0, lanes_i[7:0] != '0};
+  assign halves = 3'(quarters[3:2] != '0) + 3'(quarters[1:0] != '0);
+  assign groups = Rule == heddle_shared_pkg::HalfWarpBroadcast || size_i == 3'd3 ? halves : size_i == 3'd4 ? 3'($countones(quarters)) : 3'd1;
+  assign conflicts = passes_o > 8'(least_q) ? passes_o - 8'(least_q) : '0;
 
   always_ff @(posedge clk_i) begin
+    if (starts) begin
+      least_q <= 4'(groups) << (Rule == heddle_shared_pkg::HalfWarpBroadcast ? (size_i > 3'd2 ? size_i - 3'd2 : 3'd0)
+                                                                             : 3'(Rule == heddle_shared_pkg::Multicast && size_i == 3'd4));
+      timed_q <= {destination_i.warp, destination_i.entries};
+      {ends_q, serial_q} <= {!serial_i || serial_is_last, serial_i};
+    end
+    if (underway_q && banks_ready) earlier_passes_q <= ends_q ? '0 : passes_o;
+    timing_o <= {timed_q[21:16], passes_valid_o && !serial_q ? timed_q[15:0] : 16'b0,
+                 heddle_sm_pkg::LatencyBits'(Wait + 32'(conflicts) * ReplayCycles)};
     underway_q <= starts || (underway_q && !banks_ready);
     if (write_valid_o && write_ready_i) step_q <= last ? 2'd0 : step_q + 2'd1;
-    if (!rst_ni) {underway_q, step_q} <= '0;
+    if (!rst_ni) {underway_q, step_q, earlier_passes_q} <= '0;
   end
 endmodule

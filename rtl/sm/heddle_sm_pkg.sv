@@ -13,32 +13,45 @@ package heddle_sm_pkg;
   // One predicate source: {negated, number}.
   localparam logic [4:0] AlwaysTrue = 5'h00, AlwaysFalse = 5'h10;
 
+  localparam int unsigned LatencyBits = 14;
+  localparam int unsigned TimingBits = 22 + LatencyBits;  // {warp, entries, the cycles for heddle_result_timers}
+
+  function automatic logic is_branch(input logic [6:0] opcode);
+    is_branch = (opcode >= heddle_decoder_pkg::OpBra && opcode <= heddle_decoder_pkg::OpExit) || opcode == heddle_decoder_pkg::OpTrap;
+  endfunction
+
   // An instruction in a warp's buffer.
   typedef struct packed {
     logic [2:0]   target;
-    logic [1:0]   entries;     // Whether p and d take one each.
+    logic [1:0]   entries;      // Whether it has a second result, and a first.
+    logic [13:0]  wait_cycles;  // For heddle_result_timers.
+    logic [1:0]   steers;       // {if all lanes take it, if none does}, it needs no more than a new address.
+    logic [31:0]  lanes;        // Of its path.
     logic [4:0]   guard;
     logic [19:0]  predicates;
+    logic [47:0]  addend;       // The words of an mma's c, which leave ahead of the rest.
     logic [83:0]  sources;
-    logic [8:0]   result;      // Its first register.
+    logic [8:0]   result;       // Its first register.
     logic [2:0]   words;
-    logic [3:0]   first;       // The predicates that it writes; 0 for none.
+    logic [3:0]   first;        // The predicates that it writes; 0 for none.
     logic [3:0]   second;
     logic [19:0]  pc;
-    logic [31:0]  command;     // For the SP.
+    logic [31:0]  command;      // For the SP.
     logic [127:0] word;
   } decoded_t;
-  localparam int unsigned DecodedBits = 314;
+  localparam int unsigned DecodedBits = 410;
 
   // The same for the scheduler.
   typedef struct packed {
-    logic        blocks;  // Its warp waits until it is told to resume.
+    logic        blocks;          // Its warp waits until it is told to resume.
+    logic        falls, jumps;    // It comes after a branch; it does not come after the instruction before it.
+    logic        leads, follows;  // It can be the first of a pair; the second.
     logic [3:0]  resource;
-    logic [7:0]  hold;
+    logic [11:0] hold;
     logic [35:0] writes;
     logic [89:0] reads;
   } offer_t;
-  localparam int unsigned OfferBits = 139;
+  localparam int unsigned OfferBits = 147;
 
   // Where an issued instruction's results go.
   typedef struct packed {
@@ -81,7 +94,10 @@ package heddle_sm_pkg;
 
   // What a collector does for one row: {kind, register address, number or constant address}.
   localparam int unsigned FetchBits = 34;
-  localparam logic [1:0] FetchNothing = 0, FetchRegister = 1, FetchLiteral = 2, FetchConstant = 3;
+  localparam logic [1:0] FetchLiteral = 0, FetchRegister = 1, FetchConstant = 2;
+
+  // How a shared load's words become the lanes' results: as they are, or as the rows or the columns of matrices.
+  localparam logic [1:0] ByLane = 0, ByRow = 1, ByColumn = 2;
 
   // How a line becomes the lanes' results.
   typedef struct packed {

@@ -51,21 +51,26 @@ module heddle_sp_alu (
 
   // ---- Logic. Only its low word has a third operand.
 
-  function automatic logic [31:0] look_up(input logic [31:0] u, input logic [31:0] v, input logic [31:0] w);
-    look_up = '0;
-    for (int row = 0; row < 8; row++) begin
-      look_up = look_up | ({32{mode_i[row]}} & (row[2] ? u : ~u) & (row[1] ? v : ~v) & (row[0] ? w : ~w));
-    end
-  endfunction
-
-  function automatic logic [7:0] permuted(input logic [63:0] bytes, input logic [3:0] selector);
-    permuted = bytes[{selector[2:0], 3'b0}+:8];
-    if (selector[3]) permuted = {8{permuted[7]}};
-  endfunction
-
   logic [63:0] looked_up, bytes;
-  assign looked_up = {look_up(a_i[63:32], b_i[63:32], 32'b0), look_up(a_i[31:0], b_i[31:0], c_i)};
+  logic [31:0] permuted;
+
   assign bytes = {b_i[31:0], a_i[31:0]};
+
+  always_comb begin
+    {looked_up, permuted} = 'x;
+    if (op_i == heddle_sp_pkg::OpLogic) begin
+      looked_up = '0;
+      for (int row = 0; row < 8; row++) begin
+        looked_up = looked_up | ({64{mode_i[row]}} & (row[2] ? a_i : ~a_i) & (row[1] ? b_i : ~b_i) & (row[0] ? {32'b0, c_i} : ~{32'b0, c_i}));
+      end
+    end
+    if (op_i == heddle_sp_pkg::OpPermute) begin
+      for (int part = 0; part < 4; part++) begin
+        permuted[8*part+:8] = bytes[{c_i[4*part+:3], 3'b0}+:8];
+        if (c_i[4*part+3]) permuted[8*part+:8] = {8{permuted[8*part+7]}};
+      end
+    end
+  end
 
   always_comb begin
     case (op_i)
@@ -77,10 +82,7 @@ module heddle_sp_alu (
         else value_o = b_is_nan || (!a_is_nan && less == p) ? a_i : b_i;
       end
       heddle_sp_pkg::OpLogic: value_o = looked_up;
-      heddle_sp_pkg::OpPermute: begin
-        value_o = {32'b0, permuted(bytes, c_i[15:12]), permuted(bytes, c_i[11:8]),
-                   permuted(bytes, c_i[7:4]), permuted(bytes, c_i[3:0])};
-      end
+      heddle_sp_pkg::OpPermute: value_o = {32'b0, permuted};
       heddle_sp_pkg::OpSelect, heddle_sp_pkg::OpFloatSelect: value_o = p ? a_i : b_i;
       default: value_o = a_i;
     endcase

@@ -46,12 +46,19 @@ module heddle_sp_pipeline #(
     logic [Beats*ThreadBits-1:0] threads;
 
     for (genvar beat = 0; beat < Beats; beat++) begin : gen_thread
-      localparam int unsigned T = beat * Lanes + lane;
-      assign active[beat] = lanes_i[T];
-      assign threads[beat*ThreadBits+:ThreadBits] = {
-        predicates_i[64+T], predicates_i[32+T], predicates_i[T],
-        c_high_i[32*T+:32], c_i[32*T+:32], b_high_i[32*T+:32], b_i[32*T+:32], a_high_i[32*T+:32], a_i[32*T+:32]
-      };
+      assign active[beat] = lanes_i[beat*Lanes+lane];
+    end
+
+    always_comb begin
+      threads = 'x;
+      if (issue_valid_i) begin
+        for (int t = lane; t < 32; t += Lanes) begin
+          threads[t/Lanes*ThreadBits+:ThreadBits] = {
+            predicates_i[64+t], predicates_i[32+t], predicates_i[t],
+            c_high_i[32*t+:32], c_i[32*t+:32], b_high_i[32*t+:32], b_i[32*t+:32], a_high_i[32*t+:32], a_i[32*t+:32]
+          };
+        end
+      end
     end
 
     heddle_sp_lane #(.Beats(Beats), .Registers(heddle_pkg::lane_registers(Lanes, Latency))) u_lane (

@@ -24,39 +24,50 @@ module heddle_sp_prepare (
   assign is_sum = op >= heddle_sp_pkg::OpFloatAdd;
   assign is_shift = op == heddle_sp_pkg::OpShiftAdd || op == heddle_sp_pkg::OpShiftLeft || op == heddle_sp_pkg::OpShiftRight;
 
-  function automatic logic [63:0] extended(input logic [63:0] raw);
-    if (command_i.width == heddle_sp_pkg::Bits16) extended = {{48{command_i.is_signed && raw[15]}}, raw[15:0]};
-    else if (command_i.width == heddle_sp_pkg::Bits32) extended = {{32{command_i.is_signed && raw[31]}}, raw[31:0]};
-    else extended = raw;
-  endfunction
+  for (genvar n = 0; n < 3; n++) begin : gen_operand
+    logic [63:0] raw;
+    logic [31:0] modified;
 
-  function automatic logic [31:0] modified(input logic [31:0] raw, input logic negate, input logic absolute);
-    modified = {(raw[31] && !absolute) ^ negate, command_i.flush && raw[30:23] == '0 ? 31'b0 : raw[30:0]};
-  endfunction
+    assign raw = n == 0 ? a_i : n == 1 ? b_i : c_i;
+    assign modified = {(raw[31] && !command_i.absolute[n]) ^ command_i.negate[n], command_i.flush && raw[30:23] == '0 ? 31'b0 : raw[30:0]};
 
-  function automatic logic [63:0] significand(input logic [30:0] magnitude);
-    significand = {40'b0, magnitude[30:23] != '0, magnitude[22:0]};
-  endfunction
-
-  function automatic logic [9:0] exponent(input logic [7:0] field);
-    exponent = {2'b0, field[7:1], field[0] || field == '0};
-  endfunction
+    if (n < 2) begin : gen_integer
+      logic [63:0] extended;
+      assign extended = command_i.width == heddle_sp_pkg::Bits16 ? {{48{command_i.is_signed && raw[15]}}, raw[15:0]}
+                      : command_i.width == heddle_sp_pkg::Bits32 ? {{32{command_i.is_signed && raw[31]}}, raw[31:0]} : raw;
+    end else begin : gen_addend
+      logic unused_high;
+      assign unused_high = ^raw[63:32];
+    end
+  end
 
   logic [31:0] a, b, c;
   logic product_zero, product_infinite, product_sign;
 
   always_comb begin
-    a = modified(a_i[31:0], command_i.negate[0], command_i.absolute[0]);
-    b = modified(b_i[31:0], command_i.negate[1], command_i.absolute[1]);
-    c = modified(c_i[31:0], command_i.negate[2], command_i.absolute[2]);
+    a = gen_operand[0].modified;
+    b = gen_operand[1].modified;
+    c = gen_operand[2].modified;
     if (op == heddle_sp_pkg::OpFloatAdd) {b, c} = {1'b0, heddle_sp_pkg::One, b};
     // Adding a zero of the product's own sign changes nothing in any rounding mode.
     if (op == heddle_sp_pkg::OpFloatMultiply) c = {a[31] ^ b[31], 31'b0};
-
-    if (is_sum) {a_o, b_o, c_o} = {significand(a[30:0]), significand(b[30:0]), significand(c[30:0])};
-    else if (op >= heddle_sp_pkg::OpFloatCompare) {a_o, b_o, c_o} = {32'b0, a, 32'b0, b, c_i};
-    else {a_o, b_o, c_o} = {extended(a_i), extended(b_i), c_i};
   end
+
+  for (genvar n = 0; n < 3; n++) begin : gen_term
+    logic [30:0] magnitude;
+    logic [63:0] significand;
+    logic [9:0] exponent;
+    logic [7:0] field;
+
+    assign magnitude = n == 0 ? a[30:0] : n == 1 ? b[30:0] : c[30:0];
+    assign field = magnitude[30:23];
+    assign significand = {40'b0, field != '0, magnitude[22:0]};
+    assign exponent = {2'b0, field[7:1], field[0] || field == '0};
+  end
+
+  assign a_o = is_sum ? gen_term[0].significand : op >= heddle_sp_pkg::OpFloatCompare ? 64'(a) : gen_operand[0].gen_integer.extended;
+  assign b_o = is_sum ? gen_term[1].significand : op >= heddle_sp_pkg::OpFloatCompare ? 64'(b) : gen_operand[1].gen_integer.extended;
+  assign c_o = is_sum ? gen_term[2].significand : c_i;
 
   logic to_word, wraps;
   assign to_word = command_i.mode[heddle_sp_pkg::ModeWord];
@@ -67,8 +78,8 @@ module heddle_sp_prepare (
   assign product_zero = a[30:0] == '0 || b[30:0] == '0;
   assign product_infinite = a[30:0] == Infinity || b[30:0] == Infinity;
   assign product_sign = a[31] ^ b[31];
-  assign product_top_o = product_zero ? '0 : exponent(a[30:23]) + exponent(b[30:23]);
-  assign addend_top_o = exponent(c[30:23]) + WindowBias;
+  assign product_top_o = product_zero ? '0 : gen_term[0].exponent + gen_term[1].exponent;
+  assign addend_top_o = gen_term[2].exponent + WindowBias;
   assign subtracts_o = product_sign != c[31];
 
   logic is_wide_product;

@@ -11,6 +11,7 @@ module heddle_scheduler #(
   parameter  int unsigned QueuePlaces     = 4,
   parameter  int unsigned Pipes           = 8,
   parameter  int unsigned SpPipes         = 4,
+  parameter  logic        Placeholders    = 1'b0,
   localparam int unsigned Kinds           = heddle_scheduler_pkg::PipeKinds,
   localparam int unsigned SlotBits        = heddle_pkg::index_bits(Slots),
   localparam int unsigned EntryBits       = heddle_pkg::index_bits(Entries),
@@ -79,14 +80,15 @@ module heddle_scheduler #(
 
   // ---- The warps. Each makes its plan while the policy is still choosing.
 
-  logic [Slots-1:0] fresh, hopeful, ready, counting;
+  logic [Slots-1:0] fresh, hopeful, ready, counting, placeholders, issued_unready, written_unasked;
   logic [Slots*PlanBits-1:0] plans;
   logic [Slots*TimeBits-1:0] times;
   logic [Slots*BoardBits-1:0] boards;
+  logic [BoardBits-1:0] slot_boards[Slots];
   logic [Slots*2*Entries-1:0] slot_places;
   logic [Slots*Entries-1:0] slot_pending;
-  logic [SlotBits-1:0] last, other;
-  logic may_issue, queue_room, again, another;
+  logic [SlotBits-1:0] last, fresh_slot, other;
+  logic may_issue, queue_room, again, another, exchanges;
 
   // Of the warp that issued in the last cycle, which is `fresh`.
   logic [IssueWidth*HoldBits-1:0] fresh_holds_q;
@@ -123,7 +125,7 @@ module heddle_scheduler #(
       .clk_i,
       .rst_ni(rst_ni && Exists),
       .admit_i(admit_i[i]), .first_resource_i, .first_hold_i, .first_keep_i, .first_writes_i,
-      .issued_i((again ? fresh[i] : another && other == SlotBits'(i)) && !(beaten_i && shares[0])),
+      .issued_i((again ? fresh[i] : (another || placeholders != '0) && other == SlotBits'(i)) && !(beaten_i && shares[0])),
       .pair_issued_i(pairs && (!fresh[i] || fresh_is_clear[Last]) && !(beaten_i && shares[1])),
       .next_count_i, .next_delay_i, .next_resource_i,
       .first_results_i(first_results), .next_results_i(next_results),
@@ -131,7 +133,7 @@ module heddle_scheduler #(
       .wake_i(wake_i[i]), .write_back_i(write_back_i[Entries*i+:Entries]),
       .fresh_o(fresh[i]), .ready_o(slot_ready), .resource_o(resources), .places_o(places),
       .pending_o(slot_pending[Entries*i+:Entries]), .hold_o(holds), .keep_o(keeps), .writes_o(writes), .runs_o(runs),
-      .retired_o(retired_o[i]), .counting_o(counting[i])
+      .retired_o(retired_o[i]), .counting_o(counting[i]), .breaches_o({issued_unready[i], written_unasked[i]})
     );
 
     heddle_resource_finder #(.Pipes(Pipes), .SpPipes(SpPipes)) u_first (
@@ -163,28 +165,47 @@ module heddle_scheduler #(
     assign claims = (first_pipe | (pairs ? pipes[Pipes*Last+:Pipes] : '0)) & shared_i;
     assign plans[PlanBits*i+:PlanBits] = {pipes, claims, shares, queues, multiplies, pairs};
     assign times[TimeBits*i+:TimeBits] = {holds, keeps};
-    assign boards[BoardBits*i+:BoardBits] = {runs, writes, places};
+    assign slot_boards[i] = {runs, writes, places};
     assign slot_places[2*Entries*i+:2*Entries] = places;
     assign ready[i] = slot_ready[0];
+    assign placeholders[i] = Placeholders && slot_ready[0] && resources[ResourceBits-1:0] == heddle_scheduler_pkg::ResourcePlaceholder;
     assign hopeful[i] = may_issue && slot_ready[0] && available[0];
+  end
+
+  always_comb begin
+    boards = 'x;
+    if ((hopeful | placeholders) != '0) for (int i = 0; i < Slots; i++) boards[BoardBits*i+:BoardBits] = slot_boards[i];
   end
 
   // ---- The choice. The fresh warp's operands are still being checked, so the policy is asked whether it would go
   // again, and which other would go in its place.
 
-  logic [SlotBits-1:0] favourite;
+  logic [SlotBits-1:0] favourite, picked;
   logic [Slots*Slots-1:0] older;
 
   heddle_warp_picker #(.Slots(Slots), .Policy(Policy), .GroupSize(GroupSize)) u_favourite (
     .eligible_i(hopeful), .last_i(last), .older_i(older), .slot_o(favourite)
   );
   heddle_warp_picker #(.Slots(Slots), .Policy(Policy), .GroupSize(GroupSize)) u_other (
-    .eligible_i(hopeful & ~fresh), .last_i(last), .older_i(older), .slot_o(other)
+    .eligible_i(hopeful & ~fresh), .last_i(last), .older_i(older), .slot_o(picked)
   );
 
   assign another = (hopeful & ~fresh) != '0;
-  assign again = (hopeful & fresh) != '0 && (favourite == last || !another) && fresh_is_clear[0];
-  assign issue_slot_o = again ? last : other;
+  assign again = (hopeful & fresh) != '0 && (favourite == fresh_slot || !another) && fresh_is_clear[0];
+  assign issue_slot_o = again ? fresh_slot : other;
+  assign exchanges = !again && !another && placeholders != '0;
+
+  if (Placeholders) begin : gen_placeholders
+    logic [Slots-1:0] lowest;
+    logic [SlotBits-1:0] lowest_slot;
+
+    heddle_lowest_set #(.Count(Slots)) u_lowest (.bits_i(placeholders), .lowest_o(lowest));
+    heddle_encoder #(.Count(Slots)) u_slot (.one_hot_i(lowest), .index_o(lowest_slot));
+    assign other = another ? picked : lowest_slot;
+    always_ff @(posedge clk_i) fresh_slot <= issue_slot_o;
+  end else begin : gen_no_placeholders
+    assign {other, fresh_slot} = {picked, last};
+  end
 
   plan_t fresh_plan, other_plan, plan;
   logic [TimeBits-1:0] other_times;
@@ -195,10 +216,10 @@ module heddle_scheduler #(
   logic [IssueWidth*KeepBits-1:0] chosen_keeps;
   logic [WriteBits-1:0] chosen_writes;
 
-  heddle_multiplexer #(.Count(Slots), .Width(PlanBits)) u_fresh_plan (.index_i(last), .data_i(plans), .data_o(fresh_plan));
+  heddle_multiplexer #(.Count(Slots), .Width(PlanBits)) u_fresh_plan (.index_i(fresh_slot), .data_i(plans), .data_o(fresh_plan));
   heddle_multiplexer #(.Count(Slots), .Width(PlanBits)) u_other_plan (.index_i(other), .data_i(plans), .data_o(other_plan));
-  heddle_multiplexer #(.Count(Slots), .Width(2 * Entries)) u_places (.index_i(last), .data_i(slot_places), .data_o(fresh_places));
-  heddle_multiplexer #(.Count(Slots), .Width(Entries)) u_pending (.index_i(last), .data_i(slot_pending), .data_o(fresh_pending));
+  heddle_multiplexer #(.Count(Slots), .Width(2 * Entries)) u_places (.index_i(fresh_slot), .data_i(slot_places), .data_o(fresh_places));
+  heddle_multiplexer #(.Count(Slots), .Width(Entries)) u_pending (.index_i(fresh_slot), .data_i(slot_pending), .data_o(fresh_pending));
   heddle_multiplexer #(.Count(Slots), .Width(TimeBits)) u_other_times (.index_i(other), .data_i(times), .data_o(other_times));
 
   // The wide choices are mapped apart, so that their buffers do not delay the news on its way back to the warps.
@@ -214,7 +235,7 @@ module heddle_scheduler #(
   assign {holds_o, chosen_keeps} = again ? {fresh_holds_q, fresh_keeps_q} : other_times;
 
   heddle_hazard_check #(.IssueWidth(IssueWidth), .Entries(Entries)) u_hazards (
-    .clk_i, .chosen_i(hopeful != '0), .runs_i(chosen_runs),
+    .clk_i, .chosen_i((hopeful | placeholders) != '0), .runs_i(chosen_runs),
     .issuing_writes_i(chosen_writes), .issuing_places_i(chosen_places),
     .pair_i(IssueWidth > 1 && next_count_i[1]), .reads_i(next_reads_i), .writes_i(next_writes_i),
     .pending_i(fresh_pending), .clear_o(fresh_is_clear), .writes_o(fresh_writes), .runs_o(fresh_runs), .meets_o(fresh_meets)
@@ -231,7 +252,7 @@ module heddle_scheduler #(
   assign pairs = plan.pairs && (!again || fresh_is_clear[Last]);
   assign first_goes = (again || another) && !(beaten_i && plan.shares[0]);
   assign second_goes = first_goes && pairs && !(beaten_i && plan.shares[1]);
-  assign issue_count_o = {second_goes, first_goes && !second_goes};
+  assign issue_count_o = {second_goes, (first_goes && !second_goes) || exchanges};
 
   assign second_o = pairs ? pipes[Pipes*Last+:Pipes] : '0;
   assign wanted_o = again ? (fresh_is_clear[Last] || fresh_plan.shares[0] ? fresh_plan.claims : '0)
@@ -263,6 +284,13 @@ module heddle_scheduler #(
   assign unused_claims = ^plan.claims;
 
   assign idle_o = may_issue && (ready | counting | retired_o) == '0 && fresh == '0;
+
+`ifndef SYNTHESIS
+  OnlyReadyWarpsIssue : assert property (@(posedge clk_i) disable iff (!rst_ni) issued_unready == '0)
+    else $error("a warp issued that was not ready");
+  OnlyPendingResultsCome : assert property (@(posedge clk_i) disable iff (!rst_ni) written_unasked == '0)
+    else $error("an entry was written back that was not pending");
+`endif
 
 `ifdef FORMAL
   // The warps that could issue have been admitted, and so are in some order of age.

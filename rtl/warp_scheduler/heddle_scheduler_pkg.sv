@@ -26,6 +26,7 @@ package heddle_scheduler_pkg;
   localparam logic [ResourceBits-1:0] ResourceMultiplier = 6;  // An SP pipe whose multiplier is free too.
   localparam logic [ResourceBits-1:0] ResourceMemory = 7;  // A place in the load/store queue.
   localparam logic [ResourceBits-1:0] ResourceNone = 8;
+  localparam logic [ResourceBits-1:0] ResourcePlaceholder = 9;  // See heddle_warp_scheduler.
 
   // The issue policies.
   localparam int unsigned LooseRoundRobin = 0;

@@ -20,6 +20,9 @@ module heddle_warp_scheduler #(
   parameter  int unsigned Fp64Pipes       = 1,
   parameter  int unsigned TensorPipes     = 2,
   parameter  int unsigned UniformPipes    = 0,
+  // An offer may stand for one that is not known yet. In a cycle without an issue the lowest that is awake seems to issue,
+  // and so gets its next offer, but counts for neither the policy nor the interval.
+  parameter  logic        Placeholders    = 1'b0,
 
   localparam int unsigned Pipes        = SpPipes + IntPipes + SfuPipes + Fp64Pipes + TensorPipes + UniformPipes,
   localparam int unsigned PipeBits     = heddle_pkg::index_bits(Pipes),
@@ -141,7 +144,7 @@ module heddle_warp_scheduler #(
 
     heddle_scheduler #(
       .Slots(Slots), .Warps(Own), .Entries(Entries), .IssueWidth(IssueWidth), .IssueInterval(IssueInterval),
-      .Policy(Policy), .GroupSize(GroupSize), .QueuePlaces(QueuePlaces), .Pipes(Pipes), .SpPipes(SpPipes)
+      .Policy(Policy), .GroupSize(GroupSize), .QueuePlaces(QueuePlaces), .Pipes(Pipes), .SpPipes(SpPipes), .Placeholders(Placeholders)
     ) u_scheduler (
       .clk_i, .rst_ni, .admit_i(admit), .first_resource_i, .first_hold_i, .first_keep_i, .first_writes_i,
       .wake_i(wake), .write_back_i(write_back), .retired_o(retired),

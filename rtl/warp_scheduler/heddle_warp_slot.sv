@@ -48,7 +48,8 @@ module heddle_warp_slot #(
   output logic [2*Entries-1:0]               places_o,  // For each of the writes, the entry that it would take.
   output logic [Entries*RunBits-1:0]         runs_o,
   output logic                               retired_o,
-  output logic                               counting_o
+  output logic                               counting_o,
+  output logic [1:0]                         breaches_o  // {it issues though it is not ready, it gets a result that it lacks}
 );
   logic [IssueWidth*Entries-1:0] meets_d, meets_q;
   logic [DelayBits-1:0] delay_q;  // At 1 the offer stands; at 0 it waits for wake_i.
@@ -85,8 +86,8 @@ module heddle_warp_slot #(
     {frees, returns} = '0;
     for (int e = 0; e < Entries; e++) begin
       frees = frees | {frees[2:0], 1'b1} & {4{free[e]}};
-      returns = returns | {returns[0], 1'b1} & {2{write_back_i[e]}};
     end
+    if (write_back_i != '0) for (int e = 0; e < Entries; e++) returns = returns | {returns[0], 1'b1} & {2{write_back_i[e]}};
   end
   assign after_first = writes_q[0] ? frees >> 1 : frees;
   assign {unused_after, after_issue} = writes_q[1] && takes_both ? after_first >> 1 : after_first;
@@ -134,15 +135,9 @@ module heddle_warp_slot #(
     if (admit_i) {hold_o[HoldBits-1:0], keep_o[KeepBits-1:0]} <= {first_hold_i, first_keep_i};
   end
 
+  assign breaches_o = {issued_i && !ready_o[0], (write_back_i & free & ~(issued_i ? taken : '0)) != '0};
+
   heddle_warp_operands #(.Entries(Entries)) u_operands (
     .clk_i, .admit_i, .first_writes_i, .fresh_i(fresh_o), .writes_i, .runs_i, .writes_o, .runs_o
   );
-
-`ifndef SYNTHESIS
-  OnlyReadyWarpsIssue : assert property (@(posedge clk_i) disable iff (!rst_ni) issued_i |-> ready_o[0])
-    else $error("a warp issued that was not ready");
-  OnlyPendingResultsCome : assert property (@(posedge clk_i) disable iff (!rst_ni)
-      (write_back_i & free & ~(issued_i ? taken : '0)) == '0)
-    else $error("an entry was written back that was not pending");
-`endif
 endmodule

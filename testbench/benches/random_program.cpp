@@ -95,6 +95,8 @@ constexpr std::array kStatements{
     "ld.acquire.gpu.global.b32 $r, [g+$W];", "atom.global.$a $r, [g+$W], $r;", "atom.shared.$a $r, [s+$W], $r;",
     "ld.global.b64 w, [g+8]; selp.b64 w, w, 5, $q; atom.global.cas.b64 $d, [g+8], w, $d;",
     "ld.shared.b32 a, [s+4]; selp.b32 a, a, 5, $q; atom.shared.cas.b32 $r, [s+4], a, $r;",
+    "atom.shared.$A $d, [s+$X], $d;", "atom.shared.add.f32 $f, [s+$W], $f;",
+    "ld.shared.b64 w, [s+8]; selp.b64 w, w, 5, $q; atom.shared.cas.b64 $d, [s+8], w, $d;",
     "red.global.add.u32 [g+4], $r; ld.global.b32 $r, [g+4];",
     // Each lane in a space of its own.
     "cvt.u64.u32 w, s; cvta.shared.u64 w, w; cvt.u64.u32 v, l; cvta.local.u64 v, v; selp.b64 w, w, v, $q; "
@@ -147,6 +149,7 @@ const std::map<char, std::vector<std::string>> kChoices{
     {'L', {"", ".ca", ".cg", ".nc"}},
     {'S', {"0", "1", "2", "17", "32"}},
     {'s', {"%laneid", "%lanemask_eq", "%lanemask_lt", "%lanemask_le", "%lanemask_gt", "%lanemask_ge"}},
+    {'A', {"add.u64", "min.s64", "max.u64", "and.b64", "or.b64", "xor.b64", "exch.b64"}},
     {'a', {"add.u32", "min.s32", "max.u32", "and.b32", "or.b32", "xor.b32", "inc.u32", "dec.u32", "exch.b32"}}};
 
 /// The statement with each word that its first such letter can stand for.

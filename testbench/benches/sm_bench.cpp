@@ -19,8 +19,8 @@ struct Job {
   static constexpr uint64_t kBuffer = 0x7f00'0000'0000;
   static constexpr uint64_t kConstants = 0x7e00'0000'0000;
 
-  /// Both copies of a job come from one seed.
-  Job(const std::string& text, uint64_t seed, const Config& config) {
+  /// Both copies of a job come from one seed. Unless `threads` is given, that chooses a block's shape too.
+  Job(const std::string& text, uint64_t seed, const Config& config, unsigned threads = 0) {
     Random random(seed);
     const isa::Module module({{"random.ptx", text}});
     const isa::Target target{
@@ -29,7 +29,9 @@ struct Job {
         module.lower("random", {{kConstants}, kConstants, RandomProgram::kConstantBytes}, target).program;
     const isa::LaunchShape shape{
         .grid = random.one_of<isa::Dim3>({{1}, {3}, {2, 2}, {1, 2, 3}}),
-        .block = random.one_of<isa::Dim3>({{32}, {40}, {24, 4}, {5, 3, 7}, {RandomProgram::kMostThreads}}),
+        .block = threads != 0
+                     ? isa::Dim3{threads}
+                     : random.one_of<isa::Dim3>({{32}, {40}, {24, 4}, {5, 3, 7}, {RandomProgram::kMostThreads}}),
         .stack_bytes = 512};
     buffer.resize(RandomProgram::kInputBytes + RandomProgram::kSumBytes +
                   RandomProgram::kThreadBytes * shape.grid.volume() * shape.block.volume());
@@ -99,14 +101,14 @@ class Driver final : public sc_core::sc_module {
   }
 
   /// Adds to the counts of what has been covered.
-  void check(const std::string& text) {
+  void check(const std::string& text, unsigned threads = 0) {
     const uint64_t seed = trial_.random.bits();
-    Job expected(text, seed, trial_.config);
+    Job expected(text, seed, trial_.config, threads);
     {
       const isa::DefaultFloatEnvironment environment;
       for (isa::FunctionalRun run(*expected.launch.grid, 1); !run.advance(1'000'000);) continue;
     }
-    Job job(text, seed, trial_.config);
+    Job job(text, seed, trial_.config, threads);
     if (const std::optional<isa::Fault> fault = launch(job))
       throw Mismatch(fmt::format("a sound kernel faulted: {}", fault->what()), now_);
     const auto [model, rtl] = std::ranges::mismatch(expected.buffer, job.buffer);
@@ -116,7 +118,7 @@ class Driver final : public sc_core::sc_module {
     const model::Counters& counters = job.launch.record.counters;
     Trial::check("the sum of issues and stalls",
                  std::accumulate(counters.stalls.begin(), counters.stalls.end(), counters.warp_instructions),
-                 counters.warp_cycles);
+                 counters.warp_cycles + counters.dual_issues);
     covered += counters;
   }
 
@@ -184,10 +186,64 @@ void random_programs(Trial& trial) {
       {"atomics", covered.global_atomic_requests},
       {"cycles at barriers", covered.stalls[static_cast<size_t>(model::Stall::kBarrier)]}};
   if (trial.config.l1_bytes != 0) events["L1 hits"] = covered.l1_hit_sectors;
+  if (trial.config.issue_width > 1) events["pairs"] = covered.dual_issues;
   for (const auto& [name, count] : events) {
     Trial::check(fmt::format("whether there were {}", name), count != 0, 1);
     trial.remark += fmt::format("{}{} {}", trial.remark.empty() ? "" : ", ", count, name);
   }
+}
+
+/// What random kernels seldom come to. No seed changes what these are there for.
+void corners(Trial& trial) {
+  Driver driver("bench", trial);
+  Trial::elaborate();
+  const auto times = [](unsigned count, const std::string& text) {
+    std::string all;
+    while (count-- != 0) all += text;
+    return all;
+  };
+  const std::string kept = "st.volatile.shared.v4.b32 [s], {r0, r1, r2, r3};";
+  const std::string sums = "add.u32 r4, r4, t; xor.b32 r5, r5, t; add.u32 i0, t, r5; add.u32 i1, t, r4;";
+  const std::vector<std::pair<std::string, unsigned>> kernels{
+      // The lanes that a block lacks would vote yes.
+      {"setp.gt.u32 q, t, 5; bar.red.popc.u32 r0, 1, !q; setp.lt.u32 q, t, 3; bar.red.popc.u32 r1, 1, q; "
+       "bar.red.or.pred p0, 1, !q;",
+       40},
+      // One result of bar.red waits for the registers, behind loads, when its warp could come to the next.
+      {times(4,
+             "ld.volatile.shared.v4.b32 {r2, r3, r4, r5}, [s]; ld.volatile.shared.v2.b64 {d0, d1}, [s+16]; "
+             "bar.red.popc.u32 r0, 1, p0; bar.red.popc.u32 r1, 2, p1; xor.b32 r2, r2, r4; " +
+                 kept),
+       128},
+      // A lane's wide loads take the banks no longer than the result bus, which also waits for the SP.
+      {"and.b32 a, t, 31; setp.eq.u32 q, a, 0;" +
+           times(16,
+                 "@q ld.volatile.shared.v4.b32 {r0, r1, r2, r3}, [s]; @q ld.volatile.shared.v2.b64 {d0, d1}, [s+16];" +
+                     sums + "add.u32 r4, r4, i0; xor.b32 r5, r5, i1;"),
+       128},
+      // Hits on local lines that wait, behind a miss, to be filled: by a load, a whole store and part of one.
+      {times(2,
+             "ld.volatile.global.b32 i0, [g+4]; and.b32 b, t, 0x100; add.u32 b, b, l; st.volatile.local.b32 [b], r0; "
+             "ld.volatile.local.b32 r1, [b]; @p0 st.volatile.local.b8 [b+1], r2; ld.volatile.local.b32 r3, [b]; "
+             "add.u32 r0, r3, i0;" +
+                 kept),
+       128},
+      // Lanes of two loads come by turns.
+      {times(4,
+             "mul.lo.u32 a, t, 33; and.b32 a, a, 511; mad.wide.u32 w, a, 16, base; ld.global.cg.v2.b64 {d0, d1}, [w]; "
+             "ld.global.v4.b32 {r0, r1, r2, r3}, [w]; st.volatile.shared.v2.b64 [s+16], {d0, d1};" +
+                 kept),
+       96},
+      // Matrices need whole warps.
+      {"ldmatrix.sync.aligned.m8n8.x4.shared.b16 {r0, r1, r2, r3}, [s]; "
+       "ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {r4, r5}, [s+16]; and.b32 r4, r4, 0x3bff3bff; "
+       "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {f0, f1, f2, a}, {r0, r1, r2, r3}, {r4, r5}, {f2, f0, f1, "
+       "t}; "
+       "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {r0, r1}, {r2}, {r3}, {r4, a}; "
+       "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {f0, f1, r4, r5}, {r0, r1}, {r2}, {f2, f2, f0, f1}; "
+       "mov.b64 x, d0; mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {d0, d1}, {x}, {d1}, {d1, x}; bar.sync 0;",
+       64}};
+  for (const auto& [body, threads] : kernels) driver.check(RandomProgram::around(trial.random, body), threads);
 }
 
 /// What PTX's memory model asks of an SM shows only to other SMs, so this counts the requests that leave it.
@@ -217,9 +273,11 @@ void memory_order(Trial& trial) {
   }
 }
 
-/// Each ends its launch as the executor says, and the SM runs a sound kernel after its reset.
+/// Each ends its launch as the executor says, and the SM runs a sound kernel after its reset. The RTL is alone here, or
+/// the executor would find each fault first.
 void faults(Trial& trial) {
   using enum isa::FaultKind;
+  trial.kind.plan.mode = Mode::kRtl;
   Driver driver("bench", trial);
   Trial::elaborate();
   const std::map<std::string, isa::FaultKind> kernels{
@@ -234,7 +292,9 @@ void faults(Trial& trial) {
       {"{ any: .callprototype (.reg .b32 _) _ (.reg .b32 _, .reg .b32 _); call (r0), g, (r1, r2), any; }", kInvalidPc},
       {"ld.global.b32 r0, [g+2];", kMisalignedAddress},
       {"st.shared.b32 [s+4352], r0;", kIllegalAddress},
-      {"cvt.u64.u32 w, s; cvta.shared.u64 w, w; selp.b64 w, w, g, p2; atom.add.f32 f0, [w], f1;", kBadPolicy}};
+      {"cvt.u64.u32 w, s; cvta.shared.u64 w, w; selp.b64 w, w, g, p2; atom.add.f64 x, [w], 0d3ff0000000000000; mov.b64 "
+       "d0, x;",
+       kBadPolicy}};
   for (const auto& [body, kind] : kernels) {
     Job job(RandomProgram::around(trial.random, body), trial.random.bits(), trial.config);
     const std::optional<isa::Fault> fault = driver.launch(job);
@@ -248,15 +308,17 @@ void faults(Trial& trial) {
 
 Bench sm_bench() {
   // Narrow pipes, which are quick to build, and caches and queues so small that they are often full.
-  return {.setups = {{"gtx480",
-                      {"sm.sp_lanes=8", "sm.sfu_lanes=2", "sm.max_threads=512", "launch.max_threads_per_block=256",
-                       "sm.max_blocks=4", "sm.register_file.banks=4", "sm.operand_collectors=2", "sm.pending_results=4",
-                       "sm.lsu.queue=2", "sm.l1.bytes=2048", "sm.l1.outstanding_misses=32", "sm.l1.latency=24",
+  return {.setups = {{"gtx460",
+                      {"sm.sp_lanes=12", "sm.cold_start_latency=0", "sm.block_start_latency=12", "sm.sfu_lanes=2",
+                       "sm.max_threads=512", "launch.max_threads_per_block=256", "sm.max_blocks=4",
+                       "sm.register_file.banks=4", "sm.operand_collectors=1", "sm.pending_results=4", "sm.lsu.queue=2",
+                       "sm.l1.bytes=2048", "sm.l1.outstanding_misses=32", "sm.l1.latency=24",
                        "sm.instruction_cache.bytes=1024", "sm.constant_cache.bytes=256"}}},
-          .scenarios = {{"every_statement", whole_sm_bench::every_statement},
-                        {"random_programs", whole_sm_bench::random_programs},
-                        {"memory_order", whole_sm_bench::memory_order},
-                        {"faults", whole_sm_bench::faults}}};
+          .scenarios = {{"memory_order", whole_sm_bench::memory_order},
+                        {"corners", whole_sm_bench::corners},
+                        {"faults", whole_sm_bench::faults},
+                        {"every_statement", whole_sm_bench::every_statement},
+                        {"random_programs", whole_sm_bench::random_programs}}};
 }
 
 }  // namespace heddle::testbench

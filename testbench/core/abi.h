@@ -29,6 +29,9 @@ class Model {
   virtual const char* clock() = 0;
   /// The same, recording both halves at these times. Needs trace().
   virtual const char* clock_traced(unsigned long long low, unsigned long long high) = 0;
+  /// Keeps a copy of every signal and memory, for has_changed() to compare with.
+  virtual void remember() = 0;
+  virtual bool has_changed() = 0;
   /// Only in a library built for waves. Sends the declarations at once.
   virtual void trace(WaveSink sink, void* receiver) = 0;
   /// Only in a library built for coverage.

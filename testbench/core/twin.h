@@ -49,6 +49,12 @@ class Twin {
       report_stop(now, stopped);
     }
   }
+  /// The same, and whether it changed nothing at all. Then no later edge will, while the inputs stay as they are.
+  [[nodiscard]] bool clock_is_in_vain(Cycle now) {
+    model_->remember();
+    clock(now);
+    return !model_->has_changed();
+  }
   [[nodiscard]] bool idle() const { return idle_.get() != 0; }
 
   [[nodiscard]] bool lockstep() const { return kind_.plan.mode == Mode::kLockstep; }

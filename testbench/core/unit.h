@@ -29,6 +29,11 @@ struct Unit {
   bool in_each_sm = true;
   /// It holds the others, so `all` leaves it out. Its lockstep compares instructions, not ports.
   bool is_whole_sm = false;
+  /// Those of its modules whose many instances should share their compiled code, which then stays in the host's caches.
+  /// They can only if they call no function and assert nothing.
+  std::vector<std::string_view> repeated_modules{};
+  /// Its runs are long enough to repay the compiler's -O2; those of its bench are not.
+  bool runs_long = false;
 };
 
 /// In the order of units.def.

@@ -21,7 +21,7 @@ using Words = std::vector<std::string>;
 
 /// The same for every object, so that all can share one precompiled header.
 constexpr std::string_view kCompilerFlags =
-    "-std=gnu++17 -O1 -fPIC -fvisibility=hidden -w -DVL_USER_STOP -DVL_USER_FINISH -DVL_USER_FATAL "
+    "-std=gnu++17 -O1 -fPIC -fno-plt -fvisibility=hidden -w -DVL_USER_STOP -DVL_USER_FINISH -DVL_USER_FATAL "
     "-DVL_PRINTF=heddle_printf -DVL_TIME_CONTEXT";
 constexpr std::string_view kPrelude = "int heddle_printf(const char* format, ...);\n#include \"verilated.h\"\n";
 
@@ -108,8 +108,19 @@ Words verilator_options(const testbench::Unit& unit, const testbench::Parameters
   return options;
 }
 
+/// Verilator merges the code of instances only if each reads its own copy of its inputs. The patterns leave out clk_i.
+std::string configuration_for(const testbench::Unit& unit) {
+  std::string text = "`verilator_config\n";
+  for (const std::string_view module : unit.repeated_modules) {
+    text += fmt::format("no_inline -module \"heddle_{}\"\n", module);
+    for (const char* inputs : {"?_i", "??_i", "????*_i", "rst_ni"})
+      text += fmt::format("public_flat_rd -module \"heddle_{}\" -var \"{}\"\n", module, inputs);
+  }
+  return text;
+}
+
 /// Makes one translation unit of all that Verilator wrote, and links it.
-void compile_twin(Build& build, const Tool& tool, const fs::path& generated, const Features& features) {
+void compile_twin(Build& build, const Tool& tool, const fs::path& generated, const Features& features, const char* optimisation) {
   const std::string classes = program::read_file(generated / "Vtwin_classes.mk");
   const Words root = make_variable(program::read_file(generated / "Vtwin.mk"), "VERILATOR_ROOT");
   if (root.empty()) throw std::runtime_error("this Verilator's makefiles do not say where it is installed");
@@ -121,12 +132,19 @@ void compile_twin(Build& build, const Tool& tool, const fs::path& generated, con
   if (features.waves) code += "#define HEDDLE_WAVES\n";
   if (features.coverage) code += "#define HEDDLE_COVERAGE\n";
   code += "#include \"shim.cpp.in\"\n";
-  for (const char* list : {"VM_CLASSES_FAST", "VM_SUPPORT_FAST", "VM_CLASSES_SLOW", "VM_SUPPORT_SLOW"}) {
-    for (const std::string& name : make_variable(classes, list)) code += fmt::format("#include \"{}.cpp\"\n", name);
-  }
+  const auto include = [&](const std::string& speed) {
+    for (const std::string& name :
+         make_variable(classes, "VM_CLASSES_" + speed) + make_variable(classes, "VM_SUPPORT_" + speed))
+      code += fmt::format("#include \"{}.cpp\"\n", name);
+  };
+  // Half of the code runs only once.
+  code += "#pragma GCC push_options\n#pragma GCC optimize(\"O0\")\n";
+  include("SLOW");
+  code += "#pragma GCC pop_options\n#include \"wide_ops.h.in\"\n";
+  include("FAST");
   program::write_file(generated / "twin.cpp", code);
 
-  Words arguments = {generated / "twin.cpp",    "-shared", "-pthread", "-Wl,-z,defs", "-s", "-o",
+  Words arguments = {generated / "twin.cpp", optimisation,    "-shared", "-pthread", "-Wl,-z,defs", "-s", "-o",
                      build.folder() / "twin.so"};
   for (const std::string& name : make_variable(classes, "VM_GLOBAL_FAST") + make_variable(classes, "VM_GLOBAL_SLOW")) {
     arguments.push_back(compiler.runtime_object(name));
@@ -145,6 +163,8 @@ TwinLibrary verilate(const testbench::Unit& unit, const testbench::Parameters& p
 
   std::string recipe =
       fmt::format("{}\n{}\n{}\n{}\n", verilator.path.string(), compiler.path.string(), kCompilerFlags, kPrelude);
+  const char* const optimisation = unit.runs_long && !features.coverage ? "-O2" : "-O1";
+  recipe += configuration_for(unit) + optimisation;
   for (const std::string& option : options) recipe += option + '\n';
   for (const SourceFile& file : files) recipe += fmt::format("{} {}\n{}", file.name, file.text.size(), file.text);
   for (const testbench::EmbeddedFile& file : testbench::shim_files()) recipe += file.text;
@@ -155,15 +175,17 @@ TwinLibrary verilate(const testbench::Unit& unit, const testbench::Parameters& p
     build.ignore(work.path());
     const fs::path copies = work.path() / "rtl";
     const fs::path generated = work.path() / "generated";
-    const Build::Result result =
-        verilator.run(build, options + Words{"--Mdir", generated, "-I" + copies.string()} + lay_out(files, copies));
+    const fs::path configuration = work.path() / "twin.vlt";
+    program::write_file(configuration, configuration_for(unit));
+    const Build::Result result = verilator.run(
+        build, options + Words{"--Mdir", generated, "-I" + copies.string(), configuration} + lay_out(files, copies));
     const std::string messages = with_origins(result.messages, files, copies);
     if (!result.succeeded) {
       throw std::runtime_error(fmt::format("Verilator cannot build {}:\n{}", files.back().origin, messages));
     }
     // Newer versions print a report even when all is well.
     program::write_file(build.folder() / "warnings", messages.find("%Warning") != std::string::npos ? messages : "");
-    compile_twin(build, compiler, generated, features);
+    compile_twin(build, compiler, generated, features, optimisation);
   });
   return {entry.folder / "twin.so", program::read_file(entry.folder / "warnings")};
 }

@@ -15,7 +15,7 @@ struct EmbeddedFile {
 
 /// Those of rtl/.
 [[nodiscard]] std::span<const EmbeddedFile> rtl_files();
-/// abi.h and shim.cpp.in.
+/// abi.h, shim.cpp.in and wide_ops.h.in.
 [[nodiscard]] std::span<const EmbeddedFile> shim_files();
 /// The scripts and templates of testbench/flow.
 [[nodiscard]] std::span<const EmbeddedFile> flow_files();

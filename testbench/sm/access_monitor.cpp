@@ -5,6 +5,14 @@
 #include "isa/exec/handlers/addresses.h"
 
 namespace heddle::testbench::sm {
+namespace {
+
+/// That each lane moves.
+unsigned bytes_of(const model::InstructionTiming& timing) {
+  return timing.instruction->opcode == isa::Opcode::kLoadMatrix ? 16 : timing.op->bytes;
+}
+
+}  // namespace
 
 void AccessMonitor::step() {
   if (trace_.passes_valid.get() != 0) count_passes();
@@ -16,7 +24,7 @@ void AccessMonitor::check(const Access& seen) {
   const model::InstructionTiming& timing = sm_.instruction(seen.pc);
   const isa::Opcode opcode = timing.instruction->opcode;
   isa::Warp& warp = sm_.warp(seen.warp);
-  const unsigned bytes = timing.op->bytes;
+  const unsigned bytes = bytes_of(timing);
   if (bytes == 0)
     sm_.twin.violation(sm_.now, "an access is made that the instruction does not have", describe(warp, seen.pc));
   isa::MemoryAccess access{};
@@ -45,11 +53,11 @@ void AccessMonitor::count_passes() {
   const InBanks& access = in_banks_.front();
   const model::InstructionTiming& instruction = *access.instruction;
   model::Passes passes =
-      rule_({access.offsets, access.lanes, instruction.op->bytes, instruction.takes_turns}, sm_.config.banks);
+      rule_({access.offsets, access.lanes, bytes_of(instruction), instruction.takes_turns}, sm_.config.banks);
   passes.total = static_cast<unsigned>(trace_.passes.get());
   model::KernelRun::Share& share = sm_.share();
   if (passes.conflicts() != 0)
-    share.worst_conflict.note({access.offsets, access.lanes, instruction.op->bytes, passes.total, passes.conflicts()},
+    share.worst_conflict.note({access.offsets, access.lanes, bytes_of(instruction), passes.total, passes.conflicts()},
                               instruction.pc, *access.warp);
   model::Activity& activity = share.activity[instruction.pc];
   ++activity.shared_requests;

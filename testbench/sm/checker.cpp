@@ -16,6 +16,8 @@ isa::Operand register_numbered(uint64_t number) {
   return {static_cast<uint16_t>(number), isa::Operand::Kind::kRegister, 1};
 }
 
+bool is_load(isa::Opcode opcode) { return opcode == isa::Opcode::kLoad || opcode == isa::Opcode::kLoadMatrix; }
+
 /// What it gives is not the program's to say.
 bool is_trusted(const isa::Instruction& instruction) {
   const auto name = instruction.mode_as<isa::SpecialRegister>();
@@ -116,7 +118,7 @@ void Checker::dispatch(const Issued& issued) {
   for (const model::EntryRun run : timing.writes) require_written(issued.warp, run, "another instruction wrote them");
 
   Awaited awaited{warp.guarded_lanes(*timing.op), &timing, nullptr, is_trusted(*timing.instruction)};
-  if (opcode == isa::Opcode::kLoad || opcode == isa::Opcode::kStore || opcode == isa::Opcode::kAtomic) {
+  if (is_load(opcode) || opcode == isa::Opcode::kStore || opcode == isa::Opcode::kAtomic) {
     awaited.access = accesses_.emplace_back(begin_access(issued));
   } else if (awaited.trusted) {
     warp.skip();
@@ -134,9 +136,10 @@ std::shared_ptr<const Checker::Expected> Checker::begin_access(const Issued& iss
   isa::Warp& warp = reference(issued.warp);
   auto expected = std::make_shared<Expected>(
       Expected{{issued.warp, issued.instruction->pc, warp.guarded_lanes(op)}, next_access_++});
+  if (instruction.opcode == isa::Opcode::kLoadMatrix) expected->lanes &= model::low_bits(8 * op.words);
   for (const unsigned lane : model::Members(expected->lanes))
     expected->addresses[lane] = isa::lane_address(warp, op, lane);
-  expected->words = instruction.opcode == isa::Opcode::kLoad ? 0 : model::divide_up(op.bytes, 4);
+  expected->words = is_load(instruction.opcode) ? 0 : model::divide_up(op.bytes, 4);
   const bool swaps =
       instruction.opcode == isa::Opcode::kAtomic && instruction.mode_as<isa::AtomicOp>() == isa::AtomicOp::kCas;
   std::copy_n(warp.source(op, swaps ? 2 : 1), expected->words, expected->data.begin());

@@ -9,13 +9,13 @@
 namespace heddle::testbench::sm {
 namespace {
 
-constexpr unsigned kLineInstructions = 8;
-constexpr unsigned kConstantLineWords = 16;
 constexpr unsigned kSpaceShift = 22;  // In a word's address.
 /// As in heddle_sm_pkg.
 enum ConstantSpace : uint8_t { kConstants, kJumpTables, kParameters, kFunctions };
-/// Long enough for everyone who missed to have another turn, before a second miss can take the line away.
-constexpr Cycle kLeastFill = 12;
+/// Long enough for a warp that missed to have another turn, before a second miss can take the line away.
+constexpr Cycle kLeastFill = 6;
+// What the RTL itself takes of a miss.
+constexpr unsigned kAroundCode = 7, kAroundConstant = 5;
 
 }  // namespace
 
@@ -28,7 +28,7 @@ void CodePort::step() {
     due = kNever;
   };
   serve(
-      code_miss_, code_valid_, code_due_, [&] { return sm_.now + code_latency(code_line_.get()); },
+      code_miss_, code_valid_, code_due_, [&] { return code_arrival(code_line_.get()); },
       [&] { send_code(code_line_.get()); });
   serve(
       constant_miss_, constant_valid_, constant_due_, [&] { return constant_arrival(constant_line_.get()); },
@@ -38,15 +38,18 @@ void CodePort::step() {
       });
 }
 
-Cycle CodePort::code_latency(uint64_t line) {
+Cycle CodePort::code_arrival(uint64_t line) {
   const Config& config = sm_.config;
   const bool follows = line == std::exchange(last_line_, line) + 1;
-  const bool is_new = seen_lines_.insert(line).second;
   model::KernelRun::Share& share = sm_.share();
-  share.counters.instruction_cache_misses += is_new ? 0 : 1;
+  if (!seen_lines_.insert(line).second) {
+    ++share.counters.instruction_cache_misses;
+    return follows ? sm_.now : sm_.now + config.instruction_level2_latency;
+  }
   share.fetched = std::max(share.fetched, static_cast<uint32_t>((line + 1) * kLineInstructions));
-  if (seen_lines_.size() == 1) return config.cold_start_latency;
-  return is_new || follows ? kLineInstructions * config.fetch_interval : config.instruction_level2_latency;
+  const Cycle piece = Cycle{kLineInstructions} * config.fetch_interval;
+  const Cycle warm_at = launched_at_ + model::subtract_to(0, config.cold_start_latency, kAroundCode);
+  return seen_lines_.size() == 1 ? warm_at : warm_at + piece * seen_lines_.size();
 }
 
 void CodePort::send_code(uint64_t line) {
@@ -62,7 +65,7 @@ Cycle CodePort::constant_arrival(uint64_t line) {
   const uint64_t word = line * kConstantLineWords;
   if (word >> kSpaceShift != kConstants) return sm_.now;
   return sm_.share().constants.fetch(static_cast<uint32_t>(4 * word), sm_.now, sm_.run->constant_latency) +
-         model::subtract_to(0, sm_.config.constant_miss_latency, sm_.config.constant_latency);
+         model::subtract_to(0, sm_.config.constant_miss_latency, sm_.config.constant_latency + kAroundConstant);
 }
 
 uint32_t CodePort::constant_at(uint64_t word) const {

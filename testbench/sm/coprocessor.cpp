@@ -1,5 +1,7 @@
 #include "testbench/sm/coprocessor.h"
 
+#include <optional>
+
 #include "configs/derived.h"
 
 namespace heddle::testbench::sm {
@@ -20,13 +22,17 @@ void Coprocessor::step() {
 }
 
 void Coprocessor::load_sources(isa::Warp& warp, const isa::Instruction& instruction) const {
-  constexpr std::array<unsigned, 4> kFirstRows{0, 2, 4, 5};
+  using FirstRows = std::array<std::optional<unsigned>, 4>;
+  const FirstRows first_rows = instruction.opcode != isa::Opcode::kMma ? FirstRows{0, 2, 4, 5}
+                               : ahead_.get() != 0                     ? FirstRows{std::nullopt, std::nullopt, 0}
+                                                                       : FirstRows{0, 4};
   for (unsigned index = 0; index < instruction.src.size(); ++index) {
     const isa::Operand& source = instruction.src[index];
+    if (!first_rows[index]) continue;
     if (source.kind == isa::Operand::Kind::kPredicate && source.index != isa::kTruePredicate)
       warp.write_predicate(source, truths_.word(index) ^ (source.negate ? isa::kAllLanes : 0), isa::kAllLanes);
     for (unsigned word = 0; source.kind == isa::Operand::Kind::kRegister && word < source.words; ++word)
-      warp.write(source, word, row_of(rows_, kFirstRows[index] + word), isa::kAllLanes);
+      warp.write(source, word, row_of(rows_, *first_rows[index] + word), isa::kAllLanes);
   }
 }
 
@@ -38,6 +44,7 @@ void Coprocessor::execute() {
   isa::Warp& warp = sm_.warp(tag_.get() >> kWarpShift);
   const auto lanes = static_cast<isa::LaneMask>(lanes_.get());
   load_sources(warp, instruction);
+  if (ahead_.get() != 0) return;
   const isa::Path issued = std::exchange(warp.path(), {timing.pc + 1, lanes});
   if (lanes != 0) timing.op->execute(warp, *timing.op, lanes);
   warp.path() = issued;
@@ -48,7 +55,7 @@ void Coprocessor::execute() {
     return result.kind == isa::Operand::Kind::kPredicate && result.index != isa::kTruePredicate;
   });
   const unsigned words = instruction.dst[0].kind == isa::Operand::Kind::kRegister ? instruction.dst[0].words : 0;
-  const unsigned latency = instruction.opcode == isa::Opcode::kTexture ? sm_.config.l2_latency : timing.latency;
+  const unsigned latency = instruction.opcode == isa::Opcode::kTexture ? sm_.config.l2_latency : 0;
   for (unsigned step = 0; step < std::max<size_t>(words, predicates.size()); ++step) {
     results_.emplace(
         sm_.now + model::subtract_to(0, latency, kAround),

@@ -7,14 +7,16 @@
 
 namespace heddle::testbench::sm {
 
-/// Timing contract. It takes an instruction in any cycle, and has its results after the model's latency; those of a
-/// texture fetch after l2.latency. The SM's schedulers keep to the rate of FP64.
+/// Timing contract. It takes an instruction in any cycle, and has its results in the next; those of a texture fetch
+/// after l2.latency. The SM's schedulers keep to the rates and latencies of FP64 and mma.
 class Coprocessor {
  public:
   explicit Coprocessor(Residents& sm) : sm_(sm) {}
 
   void reset() { results_.clear(); }
   void step();
+  /// Whether this step has given the RTL anything.
+  [[nodiscard]] bool drives() const { return result_valid_.any(); }
 
  private:
   struct Result {
@@ -31,6 +33,7 @@ class Coprocessor {
   Residents& sm_;
   const Port room_ = sm_.twin.input("coprocessor_room_i");
   const Port valid_ = sm_.twin.output("coprocessor_valid_o");
+  const Port ahead_ = sm_.twin.output("coprocessor_ahead_o");
   const Port pc_ = sm_.twin.output("coprocessor_pc_o", kPcBits);
   const Port tag_ = sm_.twin.output("coprocessor_tag_o", 45);
   const Port lanes_ = sm_.twin.output("coprocessor_lanes_o", 32);

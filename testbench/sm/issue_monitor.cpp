@@ -30,7 +30,8 @@ void IssueMonitor::step() {
   for (const unsigned warp : model::Members(std::exchange(waiting_, waiting) & ~waiting))
     warps_[warp].offered_at = sm_.now;
   for (const unsigned scheduler : model::Members(trace_.issued_valid.get()))
-    count_issue(trace_.issued(scheduler), trace_.issued_entries.get(scheduler));
+    count_issue(trace_.issued(scheduler), trace_.issued_entries.get(scheduler),
+                (trace_.issued_second.get() & model::bit(scheduler)) != 0);
   if (trace_.released.any()) {
     for (unsigned warp = 0; warp < warps_.size(); ++warp) note_release(warp, trace_.released.get(warp));
   }
@@ -58,12 +59,16 @@ void IssueMonitor::count_stalls(Warp& warp, const Issued& issued) {
   warp.counted_to = sm_.now + 1;
 }
 
-void IssueMonitor::count_issue(const Issued& issued, uint64_t entries) {
+void IssueMonitor::count_issue(const Issued& issued, uint64_t entries, bool is_second) {
   const model::InstructionTiming& instruction = *issued.instruction;
   isa::Warp& state = sm_.warp(issued.warp);
   Warp& warp = warps_[issued.warp];
   model::KernelRun::Share& share = sm_.share();
-  count_stalls(warp, issued);
+  if (is_second) {
+    ++share.counters.dual_issues;
+  } else {
+    count_stalls(warp, issued);
+  }
   ++sm_.twin.statistics().transactions;
   ++share.activity[instruction.pc].warp_instructions;
   share.activity[instruction.pc].thread_instructions += model::count_bits(issued.lanes);

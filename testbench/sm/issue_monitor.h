@@ -33,7 +33,7 @@ class IssueMonitor {
     std::vector<Result> results{};  ///< By the model's scoreboard entry.
   };
 
-  void count_issue(const Issued& issued, uint64_t entries);
+  void count_issue(const Issued& issued, uint64_t entries, bool is_second);
   void count_stalls(Warp& warp, const Issued& issued);
   void note_release(unsigned number, uint64_t entries);
   void retire(unsigned number);

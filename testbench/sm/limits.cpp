@@ -8,6 +8,7 @@
 
 #include "configs/derived.h"
 #include "isa/machine/types.h"
+#include "testbench/core/port.h"
 #include "testbench/units/twins.h"
 #include "tlm/sm/pipes.h"
 
@@ -15,15 +16,15 @@ namespace heddle::testbench::sm {
 namespace {
 
 void require(bool holds, std::string_view what) {
-  if (!holds) throw std::runtime_error(fmt::format("the sm twin needs {}\nhelp: it runs g80, gt200 and gtx480", what));
+  if (!holds)
+    throw std::runtime_error(fmt::format("the sm twin needs {}\nhelp: it runs g80, gt200, gtx480 and gtx460", what));
 }
 
 void require_supported(const Config& config, const model::PipeLayout& pipes) {
   const auto pipes_of = [&](model::Resource kind) { return pipes[index_of(kind)].pipes; };
   const auto is_cache = [](unsigned lines) { return lines >= 2 && std::has_single_bit(lines); };
   require(config.divergence == "stack", "sm.divergence = stack");
-  require(config.issue_width == 1, "sm.issue_width = 1");
-  require(config.issue_interval <= 8, "sm.issue_interval to be at most 8");
+  require(config.issue_interval >= config.issue_width, "sm.issue_interval to be at least sm.issue_width");
   require(std::has_single_bit(config.schedulers) && warps_of(config) % config.schedulers == 0,
           "sm.schedulers to be a power of two that divides the warps");
   require(warps_of(config) >= 2 * config.schedulers && warps_of(config) <= 64,
@@ -31,7 +32,6 @@ void require_supported(const Config& config, const model::PipeLayout& pipes) {
   require(config.max_blocks <= 32, "sm.max_blocks to be at most 32");
   require(config.max_threads_per_block <= 1024, "launch.max_threads_per_block to be at most 1024");
   require(config.pending_results <= 16, "sm.pending_results to be at most 16");
-  require(pipes_of(model::Resource::kSp) == config.schedulers, "sm.sp_lanes to make one pipe for each scheduler");
   require(pipes_of(model::Resource::kSfu) == 1, "sm.sfu_lanes to make one pipe, with sm.pooled_slow_pipes");
   require(config.int_lanes == 0, "sm.int_lanes = 0");
   require(!config.uniform_datapath, "sm.uniform_datapath = false");
@@ -55,6 +55,12 @@ uint32_t parameter_of(const Unit& part, const Config& config, std::string_view n
   return std::ranges::find(parameters, name, &Parameters::value_type::first)->second;
 }
 
+bool is_shared_atomic_type(const isa::Instruction& instruction) {
+  const unsigned bits = isa::bits_of(instruction.type);
+  return (instruction.type == isa::Type::kF32 || !isa::is_float(instruction.type)) && (bits == 32 || bits == 64) &&
+         32U * instruction.src[1].words <= bits;
+}
+
 /// Nothing if the RTL has it.
 std::string_view lack_of(const isa::Instruction& instruction) {
   using enum isa::Opcode;
@@ -64,9 +70,9 @@ std::string_view lack_of(const isa::Instruction& instruction) {
     return "clusters";
   switch (instruction.opcode) {
     case kMma:
-    case kLoadMatrix:
+      return src[1].words > 2 ? "room for so many operands" : "";
     case kStoreMatrix:
-      return "matrix instructions";
+      return "stmatrix";
     case kCopyAsync:
     case kCommitAsync:
     case kWaitAsync:
@@ -75,8 +81,8 @@ std::string_view lack_of(const isa::Instruction& instruction) {
       return "proxy fences";
     case kAtomic:
       if (instruction.space == isa::Space::kShared && instruction.mode_as<isa::AtomicOp>() != isa::AtomicOp::kExch &&
-          (isa::is_float(instruction.type) || isa::bits_of(instruction.type) != 32 || src[1].words > 1))
-        return "shared atomics on anything but 32-bit integers";
+          !is_shared_atomic_type(instruction))
+        return "shared atomics on anything but FP32, and integers of 32 or 64 bits";
       break;
     default:
       break;
@@ -93,53 +99,89 @@ std::string_view lack_of(const isa::Instruction& instruction) {
 
 Parameters parameters_for(const Config& config) {
   // What the stages around a unit take of its latency. A pipe keeps a cycle for each of its stages in any case.
-  constexpr unsigned kAroundSp = 6, kAroundSfu = 9, kAroundBranch = 13, kAroundBarrier = 7, kAroundShared = 15;
+  constexpr unsigned kAroundSfu = 9, kAroundBarrier = 7, kAroundShared = 8, kAroundQueue = 11, kHitCycles = 15,
+                     kAroundStart = 10;
   constexpr unsigned kSpStages = 7, kSfuStages = 11, kBarrierStages = 5;
+  constexpr unsigned kMostPasses = 32, kMostMatrixWork = 16, kTimerBits = 14;
 
   const model::PipeLayout pipes = model::lay_out_pipes(config);
   require_supported(config, pipes);
   const model::PipeGroup& sp = pipes[index_of(model::Resource::kSp)];
   const model::PipeGroup& sfu = pipes[index_of(model::Resource::kSfu)];
   const model::PipeGroup& fp64 = pipes[index_of(model::Resource::kFp64)];
+  const model::PipeGroup& tensor = pipes[index_of(model::Resource::kTensor)];
   const auto of_shared = [&](std::string_view name) { return parameter_of(shared_memory_unit(), config, name); };
   const auto of_barriers = [&](std::string_view name) { return parameter_of(barrier_unit_unit(), config, name); };
+
+  // A scheduler's one pipe is as wide as all that it can use at once.
+  const unsigned sp_lanes =
+      std::min(isa::kWarpSize, std::bit_ceil(sp.lanes * model::divide_up(sp.pipes, config.schedulers)));
+  // The model's collectors are free as soon as they have read, three cycles before these.
+  const unsigned collectors = config.operand_collectors + 3 * config.issue_width / config.issue_interval;
+  const unsigned access_cycles = model::divide_up(isa::kWarpSize, config.lsu_lanes);
+  const unsigned tensor_beats = model::divide_up(256 * tensor.pipes, config.tensor_rate);
+  const unsigned longest_wait = std::max(
+      {sp.latency + sp.interval(), config.half_latency, config.special_register_latency, sfu.latency, fp64.latency,
+       tensor.latency + kMostMatrixWork * tensor_beats, config.constant_latency, config.shuffle_latency + access_cycles,
+       config.shared_latency + kMostPasses * config.shared_replay_latency});
   return {{"Warps", warps_of(config)},
           {"Blocks", config.max_blocks},
           {"BlockWarps", of_barriers("BlockWarps")},
+          {"StartWait", model::subtract_to(0, config.block_start_latency, kAroundStart)},
           {"Schedulers", config.schedulers},
           {"Entries", config.pending_results},
+          {"IssueWidth", config.issue_width},
           {"IssueInterval", config.issue_interval},
           {"Policy", parameter_of(warp_scheduler_unit(), config, "Policy")},
           {"GroupSize", config.two_level_group},
           {"QueuePlaces", config.lsu_queue},
           {"MultiplyPasses", config.multiply_passes},
           {"InstructionLines", config.instruction_cache_bytes / 8 / std::max(config.instruction_bytes, 1U)},
+          {"LinesAhead",
+           config.instruction_prefetch_lines * model::kLineBytes / 8 / std::max(config.instruction_bytes, 1U)},
           {"ConstantLines", config.constant_cache_bytes / 64},
-          {"TakenWait", model::subtract_to(0, config.branch_latency, kAroundBranch)},
+          {"SpPipes", sp.pipes},
+          {"SpBeats", sp.interval()},
+          {"Fp64Pipes", fp64.pipes},
+          {"Fp64Beats", fp64.interval()},
+          {"TensorBeats", tensor_beats},
+          {"FallCycles", config.fall_through_latency},
+          {"JumpCycles", config.branch_latency},
+          {"SpCycles", sp.latency},
+          {"HalfCycles", std::max(sp.latency, config.half_latency)},
+          {"IndexCycles", std::max(sp.latency, config.special_register_latency)},
+          {"SfuCycles", sfu.latency},
+          {"Fp64Cycles", fp64.latency},
+          {"TensorCycles", tensor.latency},
+          {"SharedWait", model::subtract_to(0, of_shared("Latency"), config.shared_pass_cycles + kAroundShared)},
+          {"ReplayCycles", config.shared_replay_latency},
+          {"ConstantWait", model::subtract_to(0, config.constant_latency + config.constant_interval - 2, kAroundQueue)},
+          {"ShuffleWait", model::subtract_to(0, config.shuffle_latency + access_cycles, kAroundQueue)},
+          {"TimerBits", std::min(kTimerBits, value_bits(longest_wait))},
           {"RegisterRows", rows_of(config)},
           {"RegisterBanks", config.register_banks},
-          {"Collectors", config.operand_collectors},
-          {"SpLanes", sp.lanes},
-          {"SpLatency", model::subtract_to(sp.interval() + 1 + kSpStages, sp.latency, kAroundSp)},
+          {"Collectors", collectors},
+          {"SpLanes", sp_lanes},
+          {"SpLatency", isa::kWarpSize / sp_lanes + 1 + kSpStages},
           {"SfuLanes", sfu.lanes},
           {"SfuLatency", model::subtract_to(sfu.interval() + 1 + kSfuStages, sfu.latency, kAroundSfu)},
-          {"Fp64Beats", model::divide_up(fp64.interval(), fp64.pipes)},
           {"ArrivalCycles", of_barriers("ArrivalCycles")},
           {"BarrierLatency", model::subtract_to(kBarrierStages, config.barrier_latency, kAroundBarrier)},
+          {"AccessCycles", access_cycles},
           {"SharedBanks", config.banks},
           {"SharedBytes", of_shared("Bytes")},
           {"SharedRule", of_shared("Rule")},
           {"SharedPassCycles", config.shared_pass_cycles},
           {"SharedAtomicCycles", of_shared("AtomicCycles")},
-          {"SharedTransit", model::subtract_to(0, of_shared("Latency") + kQueueCycles, kAroundShared)},
           {"CoalescingRule", parameter_of(coalescer_unit(), config, "Rule")},
           {"L1Lines", config.l1_bytes / model::kLineBytes},
           {"L1Ways", config.l1_ways},
           {"L1CachesGlobal", config.l1_contents == "all"         ? 2
                              : config.l1_contents == "read_only" ? 1
                                                                  : 0},
-          {"L1Reads", config.l1_misses},
-          {"L1Transit", config.l1_bytes == 0 ? 0 : model::subtract_to(0, config.l1_latency, kLoadCycles)}};
+          // Hits take places too.
+          {"L1Tags", std::bit_ceil(std::max(32U, config.l1_misses * (config.l1_bytes == 0 ? 1 : 2)))},
+          {"L1Transit", config.l1_bytes == 0 ? 0 : model::subtract_to(0, config.l1_latency, kHitCycles)}};
 }
 
 void refuse(const isa::Program& program, const std::string& reason) {

@@ -11,7 +11,10 @@ inline constexpr unsigned kPcBits = 20;
 inline constexpr unsigned kPredicates = 16;
 inline constexpr unsigned kOperandRows = 7;
 
-/// The cycles that the RTL itself takes of sm.l1.latency, and of a miss.
+inline constexpr unsigned kLineInstructions = 8;
+inline constexpr unsigned kConstantLineWords = 16;
+
+/// The cycles that the RTL itself takes of a miss.
 inline constexpr unsigned kLoadCycles = 16;
 
 [[nodiscard]] inline unsigned warps_of(const Config& config) { return config.max_threads / isa::kWarpSize; }

@@ -28,6 +28,8 @@ class MemoryPort : public sc_core::sc_module {
   void start_launch() { starts_.send({0, sm_.run->known_pages}); }
   void reset();
   void step();
+  /// Whether this step has given the RTL anything.
+  [[nodiscard]] bool drives() const { return taken_.any() || response_valid_.any() || acknowledged_.any(); }
 
  private:
   struct Request : model::MemoryOp {

@@ -46,6 +46,7 @@ struct Trace {
   const Port retired = sm.twin.output("retired_o", warps);
   const Port released = sm.twin.output("released_o", sm.config.pending_results, warps);
   const Port issued_valid = sm.twin.output("issued_valid_o", schedulers);
+  const Port issued_second = sm.twin.output("issued_second_o", schedulers);
   const Port issued_warp = sm.twin.output("issued_warp_o", 6, schedulers);
   const Port issued_pc = sm.twin.output("issued_pc_o", kPcBits, schedulers);
   const Port issued_lanes = sm.twin.output("issued_lanes_o", 32, schedulers);

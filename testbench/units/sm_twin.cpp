@@ -54,6 +54,7 @@ class SmTwin final : public model::SmUnit {
     SmUnit::reset();
     waiting_.clear();
     fault_.reset();
+    is_still_ = false;
     sm_.run = loaded_ = nullptr;
     sm_.occupied = 0;
     memory_.reset();
@@ -85,12 +86,25 @@ class SmTwin final : public model::SmUnit {
     memory_.step();
     coprocessor_.step();
     for (const unsigned slot : model::Members(block_done_.get())) end_block(slot);
-    cycle_.set(sm_.now);
-    sm_.twin.clock(sm_.now);
+    clock();
     if (sm_.occupied == 0 && sm_.share().unreported_blocks != 0 && sm_.twin.idle()) {
       report({.kind = model::SmReport::Kind::kSettled, .blocks = std::exchange(sm_.share().unreported_blocks, 0)});
       sm_.run = nullptr;
     }
+  }
+
+  /// While every warp waits for memory, the RTL gets no edges.
+  void clock() {
+    constexpr Cycle kPatience = 16;  // Looking for that costs about as much as an edge.
+    const bool is_told =
+        launch_start_.any() || block_valid_.any() || code_.drives() || memory_.drives() || coprocessor_.drives();
+    is_still_ = is_still_ && !is_told;
+    if (is_still_) return;
+    quiet_cycles_ = is_told || trace_.issued_valid.any() ? 0 : quiet_cycles_ + 1;
+    cycle_.set(sm_.now);
+    if (quiet_cycles_ < kPatience) return sm_.twin.clock(sm_.now);
+    is_still_ = sm_.twin.clock_is_in_vain(sm_.now);
+    quiet_cycles_ = kPatience / 2;
   }
 
   void start_launch(model::KernelRun& run) {
@@ -103,6 +117,8 @@ class SmTwin final : public model::SmUnit {
     launch_blocks_.set(sm_.layout.blocks);
     launch_registers_.set(sm_.layout.registers);
     launch_shared_bytes_.set(sm_.layout.shared_bytes);
+    launch_last_line_.set((sm_.program().code.size() - 1) / sm::kLineInstructions);
+    launch_parameter_lines_.set(model::divide_up(sm_.program().parameter_bytes, 4 * sm::kConstantLineWords));
     launch_start_.set(1);
     number_.set(sm_.site.number);
     code_.start_launch();
@@ -172,7 +188,7 @@ class SmTwin final : public model::SmUnit {
     if (kind == kBadBarrier)
       fail(kIllegalInstruction,
            "a barrier does not exist, or waits for threads that are no whole number of a block's warps");
-    sm::refuse(sm_.program(), "the RTL has no shared atomics on anything but 32-bit integers\n  " +
+    sm::refuse(sm_.program(), "the RTL has no shared atomics on anything but FP32, and integers of 32 or 64 bits\n  " +
                                   describe(warp, sm_.instruction(pc).pc));
   }
 
@@ -196,6 +212,8 @@ class SmTwin final : public model::SmUnit {
   const Port launch_blocks_ = sm_.twin.input("launch_blocks_i", 6);
   const Port launch_registers_ = sm_.twin.input("launch_registers_i", 9);
   const Port launch_shared_bytes_ = sm_.twin.input("launch_shared_bytes_i", 18);
+  const Port launch_last_line_ = sm_.twin.input("launch_last_line_i", sm::kPcBits - 3);
+  const Port launch_parameter_lines_ = sm_.twin.input("launch_parameter_lines_i", 10);
   const Port block_valid_ = sm_.twin.input("block_valid_i");
   const Port block_ready_ = sm_.twin.output("block_ready_o");
   const Port block_slot_ = sm_.twin.output("block_slot_o", 5);
@@ -210,15 +228,20 @@ class SmTwin final : public model::SmUnit {
   std::deque<model::BlockStart> waiting_;
   model::KernelRun* loaded_ = nullptr;  ///< The last that the RTL was told of; it may be gone.
   std::optional<isa::Fault> fault_;
+  Cycle quiet_cycles_ = 0;
+  bool is_still_ = false;
 };
 
 }  // namespace
 
 Unit sm_unit() {
-  return {.name = "sm",
-          .variants = [](const Config& config) { return std::vector<Parameters>{sm::parameters_for(config)}; },
-          .verilator_options = {"--unroll-stmts", "1", "--expand-limit", "4", "-fno-dfg"},
-          .is_whole_sm = true};
+  return {
+      .name = "sm",
+      .variants = [](const Config& config) { return std::vector<Parameters>{sm::parameters_for(config)}; },
+      .verilator_options = {"--unroll-count", "8", "--expand-limit", "4", "-fno-assemble"},
+      .is_whole_sm = true,
+      .repeated_modules = {"sp_lane", "shared_lane", "shared_column", "register_bank", "warp_slot", "named_barrier"},
+ .runs_long = true};
 }
 
 std::unique_ptr<model::SmUnit> make_sm_twin(const char* name, const model::Site& site, TwinKind& kind) {

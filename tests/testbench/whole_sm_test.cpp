@@ -1,6 +1,9 @@
 // The whole SM in RTL, as a user meets it. Each different build of it takes most of a minute, so there are few.
 #include <gmock/gmock.h>
 
+#include <map>
+#include <sstream>
+
 #include "tests/support/run_heddle.h"
 #include "tests/support/scratch.h"
 
@@ -69,19 +72,38 @@ TEST(WholeSm, RunsAProgramAloneOrBesideTheModelInTheSameCyclesAsWhenChecked) {
   }
 
   const Outcome refused = on_two_sms(R"(
-    __global__ void sum(float* out) {
-      __shared__ float total;
-      *out = atomicAdd(&total, 1.0f);
+    __global__ void sum(double* out) {
+      asm volatile("{ .shared .f64 total; atom.shared.add.f64 %0, [total], %0; }" : "+d"(*out));
     }
     int main() {
-      float* out;
-      cudaMalloc(&out, 4);
+      double* out;
+      cudaMalloc(&out, 8);
       sum<<<1, 32>>>(out);
       return cudaDeviceSynchronize();
     })",
                                      {"--rtl", "sm"});
   EXPECT_EQ(refused.status, 64);
   EXPECT_THAT(refused.err, AllOf(HasSubstr("the sm twin cannot run kernel sum"), HasSubstr("shared atomics")));
+}
+
+TEST(WholeSm, AWarpsStepsTakeExactlyTheModelsCycles) {
+  const auto cycles_under = [](Words options) {
+    // Whether a load meets a refresh depends on all the cycles before it.
+    options.insert(options.end(), {"--config", "g80", "--set", "gpu.sms=2", "--set", "dram.refresh_percent=0"});
+    const Outcome run = run_program(source_path("tests/testbench/programs/latencies.cu"), options);
+    EXPECT_EQ(run.status, 0) << run.err;
+    std::map<std::pair<std::string, unsigned>, unsigned> cycles;
+    std::istringstream lines(run.out);
+    for (std::pair<std::string, unsigned> step; lines >> step.first >> step.second;) lines >> cycles[step];
+    return cycles;
+  };
+  const auto model = cycles_under({});
+  const auto rtl = cycles_under({"--cosim", "sm"});
+  for (const char* step :
+       {"chain", "multiply", "fp64", "branch", "barrier", "shared", "conflict", "shuffle", "constant", "load", "miss"})
+    EXPECT_EQ(rtl.at({step, 1}), model.at({step, 1})) << step;
+  for (const char* step : {"chain", "barrier", "shared", "shuffle"})
+    EXPECT_EQ(rtl.at({step, 4}), model.at({step, 4})) << step << ", four warps";
 }
 
 TEST(WholeSm, AWrongResultInAReplacedModuleNamesTheInstructionAndItsLine) {
@@ -100,7 +122,7 @@ TEST(WholeSm, AGpuThatItIsNotIsRefusedByItsKeyBeforeAnythingIsBuilt) {
   const Scratch scratch;
   const std::vector<std::pair<Words, std::string>> cases = {
       {{"--config", "h100", "--rtl", "sm"}, "needs sm.divergence = stack"},
-      {{"--config", "gtx460", "--cosim", "sm@0"}, "needs sm.issue_width = 1"},
+      {{"--config", "gtx460", "--set", "sm.issue_interval=1", "--cosim", "sm@0"}, "needs sm.issue_interval to be"},
       {{"--config", "g80", "--cosim", "sm", "--export-bench", scratch.path("b")}, "--export-bench cannot record sm"}};
   for (const auto& [options, message] : cases) {
     const Outcome run = run_source(kProgram, options);
