@@ -26,17 +26,27 @@ struct Tag {
     dirty |= sectors;
     update(sectors, words_each);
   }
-  /// A sector becomes valid without a fetch once it has been written in full. Counting words, rather than keeping a
-  /// mask of bytes, is exact unless a word is written twice before that.
+  /// A sector becomes valid without a fetch once it has been written in full. Words are counted, not kept as a mask,
+  /// and a write gives only its sectors' mean. So all are also complete once the line has had as many as they lacked.
   void update(SectorMask sectors, unsigned words_each) {
     if (words_each >= kSectorWords) valid |= sectors;
-    for (const unsigned sector : Members(sectors & ~valid & kAllSectors)) {
-      if ((words >> 3 * sector & 7U) + words_each >= kSectorWords) {
+    const SectorMask open = (sectors & ~valid) | partial();
+    int lacking = 0;
+    for (const unsigned sector : Members(open)) {
+      const unsigned added = (sectors & bit(sector)) != 0 ? words_each : 0;
+      const int lacks = static_cast<int>(kSectorWords - (words >> 3 * sector & 7U) - added);
+      lacking += lacks;
+      if (lacks <= 0) {
         valid |= bit(sector);
       } else {
-        words += words_each << 3 * sector;
+        words += added << 3 * sector;
       }
     }
+    if (lacking <= 0) valid |= open;
+  }
+  [[nodiscard]] SectorMask partial() const {
+    const unsigned begun = words | words >> 1 | words >> 2;
+    return static_cast<SectorMask>(((begun & 1) | (begun >> 2 & 2) | (begun >> 4 & 4) | (begun >> 6 & 8)) & ~valid);
   }
 };
 

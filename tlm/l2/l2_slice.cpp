@@ -35,6 +35,7 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, const Site& site)
       peer_latency_(config_.l2_far_latency / 2),
       burst_bytes_(config_.dram_burst_bytes),
       dirty_ways_(config_.l2_dirty_ways),
+      partial_ways_(config_.l2_partial_ways),
       replay_cycles_(config_.l2_replay_cycles),
       port_(config_),
       peer_link_(kSectorBytes / config_.l2_far_rate),
@@ -262,6 +263,8 @@ void L2Slice::respond(Packet& packet, Cycle now) {
   } else if (packet.sm == Packet::kCopyEngine) [[unlikely]] {
     packet.arrival = now + latency_;
     to_copies.send(packet);
+  } else if (packet.sm == kCleaning) [[unlikely]] {
+    finish_cleaning(packet, now);
   } else {
     responses_.push(now + latency_, std::move(packet));
     if (responses_.size() == 1) wake_at(now + latency_);

@@ -17,7 +17,7 @@ namespace heddle::model {
 /// Write-back, with sectors; a write miss allocates without a fetch. Where L2 has two partitions, a slice also keeps
 /// copies of what its side reads from or writes to its peer's lines, and passes all but reads of them on to the
 /// peer. A change from the home's side drops the other's copy of the line. With no capacity it is just the way to its
-/// channel.
+/// channel. A set can keep the byte masks of only l2.partial_ways lines, copies included.
 ///
 /// Timing contract. It takes requests in order as its SlicePort allows, from the crossbar and its peer by turns, unless
 /// its misses, DRAM accesses or responses have backed up. It responds after a hit or after the fill, in its own
@@ -40,6 +40,8 @@ class L2Slice : public L2Unit {
   static constexpr uint16_t kOwnFill = Packet::kCopyEngine - 1;
   /// Likewise, for a home's word that the copy of a line is stale.
   static constexpr uint16_t kInvalidation = kOwnFill - 1;
+  /// Likewise, for the slice's own read of the rest of partly written sectors.
+  static constexpr uint16_t kCleaning = kInvalidation - 1;
 
   // When requests are served, and answered: l2_slice.cpp.
   void count_crossing(const Packet& request);
@@ -72,6 +74,8 @@ class L2Slice : public L2Unit {
   void read(Packet& packet, const Home& home, Cycle now);
   void write(Packet& packet, const Home& home, Cycle now);
   void limit_dirty_lines(std::span<Tag> set, uint8_t launch, Cycle now);
+  void limit_partial_lines(std::span<Tag> set, uint8_t launch, Cycle now);
+  void finish_cleaning(const Packet& fill, Cycle now);
   void sample(uint8_t launch, const TimeSeries::Interval& traffic, Cycle now) const {
     if (KernelRecord* const record = instruments_->sampled[launch]) [[unlikely]] {
       const Cycle cycle = ClockCrossing(config_, instruments_->dip).to_shader(now);
@@ -94,6 +98,7 @@ class L2Slice : public L2Unit {
   unsigned peer_latency_;
   unsigned burst_bytes_;
   unsigned dirty_ways_;
+  unsigned partial_ways_;
   unsigned replay_cycles_;
   SlicePort port_;
   Pacer peer_link_;

@@ -55,8 +55,12 @@ void L2Slice::receive_copied(CopiedLine& copied_line) {
 }
 
 void L2Slice::pass_to_home(Packet& packet, const Home& home, Cycle now) {
-  if (Tag* const copy = packet.kind == AccessKind::kWrite ? look_up(packet, home, now).tag : nullptr)
-    copy->update(packet.sectors, packet.words);
+  if (const Cache::Lookup copy = packet.kind == AccessKind::kWrite ? look_up(packet, home, now) : Cache::Lookup{};
+      copy.tag != nullptr) {
+    const bool was_whole = copy.tag->partial() == 0;
+    copy.tag->update(packet.sectors, packet.words);
+    if (was_whole && copy.tag->partial() != 0) limit_partial_lines(copy.set, packet.launch, now);
+  }
   if (packet.kind == AccessKind::kAtomic) drop_copy(home, packet.line, packet.sectors);
   ++passed_on_;
   if (packet.strong) ++strong_with_peer_[packet.line];
@@ -75,7 +79,10 @@ void L2Slice::track_copies(Tag& tag, const Packet& packet, Cycle now) {
 }
 
 [[gnu::noinline]] void L2Slice::drop_copy(const Home& home, uint64_t line, SectorMask sectors) {
-  if (Tag* const copy = caches_ ? tags_.find(number_of(home), line) : nullptr) copy->valid &= ~sectors;
+  Tag* const copy = caches_ ? tags_.find(number_of(home), line) : nullptr;
+  if (copy == nullptr) return;
+  copy->valid &= ~sectors;
+  copy->words = 0;
 }
 
 void L2Slice::read(Packet& packet, const Home& home, Cycle now) {
@@ -130,9 +137,11 @@ void L2Slice::write(Packet& packet, const Home& home, Cycle now) {
   if (caches_) counters(packet.launch).l2_sectors += count_bits(packet.sectors);
   if (lookup.tag != nullptr) {
     const bool was_clean = lookup.tag->dirty == 0;
+    const bool was_whole = lookup.tag->partial() == 0;
     lookup.tag->write(packet.sectors, packet.words);
     track_copies(*lookup.tag, packet, now);
     counters(packet.launch).l2_hit_sectors += count_bits(packet.sectors);
+    if (was_whole && lookup.tag->partial() != 0) limit_partial_lines(lookup.set, packet.launch, now);
     if (was_clean) limit_dirty_lines(lookup.set, packet.launch, now);
   } else {
     access_dram({.line = packet.line,
@@ -149,6 +158,30 @@ inline void L2Slice::limit_dirty_lines(std::span<Tag> set, uint8_t launch, Cycle
   if (allowed >= set.size()) return;
   const auto surplus = std::ranges::find_if(set, [&](const Tag& tag) { return tag.dirty != 0 && allowed-- == 0; });
   if (surplus != set.end()) write_back(*surplus, launch, now);
+}
+
+// A copy just forgets what was written, since its home has that too.
+inline void L2Slice::limit_partial_lines(std::span<Tag> set, uint8_t launch, Cycle now) {
+  unsigned allowed = partial_ways_;
+  if (allowed >= set.size()) return;
+  const auto surplus = std::ranges::find_if(set, [&](const Tag& tag) { return tag.partial() != 0 && allowed-- == 0; });
+  if (surplus == set.end()) return;
+  const uint64_t line = surplus->line();
+  const SectorMask partial = surplus->partial();
+  surplus->words = 0;
+  const Home home = map_.home_of(line);
+  if (home.slice != number_) return;
+  surplus->valid |= partial;
+  misses_.add(line, partial, {.line = line, .sm = kCleaning, .slice = number_, .launch = launch, .sectors = partial});
+  access_dram({.line = line, .launch = launch, .sectors = partial, .fill = true}, home, now);
+}
+
+// The write has no hurry, so under load the line just stays dirty.
+void L2Slice::finish_cleaning(const Packet& fill, Cycle now) {
+  constexpr unsigned kBusyLines = 128;  // Fitted to micro_partial.
+  if (misses_.lines() > kBusyLines) return;
+  Tag* const tag = tags_.find(number_of(map_.home_of(fill.line)), fill.line);
+  if (tag != nullptr && tag->dirty != 0) write_back(*tag, fill.launch, now);
 }
 
 inline void L2Slice::show(const Packet& packet, bool hit, Cycle now) const {

@@ -28,9 +28,10 @@ struct SliceRig {
     Rig::start();
   }
   /// Returns when it was taken, or may be offered again.
-  Cycle offer(Cycle now, uint64_t line, SectorMask sectors = 1, AccessKind kind = AccessKind::kRead) {
+  Cycle offer(Cycle now, uint64_t line, SectorMask sectors = 1, AccessKind kind = AccessKind::kRead,
+              uint8_t words = kSectorWords) {
     rig->run(slice, now + 1);
-    Packet packet{.line = line, .kind = kind, .sectors = sectors, .words = kSectorWords};
+    Packet packet{.line = line, .kind = kind, .sectors = sectors, .words = words};
     return Rig::send(slice.requests, {now, &packet}).taken_at;
   }
   const std::vector<Cycle>& finish() {
@@ -73,6 +74,27 @@ TEST(L2Slice, OneDirtyLineTooManyHasTheOldestWrittenBack) {
   SliceRig l2("l2.dirty_ways=2");
   for (const uint64_t line : {1, 2, 3}) l2.offer(10 * line, line, kAllSectors, AccessKind::kWrite);
   EXPECT_THAT(each(l2.to_dram, &DramAccess::line), ElementsAre(1));
+}
+
+TEST(L2Slice, OnePartlyWrittenLineTooManyHasTheOldestFilledAndThenWrittenBack) {
+  SliceRig l2("l2.partial_ways=2");
+  for (const uint64_t line : {1, 2, 3}) l2.offer(10 * line, line, 0b10, AccessKind::kWrite, 2);
+  l2.offer(40, 1, 0b10);
+  EXPECT_THAT(l2.finish(), ElementsAre(20, 30, 40, 130 + 10));
+  EXPECT_THAT(each(l2.to_dram, &DramAccess::line), ElementsAre(1, 1));
+  EXPECT_THAT(each(l2.to_dram, &DramAccess::write), ElementsAre(false, true));
+  EXPECT_THAT(each(l2.to_dram, &DramAccess::cycle), ElementsAre(30, 130));
+}
+
+TEST(L2Slice, ALineThatTwoMisalignedWritesCompleteNeedsNoFill) {
+  SliceRig l2("l2.partial_ways=1");
+  for (const uint64_t line : {1, 2, 3}) {
+    l2.offer(20 * line, line, kAllSectors, AccessKind::kWrite, 7);
+    l2.offer(20 * line + 10, line, 0b1, AccessKind::kWrite, 4);
+  }
+  l2.offer(100, 1, kAllSectors);
+  l2.finish();
+  EXPECT_THAT(l2.to_dram, IsEmpty());
 }
 
 TEST(L2Slice, AWriteToALineThatAReadWaitsForHoldsAllThatFollows) {
