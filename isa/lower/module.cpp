@@ -39,6 +39,7 @@ void optimize(ir::Function& function, const Target& target, const Program& progr
   ir::remove_dead_code(function);
   clean_up();
   ir::hoist_invariants(function);
+  ir::lift_loads(function);
   ir::sink_computations(function);
   ir::delay_updates(function);
   ir::classify_uniformity(function, target);
@@ -61,7 +62,7 @@ void expand(ir::Function& function, Target target) {
 }
 
 void run_passes(ir::Function& function, const Target& target, const Program& program, bool optimizes,
-                unsigned max_registers) {
+                const ir::RegisterBounds& registers) {
   ir::simplify_control_flow(function);
   ir::enter_ssa(function);
   ir::remove_dead_code(function);
@@ -85,7 +86,7 @@ void run_passes(ir::Function& function, const Target& target, const Program& pro
   if (target.optimize) ir::add_convergence_barriers(function, target);
   if (!optimizes) return;
   ir::balance_pipelines(function, target);
-  ir::schedule(function, target, max_registers);
+  ir::schedule(function, target, registers);
 }
 
 /// The words of ptxas's stack that the local variables do not account for.
@@ -175,7 +176,7 @@ LoweredKernel Module::lower(std::string_view kernel, const Placement& placement,
   for (ir::Function& function : selected) {
     const Symbol& symbol = *selection.routines()[functions.size()];
     const bool optimizes = target.optimize && symbol.file->options.optimize;
-    run_passes(function, target, result.program, optimizes, limit);
+    run_passes(function, target, result.program, optimizes, {limit, assembled ? assembled->registers : 0});
     const unsigned allowed = assembled ? forgiving_limit(function, target, limit, spilled) : limit;
     auto allocation = ir::allocate_registers(function, first_register, allowed, optimizes);
     if (!allocation) {

@@ -7,6 +7,8 @@ namespace {
 
 bool can_be_multiply_add(const Inst& inst) {
   if (inst.pipeline || !is_integer(inst.type) || bits_of(inst.type) != 32 || inst.dst[1].present()) return false;
+  // ptxas counts a condition with a guarded move.
+  if (inst.opcode == Opcode::kSelp) return inst.src[0].bits() == 1 && inst.src[1].bits() == 0;
   return inst.opcode == Opcode::kMov || (inst.opcode == Opcode::kAdd && !inst.has(kSat)) ||
          inst.opcode == Opcode::kShiftAdd || (inst.opcode == Opcode::kShl && inst.src[1].bits());
 }

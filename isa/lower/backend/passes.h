@@ -48,8 +48,12 @@ void separate_exits(Function& function);
 void add_convergence_barriers(Function& function, const Target& target);
 /// Moves simple integer work to the multiplier where the integer pipeline is the busier.
 void balance_pipelines(Function& function, const Target& target);
-/// Orders each block so that long waits overlap, within a budget of at most `max_registers`.
-void schedule(Function& function, const Target& target, unsigned max_registers);
+struct RegisterBounds {
+  unsigned limit = 0;      ///< For values.
+  unsigned assembled = 0;  ///< What ptxas took in all, where that is known.
+};
+/// Orders each block so that long waits overlap, within a budget of registers.
+void schedule(Function& function, const Target& target, const RegisterBounds& bounds);
 /// The same, with at most `budget` vector values live where the old order had no more.
 void schedule_within(Function& function, const Liveness& liveness, int budget);
 

@@ -1,6 +1,7 @@
 // List scheduling by critical path. As in ptxas, loads rise as far as a budget of registers lets them, and the budget
-// is the next step of occupancy above what the code needs in its original order.
+// is the next step of occupancy above what the code needs in its original order, or above what ptxas took.
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <unordered_map>
 
@@ -78,16 +79,7 @@ class Region {
 
   /// Moves the instructions, in their new order, to just before `end`.
   void reorder(Code& code, Code::iterator end, int budget) const {
-    // Work that was started early can push the peak past the budget later, which a tighter one usually cures.
-    for (int allowed = budget, attempt = 0; attempt < 4; ++attempt) {
-      const auto [order, peak] = Run(*this, {allowed, kPredicateBudget, kUniformBudget}).finish();
-      if (peak > std::max(budget, original_peak_)) {
-        allowed -= peak - budget;
-        continue;
-      }
-      for (const uint32_t index : order) code.splice(end, code, code_[index]);
-      return;
-    }
+    for (const uint32_t index : order_within(budget)) code.splice(end, code, code_[index]);
   }
 
  private:
@@ -104,6 +96,34 @@ class Region {
     Pipeline pipeline = Pipeline::kFloat;
     bool feeds_long_wait = false;  ///< It is a global load, or one needs its result.
   };
+
+  [[nodiscard]] std::vector<uint32_t> order_within(int budget) const {
+    // Work that was started early can push the peak past the budget later, which a tighter one usually cures.
+    for (int allowed = budget, attempt = 0; attempt < 4; ++attempt) {
+      auto [order, peak] = Run(*this, {allowed, kPredicateBudget, kUniformBudget}).finish();
+      if (peak <= std::max(budget, original_peak_)) return std::move(order);
+      allowed -= peak - budget;
+    }
+    return with_loads_lifted(budget);
+  }
+
+  /// The original order, but that each global load and its address go up until the registers run out.
+  [[nodiscard]] std::vector<uint32_t> with_loads_lifted(int budget) const {
+    std::vector<uint32_t> order(nodes_.size());
+    std::iota(order.begin(), order.end(), 0);
+    for (uint32_t index = 0; index < order.size(); ++index) {
+      const Node& node = nodes_[index];
+      if (!node.feeds_long_wait || node.births[1] != 0) continue;
+      const std::vector<int> before = Run(*this, {}).pressures_before(order);
+      uint32_t place = index;
+      while (place != 0 && before[place - 1] + node.births[0] <= budget && before[place] + node.births[0] <= budget &&
+             !nodes_[order[place - 1]].feeds_long_wait &&
+             std::ranges::count(dependences_[order[place - 1]], index, &Dependence::later) == 0)
+        --place;
+      std::rotate(order.begin() + place, order.begin() + index, order.begin() + index + 1);
+    }
+    return order;
+  }
 
   /// One attempt at an order.
   class Run {
@@ -136,6 +156,16 @@ class Region {
         peak = std::max(peak, pressure_[0]);
       }
       return {std::move(order), peak};
+    }
+
+    /// The vector registers in use before each instruction of a given order.
+    std::vector<int> pressures_before(const std::vector<uint32_t>& order) {
+      std::vector<int> pressures;
+      for (const uint32_t index : order) {
+        pressures.push_back(pressure_[0]);
+        issue(index);
+      }
+      return pressures;
     }
 
    private:
@@ -197,12 +227,21 @@ class Region {
   int original_peak_ = 0;
 };
 
-int register_budget(int needed, const Target& target, unsigned max_registers) {
+/// The most registers that leave room for as many warps as `registers` do.
+unsigned step_of_occupancy(unsigned registers, const Target& target) {
+  if (target.compute_capability < 20) return static_cast<unsigned>(align_up(registers, 2));
+  constexpr unsigned kWarpsAtOnce = 4;
+  constexpr unsigned kUnit = 8;
+  const unsigned file = target.registers_per_sm / kWarpSize / kWarpsAtOnce;
+  const auto rounded = static_cast<unsigned>(align_up(registers, kUnit));
+  return std::max(rounded, file / std::max(file / rounded, 1U) / kUnit * kUnit);
+}
+
+int register_budget(int needed, const Target& target, const RegisterBounds& bounds) {
   const unsigned overhead = reserved_registers(target) + kFragmentation;
-  const uint64_t step = target.compute_capability >= 20 ? 8 : 2;
-  const uint64_t total =
-      std::max<uint64_t>(align_up(static_cast<unsigned>(needed) + overhead, step), registers_at_full_occupancy(target));
-  return static_cast<int>(std::min<uint64_t>(total - overhead, max_registers - kFragmentation));
+  const unsigned wanted = std::max(static_cast<unsigned>(needed) + overhead, bounds.assembled);
+  const unsigned total = std::max(step_of_occupancy(wanted, target), registers_at_full_occupancy(target));
+  return static_cast<int>(std::min(total - overhead, bounds.limit - kFragmentation));
 }
 
 /// How many registers more than the budget the allocator would take.
@@ -236,9 +275,9 @@ void schedule_within(Function& function, const Liveness& liveness, int budget) {
   }
 }
 
-void schedule(Function& function, const Target& target, unsigned max_registers) {
+void schedule(Function& function, const Target& target, const RegisterBounds& bounds) {
   const Liveness liveness(function);
-  const int budget = register_budget(peak_pressure(function, liveness), target, max_registers);
+  const int budget = register_budget(peak_pressure(function, liveness), target, bounds);
   if (function.values.size() < static_cast<size_t>(budget) || function.values.size() > kMostValuesForSecondTry) {
     return schedule_within(function, liveness, budget);
   }

@@ -19,6 +19,8 @@ void fuse_multiply_add(Function& function);
 void simplify(Function& function, const Program& program);
 /// Moves what is the same in every round of a loop before it.
 void hoist_invariants(Function& function);
+/// Starts global loads before the branches of the arithmetic that precedes them.
+void lift_loads(Function& function);
 /// Moves a computation past the branches that may skip all of its readers.
 void sink_computations(Function& function);
 /// Joins a thread's aligned, adjacent accesses of shared or local memory into vector ones.

@@ -53,6 +53,30 @@ TEST(CodeShape, LoadsRiseOnlyAsFarAsFullOccupancyAllows) {
   EXPECT_LT(find_all(program, "ld.global").at(15), find_all(program, "add.f32").at(0));
 }
 
+TEST(CodeShape, ALoadRisesAboveABranchOnlyIfThatSkipsNothingButArithmetic) {
+  const auto rises_above = [](const std::string& skipped) {
+    const Program program = lower_body(
+        "cvt.rn.f32.u32 f0, t; setp.lt.u32 p0, t, 5; @p0 bra S;" + repeated("fma.rn.f32 f0, f0, f0, f0;", 24) +
+        skipped + "S: ld.global.f32 f1, [slot+512]; add.f32 f0, f0, f1; st.global.f32 [slot], f0;");
+    return find_all(program, "ld.global").at(0) < find_all(program, "bra").at(0);
+  };
+  EXPECT_TRUE(rises_above(""));
+  EXPECT_FALSE(rises_above("st.global.f32 [slot+512], f0;"));
+  EXPECT_FALSE(rises_above("setp.eq.u32 p1, t, 9; @p1 exit;"));
+}
+
+TEST(CodeShape, LoadsMayTakeAllTheRegistersThatCostNoFurtherWarp) {
+  // A scheduler's 512 registers for each lane hold four warps, whether each has 104 or 128.
+  std::string body = ".reg .f32 kept<100>; mov.f32 f0, 0.0;";
+  for (int index = 0; index < 100; ++index) body += "ld.volatile.global.f32 kept" + std::to_string(index) + ", [slot];";
+  for (int index = 0; index < 64; ++index)
+    body += "ld.global.f32 f1, [slot+" + std::to_string(128 * index + 128) + "]; add.f32 f0, f0, f1;";
+  for (int index = 0; index < 100; ++index) body += "add.f32 f0, f0, kept" + std::to_string(index) + ";";
+  const Program program = lower_body(body + "st.global.f32 [slot], f0;");
+  EXPECT_GT(program.registers_per_thread, 120U);
+  EXPECT_LE(program.registers_per_thread, 128U);
+}
+
 TEST(CodeShape, SharedLoadsMergeOnlyWhereTheyAreAligned) {
   const auto loads_with_stride = [](int bytes) {
     std::string body =
