@@ -4,7 +4,7 @@
 //   HEDDLE_INTEGER(member, key, default, unit, least, most, meaning), and likewise HEDDLE_REAL and HEDDLE_LIST
 //   HEDDLE_CHOICE(member, key, default, "choices", meaning)
 //   HEDDLE_FLAG(member, key, default, meaning), and likewise HEDDLE_TEXT
-// The default is BY_PRESET, or a value with its warrant: PUBLISHED("64"), ESTIMATED("2 KiB") or DERIVED("0").
+// The default is BY_PRESET, or a value with its source: PUBLISHED("64"), ESTIMATED("2 KiB") or DERIVED("0").
 //
 // Its energies are keys too, and stand in its energy.def. `unit` in energy.unit.name is where outputs show them.
 //   HEDDLE_EVENT_ENERGY(key, default, supply, size, "counters", meaning): picojoules for each count, times `size`

@@ -86,7 +86,7 @@ class Layers {
     resolved_.origins.resize(parameter_specs().size());
     ++layer_;
     for (const ParameterSpec& parameter : parameter_specs()) {
-      if (!parameter.usual.empty()) set(parameter.key, parameter.usual, {layer_, "the defaults", parameter.warrant});
+      if (!parameter.usual.empty()) set(parameter.key, parameter.usual, {layer_, "the defaults", parameter.provenance});
     }
   }
 
@@ -196,7 +196,7 @@ std::string to_toml(const ResolvedConfig& resolved) {
       if (section_of(specs[i]) != section) continue;
       const std::string setting =
           fmt::format("{} = {}", specs[i].key.substr(section.size() + 1), format_value(resolved.config, specs[i]));
-      text += fmt::format("{:44}  # {}\n", setting, resolved.origins[i].warrant);
+      text += fmt::format("{:44}  # {}\n", setting, resolved.origins[i].provenance);
     }
   }
   return text;

@@ -1,4 +1,4 @@
-// The presets' TOML files, which are built in. In them, each line's comment is its warrant: published, measured,
+// The presets' TOML files, which are built in. In them, each line's comment is its source: published, measured,
 // fitted, estimated or derived.
 #pragma once
 

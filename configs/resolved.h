@@ -13,8 +13,8 @@ struct Origin {
   /// Counts up from the defaults (1) through each `extends` to the overrides; 0 if the value is not set.
   /// Of two values that clash, that of the lower layer gives way.
   unsigned layer = 0;
-  std::string place;    ///< `my.toml:12`, or `--set gpu.sms=4`.
-  std::string warrant;  ///< A preset's `published` or `estimated`, with any remark; else `derived`, or the place.
+  std::string place;       ///< `my.toml:12`, or `--set gpu.sms=4`.
+  std::string provenance;  ///< A preset's `published` or `estimated`, with any remark; else `derived`, or the place.
 };
 
 struct ResolvedConfig {
@@ -29,7 +29,7 @@ struct ResolvedConfig {
 /// The same for the contents of a file, which `path` names in messages and anchors `extends`.
 [[nodiscard]] ResolvedConfig resolve_config_text(std::string_view text, const std::string& path);
 
-/// A file that loads to the same Config, with each value's warrant as a comment.
+/// A file that loads to the same Config, with each value's source as a comment.
 [[nodiscard]] std::string to_toml(const ResolvedConfig& resolved);
 
 }  // namespace heddle

@@ -47,7 +47,7 @@ class RuleBook {
   void derive(uint32_t& value, uint32_t derived) {
     if (value != 0) return;
     value = derived;
-    origin(&value).warrant = "derived";
+    origin(&value).provenance = "derived";
   }
 
   /// `bound` follows from `causes`. If one of them outranks `value`, that gives way; otherwise it is refused.

@@ -19,7 +19,7 @@ struct Declaration {
   std::string_view key;
   ParameterSpec::Member member;
   std::string_view usual;
-  std::string_view warrant;
+  std::string_view provenance;
   std::string_view meaning;
   std::string_view unit{};
   double least = 0;
@@ -67,7 +67,7 @@ std::vector<ParameterSpec>& specs() {
                                                             row.most,
                                                             split(row.choices, ' '),
                                                             std::string(row.usual),
-                                                            std::string(row.warrant)});
+                                                            std::string(row.provenance)});
       const bool is_energy = row.member == ParameterSpec::Member{};
       spec.type = is_energy ? 0.0 : visit_value(blank, spec, [](const auto& value) { return ConfigValue(value); });
     }

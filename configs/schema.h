@@ -25,7 +25,7 @@ struct ParameterSpec {
   double most = 0;
   std::vector<std::string> choices{};  ///< Empty unless the value is one of some names.
   std::string usual{};                 ///< The default, as text; empty if each preset must give one.
-  std::string warrant{};               ///< Of the default.
+  std::string provenance{};            ///< Of the default.
 };
 
 /// Section by section, from the GPU as a whole to its memory, and then the added ones.

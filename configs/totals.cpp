@@ -34,7 +34,7 @@ class Totals {
     constexpr uint32_t kWidestRatio = 32;
     if (c_.l2_clock_mhz == 0) {
       c_.l2_clock_mhz = c_.clock_mhz;
-      rules_.origin(&c_.l2_clock_mhz).warrant = "estimated as the shader clock";
+      rules_.origin(&c_.l2_clock_mhz).provenance = "estimated as the shader clock";
     }
     rules_.at_most(c_.l2_clock_mhz, kWidestRatio * c_.clock_mhz, {&c_.clock_mhz}, "32 times gpu.clock_mhz");
     rules_.at_least(c_.l2_clock_mhz, (c_.clock_mhz + kWidestRatio - 1) / kWidestRatio, {&c_.clock_mhz},

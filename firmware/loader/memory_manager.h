@@ -1,4 +1,4 @@
-// The ledger of the device's address space. It only keeps books; the Loader tells the device.
+// The allocator of the device's address space. It only keeps records; the Loader tells the device.
 #pragma once
 
 #include "firmware/loader/platform.h"

@@ -1,4 +1,4 @@
-// Keeps an account of what each SM has left, and chooses where a block goes. Model twin: heddle::model::BlockLedger.
+// Keeps an account of what each SM has left, and chooses where a block goes. Model twin: heddle::model::SmResources.
 //
 // It takes one request and one release in every cycle. A request is answered in the next cycle, in the light of every
 // request and release of earlier cycles.

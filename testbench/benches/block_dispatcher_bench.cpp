@@ -10,18 +10,18 @@
 namespace heddle::testbench {
 namespace {
 
-class LedgerRig : public sc_core::sc_module {
+class PlacementRig : public sc_core::sc_module {
  public:
   std::vector<model::BlockRelease> resident;
 
-  LedgerRig(const sc_core::sc_module_name& name, Trial& trial)
+  PlacementRig(const sc_core::sc_module_name& name, Trial& trial)
       : sc_core::sc_module(name),
         trial_(trial),
         unit_(make_block_dispatcher_twin("block_dispatcher", trial.site(), trial.kind)) {
     requests_.bind(unit_->request);
     releases_.bind(unit_->release);
     unit_->response.bind(responses_);
-    responses_.deliver_to<&LedgerRig::receive>(this);
+    responses_.deliver_to<&PlacementRig::receive>(this);
   }
 
   /// One cycle. `ending` indexes `resident`.
@@ -46,7 +46,7 @@ class LedgerRig : public sc_core::sc_module {
   }
 
   Trial& trial_;
-  std::unique_ptr<model::LedgerUnit> unit_;
+  std::unique_ptr<model::PlacementUnit> unit_;
   model::OutSocket<model::PlacementRequest> requests_{"requests"};
   model::OutSocket<model::BlockRelease> releases_{"releases"};
   model::InSocket<model::PlacementResponse> responses_{"responses"};
@@ -56,7 +56,7 @@ class LedgerRig : public sc_core::sc_module {
 
 /// Each resource admits as many blocks as it divides into, with none to spare and with one unit too few, breadth first.
 void each_limit_binds(Trial& trial) {
-  LedgerRig rig("rig", trial);
+  PlacementRig rig("rig", trial);
   Trial::elaborate();
   const Config& config = trial.config;
   const model::Demand capacity{config.max_threads / 32, config.registers, config.shared_bytes, config.max_blocks};
@@ -90,7 +90,7 @@ model::Demand random_demand(const Config& config, Random& random) {
 }
 
 void random_blocks(Trial& trial) {
-  LedgerRig rig("rig", trial);
+  PlacementRig rig("rig", trial);
   Trial::elaborate();
   Random& random = trial.random;
   for (unsigned round = 0; round < 100 * trial.effort; ++round) {

@@ -1,4 +1,4 @@
-// heddle_block_dispatcher.sv behind LedgerUnit's sockets.
+// heddle_block_dispatcher.sv behind PlacementUnit's sockets.
 #include <fmt/core.h>
 
 #include <optional>
@@ -6,7 +6,7 @@
 
 #include "testbench/core/twin.h"
 #include "testbench/units/twins.h"
-#include "tlm/frontend/block_ledger.h"
+#include "tlm/frontend/sm_resources.h"
 
 namespace heddle::testbench {
 namespace {
@@ -24,12 +24,12 @@ std::vector<Parameters> dispatcher_variants(const Config& config) {
 
 /// The model takes a cycle's request and release when the RTL answers. With the RTL alone, it only checks that the
 /// chosen SM has room.
-class LedgerTwin final : public model::LedgerModel, private model::Clocked {
+class PlacementTwin final : public model::PlacementModel, private model::Clocked {
  public:
-  LedgerTwin(const sc_core::sc_module_name& name, const model::Site& site, TwinKind& kind)
-      : LedgerModel(name, site), twin_(kind, this->name()) {
-    request.deliver_to<&LedgerTwin::take_request>(this);
-    release.deliver_to<&LedgerTwin::take_release>(this);
+  PlacementTwin(const sc_core::sc_module_name& name, const model::Site& site, TwinKind& kind)
+      : PlacementModel(name, site), twin_(kind, this->name()) {
+    request.deliver_to<&PlacementTwin::take_request>(this);
+    release.deliver_to<&PlacementTwin::take_release>(this);
     site.domain->add(*this);
     twin_.reset();
   }
@@ -37,7 +37,7 @@ class LedgerTwin final : public model::LedgerModel, private model::Clocked {
   [[nodiscard]] bool serves_async_units() const override { return false; }
 
   void reset() override {
-    LedgerModel::reset();
+    PlacementModel::reset();
     twin_.reset();
     unanswered_.reset();
     released_.reset();
@@ -91,7 +91,7 @@ class LedgerTwin final : public model::LedgerModel, private model::Clocked {
     }
     if (response_valid_.get() != 0) answer(now);
     if (unanswered_ && twin_.idle()) twin_.violation(now, "idle_o is high, and a request has no response", about());
-    if (released_) ledger_.release(*std::exchange(released_, std::nullopt));
+    if (released_) resources_.release(*std::exchange(released_, std::nullopt));
   }
 
   void answer(Cycle now) {
@@ -100,10 +100,10 @@ class LedgerTwin final : public model::LedgerModel, private model::Clocked {
     if (placed_.get() != 0) placement.sm = static_cast<unsigned>(response_sm_.get());
     if (twin_.lockstep()) {
       const auto context = [&] { return about(); };
-      const std::optional<unsigned> sm = ledger_.place(*unanswered_).sm;
+      const std::optional<unsigned> sm = resources_.place(*unanswered_).sm;
       twin_.expect(now, placed_, sm.has_value(), context);
       if (sm) twin_.expect(now, response_sm_, *sm, context);
-    } else if (placement.sm && !ledger_.place_on(*placement.sm, unanswered_->demand)) {
+    } else if (placement.sm && !resources_.place_on(*placement.sm, unanswered_->demand)) {
       twin_.violation(now, fmt::format("response_sm_o: SM {} has no room", *placement.sm), about());
     }
     unanswered_.reset();
@@ -142,9 +142,9 @@ Unit block_dispatcher_unit() {
           .in_each_sm = false};
 }
 
-std::unique_ptr<model::LedgerUnit> make_block_dispatcher_twin(const char* name, const model::Site& site,
-                                                              TwinKind& kind) {
-  return std::make_unique<LedgerTwin>(name, site, kind);
+std::unique_ptr<model::PlacementUnit> make_block_dispatcher_twin(const char* name, const model::Site& site,
+                                                                 TwinKind& kind) {
+  return std::make_unique<PlacementTwin>(name, site, kind);
 }
 
 }  // namespace heddle::testbench

@@ -6,7 +6,7 @@
 #include "testbench/core/twin_kind.h"
 #include "testbench/core/unit.h"
 #include "tlm/core/clocked.h"
-#include "tlm/frontend/ledger_unit.h"
+#include "tlm/frontend/placement_unit.h"
 #include "tlm/frontend/sm_unit.h"
 #include "tlm/interconnect/port_slot.h"
 #include "tlm/sm/execute/arithmetic_unit.h"
@@ -25,7 +25,7 @@ template <class Module>
 using TwinMaker = std::unique_ptr<Module>(const char* name, const model::Site& site, TwinKind& kind);
 
 // Control.
-TwinMaker<model::LedgerUnit> make_block_dispatcher_twin;
+TwinMaker<model::PlacementUnit> make_block_dispatcher_twin;
 TwinMaker<model::SchedulerUnit> make_warp_scheduler_twin;
 TwinMaker<model::BarrierUnit> make_barrier_unit_twin;
 /// `group` indexes Crossbar::port_groups().

@@ -34,13 +34,13 @@ std::vector<std::string> values_of(const Config& config) {
   return values;
 }
 
-TEST(Presets, NeedNoAdjustmentAndWarrantEveryFigure) {
+TEST(Presets, NeedNoAdjustmentAndGiveEveryFiguresSource) {
   ASSERT_EQ(presets().size(), 12U);
   for (const Preset& preset : presets()) {
     const ResolvedConfig resolved = resolve_config(std::string(preset.name));
     EXPECT_THAT(resolved.adjustments, IsEmpty()) << preset.name;
     for (const Origin& origin : resolved.origins) {
-      EXPECT_THAT(origin.warrant, ContainsRegex("^(published|measured|fitted|estimated|derived)")) << origin.place;
+      EXPECT_THAT(origin.provenance, ContainsRegex("^(published|measured|fitted|estimated|derived)")) << origin.place;
     }
   }
 }

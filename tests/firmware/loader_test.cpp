@@ -146,9 +146,9 @@ TEST_F(LoaderTest, MemoryThatTheDeviceRefusesIsNotCounted) {
   EXPECT_EQ(loader.memory().free_bytes(), loader.memory().capacity());
 }
 
-class Ledger : public testing::Test {
+class AddressSpace : public testing::Test {
  protected:
-  Ledger() { memory.reset(kCapacity); }
+  AddressSpace() { memory.reset(kCapacity); }
   Allocation take(uint64_t bytes) {
     Allocation allocation;
     EXPECT_EQ(memory.allocate(bytes, allocation), Status::kOk);
@@ -160,7 +160,7 @@ class Ledger : public testing::Test {
   MemoryManager memory{device};
 };
 
-TEST_F(Ledger, AddressesHaveGapsWhilePhysicalOnesFollowEachOther) {
+TEST_F(AddressSpace, AddressesHaveGapsWhilePhysicalOnesFollowEachOther) {
   static_assert(MemoryManager::kFirstAddress >= isa::kFunctionWindow + isa::kWindowBytes);
   const Allocation first = take(513);
   const Allocation second = take(1);
@@ -175,7 +175,7 @@ TEST_F(Ledger, AddressesHaveGapsWhilePhysicalOnesFollowEachOther) {
   EXPECT_GT(take(513).address, second.address);
 }
 
-TEST_F(Ledger, RunsOutExactlyAtItsCapacity) {
+TEST_F(AddressSpace, RunsOutExactlyAtItsCapacity) {
   Allocation allocation;
   take(kCapacity - 512);
   EXPECT_EQ(memory.allocate(513, allocation), Status::kOutOfMemory);
@@ -183,7 +183,7 @@ TEST_F(Ledger, RunsOutExactlyAtItsCapacity) {
   EXPECT_EQ(memory.allocate(512, allocation), Status::kOk);
 }
 
-TEST_F(Ledger, HostMemoryKeepsItsAlignmentAndMayNotOverlap) {
+TEST_F(AddressSpace, HostMemoryKeepsItsAlignmentAndMayNotOverlap) {
   Allocation host{.address = 0x7F00'0000'0123, .bytes = 100, .kind = MemoryKind::kHost};
   ASSERT_EQ(memory.adopt(host), Status::kOk);
   EXPECT_EQ(host.physical, 0x123);
@@ -194,7 +194,7 @@ TEST_F(Ledger, HostMemoryKeepsItsAlignmentAndMayNotOverlap) {
   EXPECT_EQ(memory.adopt(before), Status::kOk);
 }
 
-TEST_F(Ledger, NeverOverlapsEvenAfterTheAddressesHaveGoneRoundManyTimes) {
+TEST_F(AddressSpace, NeverOverlapsEvenAfterTheAddressesHaveGoneRoundManyTimes) {
   std::mt19937_64 random(1);
   std::map<uint64_t, uint64_t> live;
   for (int step = 0; step < 20000; ++step) {
@@ -213,7 +213,7 @@ TEST_F(Ledger, NeverOverlapsEvenAfterTheAddressesHaveGoneRoundManyTimes) {
   }
 }
 
-TEST_F(Ledger, ReportsAPlatformWithNoMemoryForItsTable) {
+TEST_F(AddressSpace, ReportsAPlatformWithNoMemoryForItsTable) {
   device.has_memory = false;
   Allocation allocation;
   EXPECT_EQ(memory.allocate(1, allocation), Status::kOutOfMemory);

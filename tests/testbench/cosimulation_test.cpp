@@ -312,7 +312,7 @@ TEST(Cosimulation, WavesHoldWhatTheRtlDidWithinTheWindow) {
   }
   script +=
       "; chparam -set Sms 16 heddle_block_dispatcher; hierarchy -top heddle_block_dispatcher; proc"
-      "; sim -r w.fst -scope gpu.engine.dispatcher.ledger -sim-cmp -q";
+      "; sim -r w.fst -scope gpu.engine.dispatcher.placer -sim-cmp -q";
   const Outcome replay = run_command({"env", "-C", scratch.path(), "yosys", "-q", "-p", script});
   EXPECT_EQ(replay.status, 0) << replay.out << replay.err;
 

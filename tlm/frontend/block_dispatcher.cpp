@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "tlm/core/failure.h"
-#include "tlm/frontend/block_ledger.h"
 #include "tlm/frontend/first_wave.h"
+#include "tlm/frontend/sm_resources.h"
 
 namespace heddle::model {
 namespace {
@@ -29,12 +29,12 @@ BlockDispatcher::BlockDispatcher(const sc_core::sc_module_name& name, const Site
       config_(site.config),
       instruments_(site.instruments),
       alarm_(config_, LinkEnd::kCentre, quantum),
-      ledger_(units.make<LedgerUnit, LedgerModel>("ledger", {config_, 0, &clocked_, instruments_})),
+      placer_(units.make<PlacementUnit, PlacementModel>("placer", {config_, 0, &clocked_, instruments_})),
       pace_(config_.dispatch_interval) {
-  to_ledger_.bind(ledger_->request);
-  releases_to_ledger_.bind(ledger_->release);
-  ledger_->response.bind(from_ledger_);
-  from_ledger_.deliver_to<&BlockDispatcher::receive_placement>(this);
+  to_placer_.bind(placer_->request);
+  releases_to_placer_.bind(placer_->release);
+  placer_->response.bind(from_placer_);
+  from_placer_.deliver_to<&BlockDispatcher::receive_placement>(this);
   from_sms.deliver_to<&BlockDispatcher::receive_report>(this);
 
   SC_METHOD(run);
@@ -74,7 +74,7 @@ std::vector<Launch*> BlockDispatcher::abandon() {
   releases_.clear();
   placing_ = nullptr;
   full_ = nullptr;
-  ledger_->reset();
+  placer_->reset();
   alarm_.cancel();
   return launches;
 }
@@ -132,7 +132,7 @@ Cycle BlockDispatcher::run_cycle(Cycle now) {
   if (!releases_.empty() && !is_placing_first_wave()) {
     BlockRelease release = releases_.pop();
     release.now = last_release_ = now;
-    releases_to_ledger_.send(release);
+    releases_to_placer_.send(release);
     full_ = nullptr;
   }
 
@@ -168,7 +168,7 @@ void BlockDispatcher::place_block(Cycle now) {
     first->known_pages = known_pages_;
     first->first_wave = plan_first_wave(*first);
   }
-  to_ledger_.send({now, demand_of(first->launch), first->next_block(), first->cluster_blocks});
+  to_placer_.send({now, demand_of(first->launch), first->next_block(), first->cluster_blocks});
 }
 
 std::vector<uint32_t> BlockDispatcher::plan_first_wave(const KernelRun& run) const {

@@ -12,7 +12,7 @@
 #include "tlm/core/ring.h"
 #include "tlm/core/socket.h"
 #include "tlm/core/unit_factory.h"
-#include "tlm/frontend/ledger_unit.h"
+#include "tlm/frontend/placement_unit.h"
 #include "tlm/sm/kernel_run.h"
 
 namespace heddle::model {
@@ -40,7 +40,7 @@ class BlockDispatcher : public sc_core::sc_module {
   void start(Launch& launch);
   /// The cycle from which a launch that starts now would place its blocks.
   [[nodiscard]] Cycle first_dispatch(const Launch& launch) const;
-  [[nodiscard]] bool places_clusters() const { return ledger_->serves_async_units(); }
+  [[nodiscard]] bool places_clusters() const { return placer_->serves_async_units(); }
   /// Later launches need no walk to these.
   void learn(std::set<uint64_t> pages) {
     known_pages_ = with_pages(known_pages_, std::move(pages), config_.tlb_level2_entries);
@@ -77,10 +77,10 @@ class BlockDispatcher : public sc_core::sc_module {
   std::optional<isa::Fault> fault_;  ///< Its own.
   Alarm alarm_;
   ClockDomain clocked_;
-  std::unique_ptr<LedgerUnit> ledger_;
-  OutSocket<PlacementRequest> to_ledger_{"to_ledger"};
-  OutSocket<BlockRelease> releases_to_ledger_{"releases_to_ledger"};
-  InSocket<PlacementResponse> from_ledger_{"from_ledger"};
+  std::unique_ptr<PlacementUnit> placer_;
+  OutSocket<PlacementRequest> to_placer_{"to_placer"};
+  OutSocket<BlockRelease> releases_to_placer_{"releases_to_placer"};
+  InSocket<PlacementResponse> from_placer_{"from_placer"};
 
   std::vector<std::unique_ptr<KernelRun>> runs_;  ///< Oldest first.
   std::priority_queue<Arriving, std::vector<Arriving>, std::greater<>> reports_;
@@ -93,7 +93,7 @@ class BlockDispatcher : public sc_core::sc_module {
   Pacer pace_;
   Cycle last_request_ = kNever;
   Cycle last_release_ = 0;
-  KernelRun* placing_ = nullptr;     ///< Whose request the ledger has yet to answer.
+  KernelRun* placing_ = nullptr;     ///< Whose request the placer has yet to answer.
   const KernelRun* full_ = nullptr;  ///< Found no room, and nothing has been released since.
 };
 

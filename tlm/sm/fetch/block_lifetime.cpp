@@ -28,7 +28,7 @@ void WarpControl::start_block(const BlockStart& start) {
 
   if (run.launch.record.is_sass) counters_.resize(warps_.size());
 
-  // The dispatcher's ledger has made sure that there is room.
+  // The dispatcher has made sure that there is room.
   const auto number = static_cast<uint8_t>(lowest(free_blocks_));
   free_blocks_ &= ~bit(number);
   BlockSlot& block = blocks_[number];

@@ -41,7 +41,7 @@ struct BlockRelease {
   Demand demand;
 };
 
-class LedgerUnit : public Unit {
+class PlacementUnit : public Unit {
  public:
   static constexpr std::string_view kName = "block_dispatcher";
   using Unit::Unit;

@@ -14,13 +14,13 @@
 namespace heddle::test {
 namespace {
 
-class H100Warrants : public testing::Test {
+class H100KeySources : public testing::Test {
  protected:
-  H100Warrants() {
+  H100KeySources() {
     const ResolvedConfig resolved = resolve_config("h100");
     size_t index = 0;
     for (const ParameterSpec& parameter : parameter_specs()) {
-      warrants_[parameter.key] = resolved.origins.at(index++).warrant;
+      sources_[parameter.key] = resolved.origins.at(index++).provenance;
       visit_value(resolved.config, parameter, [&](const auto& value) { values_[parameter.key] = value; });
     }
   }
@@ -32,32 +32,32 @@ class H100Warrants : public testing::Test {
   }
 
   nlohmann::json recordings_ = nlohmann::json::parse(std::ifstream(source_path("tests/silicon/reference.json")));
-  std::map<std::string, std::string> warrants_;
+  std::map<std::string, std::string> sources_;
   nlohmann::json values_;
 };
 
-TEST_F(H100Warrants, NoneIsAGuess) {
+TEST_F(H100KeySources, NoneIsAGuess) {
   const std::regex program("(micro|probe)_\\w+");
-  for (const auto& [key, warrant] : warrants_) {
-    if (warrant.starts_with("published") || warrant.starts_with("derived")) continue;
+  for (const auto& [key, source] : sources_) {
+    if (source.starts_with("published") || source.starts_with("derived")) continue;
     if (key.starts_with("energy.")) continue;  // They move no cycle, and docs/energy.md says which are assumed.
-    EXPECT_TRUE(std::regex_search(warrant, program)) << key << ": " << warrant;
+    EXPECT_TRUE(std::regex_search(source, program)) << key << ": " << source;
     // Only a probe reads a value directly. One that was tuned until a benchmark's cycles matched is fitted.
-    EXPECT_TRUE(warrant.starts_with(warrant.find("micro_") == std::string::npos && warrant[0] == 'm' ? "measured"
-                                                                                                     : "fitted to"))
-        << key << ": " << warrant;
-    for (std::sregex_iterator name(warrant.begin(), warrant.end(), program); name != std::sregex_iterator(); ++name)
-      EXPECT_TRUE(recordings_.contains(name->str())) << key << ": " << warrant;
+    EXPECT_TRUE(
+        source.starts_with(source.find("micro_") == std::string::npos && source[0] == 'm' ? "measured" : "fitted to"))
+        << key << ": " << source;
+    for (std::sregex_iterator name(source.begin(), source.end(), program); name != std::sregex_iterator(); ++name)
+      EXPECT_TRUE(recordings_.contains(name->str())) << key << ": " << source;
   }
 }
 
-TEST_F(H100Warrants, WhatAProbeMeasuresIsWhatItRead) {
+TEST_F(H100KeySources, WhatAProbeMeasuresIsWhatItRead) {
   const std::string prefix = "measured by ";
-  for (const auto& [key, warrant] : warrants_) {
-    if (!warrant.starts_with(prefix + "probe_")) continue;
+  for (const auto& [key, source] : sources_) {
+    if (!source.starts_with(prefix + "probe_")) continue;
     SCOPED_TRACE(key);
     unsigned compared = 0;
-    for (const auto& [reading, read] : recordings_.at(warrant.substr(prefix.size())).at("readings").items()) {
+    for (const auto& [reading, read] : recordings_.at(source.substr(prefix.size())).at("readings").items()) {
       const std::vector<std::string> keys = keys_of(reading);
       if (std::ranges::count(keys, key) == 0) continue;
       ++compared;

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "tlm/frontend/ledger_unit.h"
 #include "tlm/frontend/placement_policy.h"
+#include "tlm/frontend/placement_unit.h"
 
 namespace heddle::model {
 
@@ -17,9 +17,9 @@ namespace heddle::model {
 ///
 /// Timing contract. It takes one request and one release a cycle. A request in cycle t sees every request and release
 /// of earlier cycles, and is answered for cycle t + 1.
-class BlockLedger {
+class SmResources {
  public:
-  explicit BlockLedger(const Site& site);
+  explicit SmResources(const Site& site);
 
   [[nodiscard]] PlacementResponse place(const PlacementRequest& request);
   /// For when something else chooses. Returns false, and does nothing, if that SM has no room.
@@ -44,19 +44,19 @@ class BlockLedger {
 };
 
 /// The same behind its sockets.
-class LedgerModel : public LedgerUnit {
+class PlacementModel : public PlacementUnit {
  public:
-  LedgerModel(const sc_core::sc_module_name& name, const Site& site);
-  void reset() override { ledger_ = BlockLedger(site_); }
+  PlacementModel(const sc_core::sc_module_name& name, const Site& site);
+  void reset() override { resources_ = SmResources(site_); }
   [[nodiscard]] bool serves_async_units() const override { return true; }
 
  protected:
   Site site_;
   const Config& config_;
-  BlockLedger ledger_;
+  SmResources resources_;
 
  private:
-  void place(PlacementRequest& placement) { response.send(ledger_.place(placement)); }
+  void place(PlacementRequest& placement) { response.send(resources_.place(placement)); }
 };
 
 }  // namespace heddle::model

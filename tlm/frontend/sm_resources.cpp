@@ -1,4 +1,4 @@
-#include "tlm/frontend/block_ledger.h"
+#include "tlm/frontend/sm_resources.h"
 
 #include <algorithm>
 
@@ -16,13 +16,13 @@ struct MostRoom final : PlacementPolicy {
 
 }  // namespace
 
-LedgerModel::LedgerModel(const sc_core::sc_module_name& name, const Site& site)
-    : LedgerUnit(name), site_(site), config_(site.config), ledger_(site) {
-  request.deliver_to<&LedgerModel::place>(this);
-  release.deliver_to<&BlockLedger::release>(&ledger_);
+PlacementModel::PlacementModel(const sc_core::sc_module_name& name, const Site& site)
+    : PlacementUnit(name), site_(site), config_(site.config), resources_(site) {
+  request.deliver_to<&PlacementModel::place>(this);
+  release.deliver_to<&SmResources::release>(&resources_);
 }
 
-BlockLedger::BlockLedger(const Site& site)
+SmResources::SmResources(const Site& site)
     : capacity_{.warps = site.config.max_threads / 32,
                 .registers = site.config.registers,
                 .block_slots = site.config.max_blocks},
@@ -35,7 +35,7 @@ BlockLedger::BlockLedger(const Site& site)
       resident_(site.config.sms),
       groups_(cluster_groups(site.config)) {}
 
-void BlockLedger::count_room(unsigned sm) {
+void SmResources::count_room(unsigned sm) {
   const Demand& used = used_[sm];
   uint32_t room = capacity_.block_slots;
   const auto limit = [&](uint32_t left, uint32_t need) { room = need != 0 ? std::min(room, left / need) : room; };
@@ -46,13 +46,13 @@ void BlockLedger::count_room(unsigned sm) {
   room_[sm] = static_cast<uint8_t>(room);
 }
 
-void BlockLedger::count_rooms_for(const Demand& demand) {
+void SmResources::count_rooms_for(const Demand& demand) {
   if (demand == counted_for_) return;
   counted_for_ = demand;
   for (unsigned sm = 0; sm < room_.size(); ++sm) count_room(sm);
 }
 
-PlacementResponse BlockLedger::place(const PlacementRequest& request) {
+PlacementResponse SmResources::place(const PlacementRequest& request) {
   count_rooms_for(request.demand);
   if (request.cluster_blocks > 1) return place_cluster(request);
   const auto is_zero = [](uint8_t count) { return count == 0; };
@@ -70,7 +70,7 @@ PlacementResponse BlockLedger::place(const PlacementRequest& request) {
   return {request.now + 1, sm, !sm};
 }
 
-PlacementResponse BlockLedger::place_cluster(const PlacementRequest& request) {
+PlacementResponse SmResources::place_cluster(const PlacementRequest& request) {
   const unsigned blocks = request.cluster_blocks;
   PlacementResponse best{request.now + 1, std::nullopt};
   const size_t first = next_group_;
@@ -89,7 +89,7 @@ PlacementResponse BlockLedger::place_cluster(const PlacementRequest& request) {
   return best;
 }
 
-bool BlockLedger::place_on(unsigned sm, const Demand& demand) {
+bool SmResources::place_on(unsigned sm, const Demand& demand) {
   count_rooms_for(demand);
   if (sm >= room_.size() || room_[sm] == 0) return false;
   last_ = sm;
@@ -104,7 +104,7 @@ bool BlockLedger::place_on(unsigned sm, const Demand& demand) {
   return true;
 }
 
-void BlockLedger::release(const BlockRelease& release) {
+void SmResources::release(const BlockRelease& release) {
   --resident_[release.sm];
   Demand& used = used_[release.sm];
   used.warps -= release.demand.warps;
