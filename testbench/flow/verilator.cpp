@@ -120,7 +120,8 @@ std::string configuration_for(const testbench::Unit& unit) {
 }
 
 /// Makes one translation unit of all that Verilator wrote, and links it.
-void compile_twin(Build& build, const Tool& tool, const fs::path& generated, const Features& features, const char* optimisation) {
+void compile_twin(Build& build, const Tool& tool, const fs::path& generated, const Features& features,
+                  const char* optimisation) {
   const std::string classes = program::read_file(generated / "Vtwin_classes.mk");
   const Words root = make_variable(program::read_file(generated / "Vtwin.mk"), "VERILATOR_ROOT");
   if (root.empty()) throw std::runtime_error("this Verilator's makefiles do not say where it is installed");
@@ -144,8 +145,8 @@ void compile_twin(Build& build, const Tool& tool, const fs::path& generated, con
   include("FAST");
   program::write_file(generated / "twin.cpp", code);
 
-  Words arguments = {generated / "twin.cpp", optimisation,    "-shared", "-pthread", "-Wl,-z,defs", "-s", "-o",
-                     build.folder() / "twin.so"};
+  Words arguments = {generated / "twin.cpp", optimisation, "-shared", "-pthread",
+                     "-Wl,-z,defs",          "-s",         "-o",      build.folder() / "twin.so"};
   for (const std::string& name : make_variable(classes, "VM_GLOBAL_FAST") + make_variable(classes, "VM_GLOBAL_SLOW")) {
     arguments.push_back(compiler.runtime_object(name));
   }

@@ -241,7 +241,7 @@ Unit sm_unit() {
       .verilator_options = {"--unroll-count", "8", "--expand-limit", "4", "-fno-assemble"},
       .is_whole_sm = true,
       .repeated_modules = {"sp_lane", "shared_lane", "shared_column", "register_bank", "warp_slot", "named_barrier"},
- .runs_long = true};
+      .runs_long = true};
 }
 
 std::unique_ptr<model::SmUnit> make_sm_twin(const char* name, const model::Site& site, TwinKind& kind) {

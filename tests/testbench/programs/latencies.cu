@@ -24,11 +24,9 @@ __global__ void repeat(int* data, unsigned* cycles, int rounds) {
   data[4096 + t] = x;
 }
 
-#define STEP(name, ...)                                                                \
-  struct name {                                                                        \
-    static __device__ int next(int x, int round, volatile int* tile, const int* data) { \
-      __VA_ARGS__;                                                                     \
-    }                                                                                  \
+#define STEP(name, ...)                                                                                \
+  struct name {                                                                                        \
+    static __device__ int next(int x, int round, volatile int* tile, const int* data) { __VA_ARGS__; } \
   }
 
 // Too long to become guarded instructions.
