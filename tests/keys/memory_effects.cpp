@@ -120,11 +120,11 @@ std::vector<Effect> memory_effects() {
       {"l2.dirty_ways", "16", "4",
        each_step(stream({.access = kStore, .threads = 32, .rounds = 32}), counter(&model::Counters::dram_write_bytes)),
        adds(128), with(one_slice, {"l2.bytes=64K"})},
-      // One word of each of those 512 lines, once. Twelve of a set's 16 have to be filled.
+      // One word of each of those lines, once. In each of 32 sets, 12 of the 16 have a sector filled.
       {"l2.partial_ways", "16", "4",
        whole(stream({.access = kStore, .lane_stride = 128, .threads = 32, .rounds = 1}),
              counter(&model::Counters::dram_read_bytes)),
-       adds(512 / 16 * 12 * 32), with(one_slice, {"l2.bytes=64K", "l2.dirty_ways=16"})},
+       adds(32 * 12 * 32), with(one_slice, {"l2.bytes=64K", "l2.dirty_ways=16"})},
 
       {"dram.channels", "1", "4", each_step(from_dram(4)), times(0.25), slow_pins},
       {"dram.channel_bits", "32", "128", each_step(from_dram(4)), times(0.25), slow_pins},
