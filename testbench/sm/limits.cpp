@@ -179,8 +179,8 @@ Parameters parameters_for(const Config& config) {
           {"L1CachesGlobal", config.l1_contents == "all"         ? 2
                              : config.l1_contents == "read_only" ? 1
                                                                  : 0},
-          // Hits take places too.
-          {"L1Tags", std::bit_ceil(std::max(32U, config.l1_misses * (config.l1_bytes == 0 ? 1 : 2)))},
+          // Hits take places too, and places come back in order. Both factors are fitted to the model.
+          {"L1Tags", std::bit_ceil(std::max(32U, config.l1_misses * (config.l1_bytes == 0 ? 4 : 2)))},
           {"L1Transit", config.l1_bytes == 0 ? 0 : model::subtract_to(0, config.l1_latency, kHitCycles)}};
 }
 
