@@ -6,8 +6,17 @@ module heddle_access_decoder #(
   input  heddle_decoder_pkg::fields_t fields_i,
   output heddle_sm_pkg::access_t      access_o
 );
+  heddle_sm_pkg::destination_t destination;
   logic [2:0] size;
-  logic unused_inputs;
+  logic is_texture, unused_inputs;
+
+  assign is_texture = fields_i.opcode == heddle_decoder_pkg::OpTex;
+
+  // The coprocessor writes a texture's registers.
+  always_comb begin
+    destination = operation_i.destination;
+    if (is_texture) destination.words = '0;
+  end
 
   always_comb begin
     case (fields_i.data_type)
@@ -24,8 +33,8 @@ module heddle_access_decoder #(
 
   assign unused_inputs = ^{operation_i, fields_i};
   assign access_o = {
-    operation_i.destination, operation_i.pc, operation_i.lanes, fields_i.opcode, 4'(fields_i.mode), fields_i.data_type, size, fields_i.space,
-    fields_i.ordered, !fields_i.ordered && !fields_i.cg && (fields_i.nc ? CachesGlobal != 0 : CachesGlobal == 2),
+    destination, operation_i.pc, operation_i.lanes, fields_i.opcode, 4'(fields_i.mode), fields_i.data_type, size, fields_i.space,
+    fields_i.ordered, !fields_i.ordered && !fields_i.cg && (fields_i.nc || is_texture ? CachesGlobal != 0 : CachesGlobal == 2),
     fields_i.b == heddle_decoder_pkg::CodeFirstSmallLiteral + 10'd1, fields_i.trans
   };
 endmodule

@@ -1,5 +1,6 @@
 // The queue that every memory instruction, shuffle and service passes, in the order of issue. Each scheduler has its own
 // places, which an instruction reaches when it leaves its collector. It then has a cycle in which its offset is added.
+// A texture gets its addresses from the coprocessor instead.
 (* keep_hierarchy *)
 module heddle_access_queue #(
   parameter  int unsigned Schedulers = 1,
@@ -15,6 +16,9 @@ module heddle_access_queue #(
   input  logic [Schedulers*AccessBits-1:0] accesses_i,
   input  logic [Schedulers*32-1:0]         offsets_i,
   input  logic [Schedulers*6144-1:0]       rows_i,
+  output logic [Schedulers-1:0]            texels_ready_o,
+  input  logic                             texels_valid_i,
+  input  logic [2047:0]                    texels_i,
 
   output logic                             valid_o,
   input  logic                             taken_i,
@@ -29,7 +33,7 @@ module heddle_access_queue #(
   logic [NumberBits-1:0] first, number, number_q, head_q;
   logic [AccessBits+32+2047:0] entries[Schedulers];
   logic [4095:0] data[Schedulers];
-  logic none, adds, is_last, unused_order;
+  logic none, has_next, is_texture, adds, is_last, unused_order;
 
   heddle_fifo #(.Width(Schedulers + NumberBits), .Depth(Schedulers * Places)) u_order (
     .clk_i, .rst_ni, .push_i(issued_i != '0), .data_i({issued_i, first_i}), .full_o(unused_order), .pop_i(adds && is_last),
@@ -57,16 +61,19 @@ module heddle_access_queue #(
     );
   end
 
-  logic [AccessBits-1:0] access;
+  heddle_sm_pkg::access_t access;
   logic [2047:0] bases, sums;
   logic [31:0] offset;
 
-  assign adds = !valid_o && !none && (next & ~empty) != '0;
+  assign has_next = !valid_o && !none && (next & ~empty) != '0;
+  assign is_texture = has_next && access.opcode == heddle_decoder_pkg::OpTex;
+  assign texels_ready_o = is_texture ? next : '0;
+  assign adds = has_next && (!is_texture || texels_valid_i);
 
   always_comb begin
     {access, offset, bases} = 'x;
     sums = 'x;
-    if (adds) begin
+    if (has_next) begin
       {access, offset, bases} = entries[number];
       for (int lane = 0; lane < 32; lane++) sums[64*lane+:64] = {bases[1024+32*lane+:32], bases[32*lane+:32]} + 64'($signed(offset));
     end
@@ -81,7 +88,7 @@ module heddle_access_queue #(
     if (taken_i) {valid_o, head_q} <= {1'b0, number_q};
     if (adds) begin
       {valid_o, number_q, access_o, served_q} <= {1'b1, number, access, is_last ? Schedulers'(0) : served_q | next};
-      addresses_o <= sums;
+      addresses_o <= is_texture ? texels_i : sums;
     end
     if (!rst_ni) {valid_o, served_q} <= '0;
   end

@@ -72,7 +72,7 @@ module heddle_load_store #(
   localparam int unsigned LeastLatency = 4;
 
   function automatic logic is_load(input logic [6:0] opcode);
-    is_load = opcode == heddle_decoder_pkg::OpLd || opcode == heddle_decoder_pkg::OpLdmatrix;
+    is_load = opcode == heddle_decoder_pkg::OpLd || opcode == heddle_decoder_pkg::OpLdmatrix || opcode == heddle_decoder_pkg::OpTex;
   endfunction
 
   // ---- Sorting the lanes.

@@ -28,6 +28,12 @@ module heddle_router (
   assign to_restart_o = valid_i && operation_i.target != heddle_sm_pkg::ToNowhere && heddle_sm_pkg::restart_reads(fields_i.opcode) && lanes_o != '0;
   assign timing_o = {destination_o.warp, destination_o.entries, valid_i && !operation_i.queues, to_coprocessor_o, operation_i.wait_cycles};
   assign {sfu_command_o, offset_o} = {fields_i.opcode, fields_i.ftz, fields_i.negate_a, fields_i.absolute_a, fields_i.offset};
-  assign {word_o, pc_o, destination_o} = {operation_i.word, operation_i.pc, operation_i.destination};
+  assign {word_o, pc_o} = {operation_i.word, operation_i.pc};
   assign {lanes_o, predicates_o, unused_inputs} = {operation_i.lanes, operation_i.predicates, ^{operation_i, fields_i}};
+
+  // A texture's entry of the scoreboard is freed by its load.
+  always_comb begin
+    destination_o = operation_i.destination;
+    if (fields_i.opcode == heddle_decoder_pkg::OpTex) destination_o.entries = '0;
+  end
 endmodule

@@ -139,6 +139,9 @@ module heddle_sm #(
   input  logic [Schedulers*32-1:0]        result_lanes_i,
   input  logic [Schedulers*64-1:0]        result_truths_i,
   input  logic [Schedulers*4096-1:0]      result_rows_i,
+  output logic [Schedulers-1:0]           texels_ready_o,
+  input  logic                            texels_valid_i,
+  input  logic [2047:0]                   texels_i,
 
   output logic                            fault_valid_o,
   output logic [2:0]                      fault_kind_o,
@@ -464,8 +467,8 @@ module heddle_sm #(
 
   heddle_access_queue #(.Schedulers(Schedulers), .Places(QueuePlaces)) u_queue (
     .clk_i, .rst_ni, .issued_i(issued_valid_o & issued_queues), .first_i(issued_first_o), .push_i(queued), .accesses_i(accesses),
-    .offsets_i(offsets), .rows_i(operand_rows), .valid_o(access_valid), .taken_i(access_taken), .access_o(access), .addresses_o(addresses),
-    .reads_i(has_head), .done_i(finishes), .data_o(access_data)
+    .offsets_i(offsets), .rows_i(operand_rows), .texels_ready_o, .texels_valid_i, .texels_i, .valid_o(access_valid), .taken_i(access_taken),
+    .access_o(access), .addresses_o(addresses), .reads_i(has_head), .done_i(finishes), .data_o(access_data)
   );
 
   heddle_memory_path #(

@@ -76,9 +76,10 @@ module heddle_sm_decoder #(
 
   assign branches = heddle_sm_pkg::is_branch(fields.opcode) || !legal;  // Its restart reports a bad word.
 
-  // A service reads what its warp has stored, so it follows that through the queue.
+  // A service reads what its warp has stored, so it follows that through the queue. A texture loads its texels.
   always_comb begin
-    queues = fields.unit == heddle_decoder_pkg::UnitShuffle || fields.opcode == heddle_decoder_pkg::OpService;
+    queues = fields.unit == heddle_decoder_pkg::UnitShuffle || fields.opcode == heddle_decoder_pkg::OpService ||
+             fields.opcode == heddle_decoder_pkg::OpTex;
     case (fields.opcode)
       heddle_decoder_pkg::OpNop, heddle_decoder_pkg::OpBarWarpSync, heddle_decoder_pkg::OpNanosleep, heddle_decoder_pkg::OpPrefetch,
       heddle_decoder_pkg::OpFence, heddle_decoder_pkg::OpShfl, heddle_decoder_pkg::OpBra, heddle_decoder_pkg::OpExit,

@@ -24,9 +24,9 @@ constexpr std::string_view kHead = R"(.version 8.0
   add.u32 out, out, value; ret; }
 .visible .entry random(.param .u64 buffer, .param .align 16 .b8 list[32]) {
 .shared .align 16 .b8 tile[4352]; .local .align 16 .b8 frame[32];
-.reg .b32 t, n, s, l, a, b, r<6>, i<3>; .reg .b64 base, g, w, v, d<2>; .reg .f32 f<3>; .reg .f64 x; .reg .b16 h;
+.reg .b32 t, n, s, l, a, b, r<6>, i<3>; .reg .b64 base, texture, g, w, v, d<2>; .reg .f32 f<3>; .reg .f64 x; .reg .b16 h;
 .reg .pred p<3>, q;
-ld.param.u64 base, [buffer]; cvta.to.global.u64 base, base;
+ld.param.u64 base, [buffer]; cvta.to.global.u64 base, base; mov.u64 texture, 0x7d0000000000;
 mov.u32 t, %tid.z; mad.lo.u32 t, t, %ntid.y, %tid.y; mad.lo.u32 t, t, %ntid.x, %tid.x;
 mov.u32 n, %ntid.x; mul.lo.u32 n, n, %ntid.y; mul.lo.u32 n, n, %ntid.z;
 mov.u32 a, %ctaid.z; mad.lo.u32 a, a, %nctaid.y, %ctaid.y; mad.lo.u32 a, a, %nctaid.x, %ctaid.x; mad.lo.u32 a, a, n, t;
@@ -82,6 +82,8 @@ constexpr std::array kStatements{
     // For the coprocessor.
     "cvt.rn.f64.s32 x, $r; fma.rn.f64 x, x, x, 0d3ff8000000000000; mov.b64 $d, x;",
     "mov.b64 x, $d; setp.$t.f64 p2|p0, x, 0d4000000000000000;",
+    "and.b32 a, $r, 63; mul.lo.u32 b, t, $S; and.b32 b, b, 31; tex.2d.v4.f32.s32 {f0, f1, r0, r1}, [texture, {a, b}];",
+    "tex.2d.v4.f32.f32 {r2, a, b, f2}, [texture, {$f, $f}];",
     // Exchanges.
     "shfl.$h.b32 a|$p, $r, $k, 31; st.volatile.shared.b32 [tile+4224], a;",
     "and.b32 a, $r, 31; shfl.$h.b32 a, $r, a, 0x181f; st.volatile.shared.b32 [tile+4224], a;", "vote.$V.pred $p, $q;",
@@ -96,7 +98,7 @@ constexpr std::array kStatements{
     "ld.acquire.gpu.global.b32 $r, [g+$W];", "atom.global.$a $r, [g+$W], $r;", "atom.shared.$a $r, [s+$W], $r;",
     "ld.global.b64 w, [g+8]; selp.b64 w, w, 5, $q; atom.global.cas.b64 $d, [g+8], w, $d;",
     "ld.shared.b32 a, [s+4]; selp.b32 a, a, 5, $q; atom.shared.cas.b32 $r, [s+4], a, $r;",
-    "red.global.add.u32 [g+4], $r; ld.global.b32 $r, [g+4];",
+    "atom.shared.add.f32 $f, [s+$W], $f;", "red.global.add.u32 [g+4], $r; ld.global.b32 $r, [g+4];",
     // Each lane in a space of its own.
     "cvt.u64.u32 w, s; cvta.shared.u64 w, w; cvt.u64.u32 v, l; cvta.local.u64 v, v; selp.b64 w, w, v, $q; "
     "selp.b64 w, w, g, $q; st.b64 [w+$X], $d; mov.u64 v, table; cvta.const.u64 v, v; selp.b64 w, w, v, $q; "
@@ -114,6 +116,7 @@ constexpr std::array kStatements{
     "and.b32 a, $r, 7; mad.wide.u32 w, a, 8, base; red.global.add.u64 [w+8448], $d;",
     "and.b32 a, $r, 28; mov.u32 b, tile; add.u32 a, a, b; red.shared.add.u32 [a+4096], 1;",
     "and.b32 a, $r, 12; mov.u32 b, tile; add.u32 a, a, b; red.shared.add.u32 [a+4096], $r;",
+    "and.b32 a, $r, 28; mov.u32 b, tile; add.u32 a, a, b; red.shared.add.f32 [a+4160], 0f3f800000;",
     // Results that come faster than the registers take them.
     "ld.volatile.shared.b32 r0, [tile+4228]; ld.volatile.shared.b32 r1, [tile+4228]; ld.volatile.shared.b32 r2, "
     "[tile+4228]; "
@@ -128,9 +131,11 @@ constexpr std::array kStatements{
     ".b32 _); "
     "call ($r), w, ($r, $r), any; }"};
 
-/// After one of these, no cycle is compared.
+/// After one of these, no cycle is compared. A sum becomes a loop unless its space is unknown.
 constexpr std::array kSerialAtomics{
-    "atom.shared.$A $d, [s+$X], $d;", "atom.shared.add.f32 $f, [s+$W], $f;",
+    "atom.shared.$A $d, [s+$X], $d;",
+    "cvt.u64.u32 w, s; cvta.shared.u64 w, w; selp.b64 w, w, g, p2; atom.add.f32 $f, [w+$W], $f;",
+    "cvt.u64.u32 w, s; cvta.shared.u64 w, w; selp.b64 w, w, g, p2; atom.add.u64 $d, [w+$X], $d;",
     "ld.shared.b64 w, [s+8]; selp.b64 w, w, 5, $q; atom.shared.cas.b64 $d, [s+8], w, $d;"};
 
 /// For where all of a block's threads are together.

@@ -15,6 +15,7 @@ struct RandomProgram {
   static constexpr unsigned kThreadBytes = 96;
   static constexpr unsigned kMostThreads = 128;  ///< Of a block.
   static constexpr unsigned kConstantBytes = 4096;
+  static constexpr uint64_t kTexture = 0x7d00'0000'0000;  ///< The object of a 2D texture of kInputBytes.
 
   /// With `body` in the place of the random part, where `$` and a letter still make a random operand.
   [[nodiscard]] static std::string around(Random& random, const std::string& body);

@@ -43,6 +43,8 @@ struct Job {
     std::memcpy(parameters.data(), &kBuffer, sizeof kBuffer);
     static_cast<void>(device.memory.map({kBuffer, buffer.size(), 1 << 20, buffer.data()}));
     static_cast<void>(device.memory.map({kConstants, constants.size(), 0, constants.data()}));
+    static_cast<void>(
+        device.memory.map({RandomProgram::kTexture, sizeof texture, 1 << 16, reinterpret_cast<std::byte*>(&texture)}));
     device.independent_threads = false;
     launch.grid =
         std::make_unique<isa::Grid>(std::make_shared<isa::Executable>(std::move(program)), shape, parameters, device);
@@ -52,6 +54,14 @@ struct Job {
 
   std::vector<std::byte> buffer;
   std::vector<std::byte> constants = std::vector<std::byte>(RandomProgram::kConstantBytes);
+  isa::TextureDescriptor texture{.address = kBuffer,
+                                 .row_pitch = 256,
+                                 .extent = {64, 32, 1},
+                                 .format = isa::TextureDescriptor::Format::kUnsigned,
+                                 .channels = 4,
+                                 .channel_bytes = 1,
+                                 .linear_filter = true,
+                                 .normalized_read = true};
   isa::Device device;
   model::Launch launch;
 };

@@ -34,8 +34,10 @@ void AccessMonitor::check(const Access& seen) {
   const unsigned bytes = bytes_of(timing);
   if (bytes == 0)
     sm_.twin.violation(sm_.now, "an access is made that the instruction does not have", describe(warp, seen.pc));
+  // The coprocessor has checked a texture's addresses.
   isa::MemoryAccess access{};
-  for (const unsigned lane : model::Members(seen.lanes))
+  if (opcode == isa::Opcode::kTexture) access.global = seen.lanes;
+  for (const unsigned lane : model::Members(seen.lanes & ~access.global))
     isa::locate_lane(warp, *timing.op, lane, timing.instruction->space, seen.addresses[lane], bytes, access);
 
   if (access.shared != 0) in_banks_.push_back({&timing, &warp, access.offset, access.shared});
@@ -52,9 +54,9 @@ void AccessMonitor::check(const Access& seen) {
     ++(opcode == isa::Opcode::kStore ? counters.local_store_requests : counters.local_load_requests);
   if (access.global == 0) return;
   ++sm_.share().activity[seen.pc].global_requests;
-  ++(opcode == isa::Opcode::kLoad    ? counters.global_load_requests
+  ++(opcode == isa::Opcode::kAtomic  ? counters.global_atomic_requests
      : opcode == isa::Opcode::kStore ? counters.global_store_requests
-                                     : counters.global_atomic_requests);
+                                     : counters.global_load_requests);
 }
 
 void AccessMonitor::count_passes() {

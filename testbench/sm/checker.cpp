@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "isa/exec/handlers/addresses.h"
+#include "isa/exec/handlers/texture.h"
 #include "isa/machine/types.h"
 
 namespace heddle::testbench::sm {
@@ -115,7 +116,8 @@ void Checker::dispatch(const Issued& issued) {
   for (const model::EntryRun run : timing.writes) require_written(issued.warp, run, "another instruction wrote them");
 
   Awaited awaited{warp.guarded_lanes(*timing.op), &timing, nullptr, is_trusted(*timing.instruction)};
-  if (is_load(opcode) || opcode == isa::Opcode::kStore || opcode == isa::Opcode::kAtomic) {
+  if (is_load(opcode) || opcode == isa::Opcode::kStore || opcode == isa::Opcode::kAtomic ||
+      opcode == isa::Opcode::kTexture) {
     awaited.access = accesses_.emplace_back(begin_access(issued));
   } else if (awaited.trusted) {
     warp.skip();
@@ -133,6 +135,12 @@ std::shared_ptr<const Checker::Expected> Checker::begin_access(const Issued& iss
   isa::Warp& warp = reference(issued.warp);
   auto expected = std::make_shared<Expected>(
       Expected{{issued.warp, issued.instruction->pc, warp.guarded_lanes(op)}, next_access_++});
+  if (instruction.opcode == isa::Opcode::kTexture) {
+    for (const unsigned lane : model::Members(expected->lanes))
+      expected->addresses[lane] = isa::first_texel_address(warp, op, lane);
+    warp.execute(op);
+    return expected;
+  }
   if (instruction.opcode == isa::Opcode::kLoadMatrix) expected->lanes &= model::low_bits(8 * op.words);
   for (const unsigned lane : model::Members(expected->lanes))
     expected->addresses[lane] = isa::lane_address(warp, op, lane);

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
-#include "configs/derived.h"
+#include "isa/exec/handlers/texture.h"
 
 namespace heddle::testbench::sm {
 
 void Coprocessor::reset() {
   for (auto& results : results_) results.clear();
+  for (auto& texels : texels_) texels.clear();
   services_.clear();
 }
 
@@ -35,6 +36,8 @@ void Coprocessor::step() {
   }
   result_valid_.set(0);
   for (unsigned scheduler = 0; scheduler < ports_; ++scheduler) answer(scheduler);
+  texels_valid_.set(0);
+  for (const unsigned scheduler : model::Members(texels_ready_.get())) give_texels(scheduler);
 }
 
 Coprocessor::Request Coprocessor::read_request(unsigned scheduler) const {
@@ -60,13 +63,18 @@ void Coprocessor::execute(const Request& request) {
     for (unsigned word = 0; source.kind == isa::Operand::Kind::kRegister && word < source.words; ++word)
       warp.write(source, word, request.rows[first_rows[index] + word], isa::kAllLanes);
   }
+  Result result{request.tag, request.lanes};
+  if (instruction.opcode == isa::Opcode::kTexture) {
+    Texels& texels = result.texels.emplace();
+    for (const unsigned lane : model::Members(request.lanes))
+      texels[lane] = isa::first_texel_address(warp, *timing.op, lane);
+  }
   const isa::Path issued = std::exchange(warp.path(), {timing.pc + 1, request.lanes});
   if (request.lanes != 0) timing.op->execute(warp, *timing.op, request.lanes);
   warp.path() = issued;
   ++sm_.twin.statistics().bypassed;
-  if (!timing.has_result) return;
+  if (!timing.has_result && !result.texels) return;
 
-  Result result{request.tag, request.lanes};
   unsigned predicates = 0;
   for (const isa::Operand& destination : instruction.dst) {
     if (destination.kind == isa::Operand::Kind::kPredicate && destination.index != isa::kTruePredicate)
@@ -74,21 +82,28 @@ void Coprocessor::execute(const Request& request) {
     for (unsigned word = 0; destination.kind == isa::Operand::Kind::kRegister && word < destination.words; ++word)
       result.rows.at(word) = warp.read(destination, word);
   }
-  constexpr unsigned kAround = kCollectCycles + 10;  // The cycles of its latency that an instruction spends in the SM.
-  const unsigned latency = instruction.opcode == isa::Opcode::kTexture ? sm_.config.l2_latency : 0;
-  results_[number % ports_].emplace(sm_.now + model::subtract_to(0, latency, kAround), result);
+  results_[number % ports_].push_back(result);
 }
 
 void Coprocessor::answer(unsigned scheduler) {
-  std::multimap<Cycle, Result>& results = results_[scheduler];
-  if (results.empty() || results.begin()->first > sm_.now || (result_ready_.get() & model::bit(scheduler)) == 0) return;
-  const Result& result = results.begin()->second;
+  std::deque<Result>& results = results_[scheduler];
+  if (results.empty() || (result_ready_.get() & model::bit(scheduler)) == 0) return;
+  const Result& result = results.front();
   result_valid_.set(result_valid_.get() | model::bit(scheduler));
   result_tag_.set(scheduler, result.tag);
   result_lanes_.set(scheduler, result.lanes);
   result_truths_.set(scheduler, result.truths);
   std::memcpy(result_rows_.words() + size_t{128} * scheduler, result.rows.data(), sizeof result.rows);
-  results.erase(results.begin());
+  if (result.texels) texels_[scheduler].push_back(*result.texels);
+  results.pop_front();
+}
+
+void Coprocessor::give_texels(unsigned scheduler) {
+  std::deque<Texels>& texels = texels_[scheduler];
+  if (texels.empty()) return;
+  texels_valid_.set(1);
+  for (unsigned lane = 0; lane < isa::kWarpSize; ++lane) texel_addresses_.set(lane, texels.front()[lane]);
+  texels.pop_front();
 }
 
 }  // namespace heddle::testbench::sm

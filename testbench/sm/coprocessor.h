@@ -3,24 +3,25 @@
 
 #include <array>
 #include <deque>
-#include <map>
+#include <optional>
 #include <vector>
 
 #include "testbench/sm/trace.h"
 
 namespace heddle::testbench::sm {
 
-/// It answers at once, and the SM's timers add the latency. A texture takes l2.latency, and makes no traffic.
+/// It answers at once, and the SM's timers add the latency. After a texture's result, it says where the texels are.
 class Coprocessor {
  public:
-  explicit Coprocessor(const Trace& trace) : trace_(trace), sm_(trace.sm), results_(trace.schedulers) {}
+  explicit Coprocessor(const Trace& trace) : trace_(trace), sm_(trace.sm), results_(ports_), texels_(ports_) {}
 
   void reset();
   void step();
   /// Whether this step has given the RTL anything, or a later one will.
-  [[nodiscard]] bool drives() const { return result_valid_.any() || !services_.empty(); }
+  [[nodiscard]] bool drives() const { return result_valid_.any() || texels_valid_.any() || !services_.empty(); }
 
  private:
+  using Texels = std::array<uint64_t, isa::kWarpSize>;  ///< The address of each lane's first.
   struct Request {
     const model::InstructionTiming* instruction = nullptr;
     uint64_t tag = 0;
@@ -34,11 +35,13 @@ class Coprocessor {
     isa::LaneMask lanes = 0;
     uint64_t truths = 0;
     std::array<isa::Row, 4> rows{};
+    std::optional<Texels> texels = std::nullopt;
   };
 
   [[nodiscard]] Request read_request(unsigned scheduler) const;
   void execute(const Request& request);
   void answer(unsigned scheduler);
+  void give_texels(unsigned scheduler);
 
   const Trace& trace_;
   Residents& sm_;
@@ -55,9 +58,13 @@ class Coprocessor {
   const Port result_lanes_ = sm_.twin.input("result_lanes_i", 32, ports_);
   const Port result_truths_ = sm_.twin.input("result_truths_i", 64, ports_);
   const Port result_rows_ = sm_.twin.input("result_rows_i", 32, 128 * ports_);
+  const Port texels_ready_ = sm_.twin.output("texels_ready_o", ports_);
+  const Port texels_valid_ = sm_.twin.input("texels_valid_i");
+  const Port texel_addresses_ = sm_.twin.input("texels_i", 64, isa::kWarpSize);
 
-  std::vector<std::multimap<Cycle, Result>> results_;  ///< By scheduler.
-  std::deque<Request> services_;                       ///< That have yet to pass the load/store queue.
+  std::vector<std::deque<Result>> results_;  ///< By scheduler, like the next.
+  std::vector<std::deque<Texels>> texels_;   ///< Of textures whose results have been taken.
+  std::deque<Request> services_;             ///< That have yet to pass the load/store queue.
 };
 
 }  // namespace heddle::testbench::sm

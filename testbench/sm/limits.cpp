@@ -88,6 +88,7 @@ std::string_view lack_of(const isa::Instruction& instruction, const Config& conf
     case kProxyFence:
       return "proxy fences";
     case kAtomic:
+      if (instruction.has(isa::kOnePerBank)) return "atom.cas.spin, which shared sums use from compute capability 5.0";
       if (instruction.space == isa::Space::kShared && instruction.mode_as<isa::AtomicOp>() != isa::AtomicOp::kExch &&
           !is_shared_atomic_type(instruction))
         return "shared atomics on anything but FP32, and integers of 32 or 64 bits";
@@ -156,6 +157,7 @@ std::string_view ignored_key(const Config& c) {
       {c.forwarding_delay != 0, "sm.forwarding_delay"},
       {c.guard_delay != 0, "sm.guard_delay"},
       {c.lsu_global_interval > access_cycles(c), "sm.lsu.global_interval"},
+      {c.lsu_texture_interval > access_cycles(c), "sm.lsu.texture_interval"},
       {c.lsu_warp_interval > c.issue_interval, "sm.lsu.warp_interval"},
       {c.lines_per_cycle != 1, "sm.lsu.lines_per_cycle"},
       {c.lsu_warp_pass_cycles != 0, "sm.lsu.warp_pass_cycles"},
@@ -192,7 +194,7 @@ Parameters parameters_for(const Config& config) {
   unsigned sfu_lanes = sfu.lanes;
   while (sfu_lanes < isa::kWarpSize && 2 * isa::kWarpSize / sfu_lanes > in_sfu) sfu_lanes *= 2;
 
-  const unsigned tensor_beats = model::divide_up(256 * tensor.pipes, config.tensor_rate);
+  const unsigned tensor_beats = model::matrix_step_cycles(tensor.pipes, config);
   const unsigned half = std::max(latencies.sp, config.half_latency);
   const unsigned index = std::max(latencies.sp, config.special_register_latency);
   const unsigned longest_wait =
@@ -282,8 +284,6 @@ std::string why_out_of_step(const model::Launch& launch, const Layout& layout, c
 
 std::string_view why_out_of_step(const isa::Instruction& instruction) {
   switch (instruction.opcode) {
-    case isa::Opcode::kTexture:
-      return "the RTL's textures make no traffic";
     case isa::Opcode::kPrefetch:
       return "the RTL does not prefetch";
     case isa::Opcode::kSleep:

@@ -13,10 +13,8 @@
 namespace heddle::model {
 namespace {
 
-/// A staged SM takes whole cycles for each 256 multiply-adds.
 unsigned matrix_hold(unsigned work, unsigned pipes, const Config& config) {
-  constexpr unsigned kStep = 256;
-  return std::min(config.staged ? divide_up(divide_up(kStep * pipes, config.tensor_rate) * work, kStep)
+  return std::min(config.staged ? divide_up(matrix_step_cycles(pipes, config) * work, kMatrixStep)
                                 : divide_up(work * pipes, config.tensor_rate),
                   30000U);
 }

@@ -37,6 +37,10 @@ PipeLayout lay_out_pipes(const Config& config) {
   return layout;
 }
 
+unsigned matrix_step_cycles(unsigned pipes, const Config& config) {
+  return divide_up(kMatrixStep * pipes, config.tensor_rate);
+}
+
 unsigned staged_lanes(const Config& config) {
   const PipeLayout layout = lay_out_pipes(config);
   unsigned lanes = 0;

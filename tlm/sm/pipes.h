@@ -55,4 +55,8 @@ using PipeLayout = std::array<PipeGroup, kPipeKinds>;
 /// A staged scheduler has one set of lanes, as wide as all the SP pipes that it can use at once.
 [[nodiscard]] unsigned staged_lanes(const Config& config);
 
+/// A staged SM's tensor pipe takes whole cycles for each step of this many multiply-adds.
+inline constexpr unsigned kMatrixStep = 256;
+[[nodiscard]] unsigned matrix_step_cycles(unsigned pipes, const Config& config);
+
 }  // namespace heddle::model

@@ -1,4 +1,6 @@
 // tex: addressing modes, formats and filtering.
+#include "isa/exec/handlers/texture.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -47,10 +49,8 @@ class Sampler {
     if (filtered_ && dimensions_ == 1) place(dimensions_++, 0);
   }
 
-  [[nodiscard]] uint64_t first_physical_address() const {
-    const int64_t offset = offset_of(position_);
-    return physical_ + (offset == kOutside ? 0 : offset);
-  }
+  [[nodiscard]] uint64_t first_address() const { return first_word_from(texture_.address); }
+  [[nodiscard]] uint64_t first_physical_address() const { return first_word_from(physical_); }
 
   [[nodiscard]] Texel sample() const {
     if (!filtered_) return read(position_);
@@ -78,6 +78,10 @@ class Sampler {
   }
 
  private:
+  [[nodiscard]] uint64_t first_word_from(uint64_t base) const {
+    const int64_t offset = offset_of(position_);
+    return (base + (offset == kOutside ? 0 : offset)) & ~uint64_t{3};
+  }
   [[nodiscard]] bool gives_floats() const { return texture_.format == Format::kFloat || texture_.normalized_read; }
   [[nodiscard]] int64_t texel_bytes() const { return int64_t{texture_.channels} * texture_.channel_bytes; }
 
@@ -210,7 +214,7 @@ void issue(Warp& warp, const Op& op, LaneMask lanes, MemoryAccess& access) {
   Sampler sampler;
   for (const unsigned lane : EachLane(lanes)) {
     sampler.aim(warp, op, lane);
-    access.physical[lane] = sampler.first_physical_address() & (0 - uint64_t{op.bytes});
+    access.physical[lane] = sampler.first_physical_address();
   }
 }
 
@@ -233,6 +237,12 @@ void fetch(Warp& warp, const Op& op, LaneMask lanes) {
 void perform(Warp& warp, const Op& op, const MemoryAccess& access) { op.execute(warp, op, access.global); }
 
 }  // namespace
+
+uint64_t first_texel_address(Warp& warp, const Op& op, unsigned lane) {
+  Sampler sampler;
+  sampler.aim(warp, op, lane);
+  return sampler.first_address();
+}
 
 Handler decode_texture(const Decoder& decoder) {
   Op& op = decoder.op;

@@ -14,7 +14,7 @@ bool needs_loop(const Inst& inst) {
          inst.src[1].size == words_of(inst.type) && !inst.guard.present() && !inst.has(kAcquire);
 }
 
-void fill_loop(Function& function, Code& code, const Inst& atomic) {
+void fill_loop(Function& function, Code& code, const Inst& atomic, const Target& target) {
   Builder builder(function, code, code.end(), atomic.origin);
   const unsigned words = atomic.src[1].size;
   const Operand old = atomic.dst[0].present() ? atomic.dst[0] : function.new_values(words);
@@ -25,14 +25,14 @@ void fill_loop(Function& function, Code& code, const Inst& atomic) {
   const Operand sum = builder.compute({Opcode::kAdd, atomic.type}, words, {old, atomic.src[1]});
   access.opcode = Opcode::kAtomic;
   access.mode = mode_of(AtomicOp::kCas);
-  access.flags |= kOnePerBank;
+  if (target.compute_capability >= 50) access.flags |= kOnePerBank;
   const Operand found = builder.compute(access, words, {atomic.src[0], old, sum});
   const Word failed = builder.test(comparison(Comparison::kNe, words == 1 ? Type::kU32 : Type::kU64), {found, old});
   builder.emit({Opcode::kBranch}, {}, {}).guard = failed;
 }
 
 /// What follows the atomic moves to a new block, the function's last.
-void make_loop(Function& function, BlockId index, Code::iterator atomic) {
+void make_loop(Function& function, BlockId index, Code::iterator atomic, const Target& target) {
   const BlockId loop = function.new_block(function.blocks[index].position);
   const BlockId rest = function.new_block(function.blocks[index].position);
   Block& block = function.blocks[index];
@@ -40,7 +40,7 @@ void make_loop(Function& function, BlockId index, Code::iterator atomic) {
   after.code.splice(after.code.end(), block.code, std::next(atomic), block.code.end());
   after.successors = std::exchange(block.successors, {loop});
   for (const BlockId next : after.successors) function.blocks[next].redirect_phis(index, rest);
-  fill_loop(function, function.blocks[loop].code, *atomic);
+  fill_loop(function, function.blocks[loop].code, *atomic, target);
   function.blocks[loop].successors = {loop, rest};
   Builder(function, block.code, atomic).emit({Opcode::kBranch}, {}, {});
   block.code.pop_back();
@@ -49,12 +49,11 @@ void make_loop(Function& function, BlockId index, Code::iterator atomic) {
 }  // namespace
 
 void loop_shared_sums(Function& function, const Target& target) {
-  if (target.compute_capability < 50) return;
   const size_t blocks = function.blocks.size();
   for (BlockId index = 0; index < function.blocks.size(); ++index) {
     Code& code = function.blocks[index].code;
     const auto atomic = std::ranges::find_if(code, needs_loop);
-    if (atomic != code.end()) make_loop(function, index, atomic);
+    if (atomic != code.end()) make_loop(function, index, atomic, target);
   }
   if (function.blocks.size() != blocks) tidy(function);
 }
