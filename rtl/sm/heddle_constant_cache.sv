@@ -11,6 +11,8 @@ module heddle_constant_cache #(
   input  logic         valid_i,
   input  logic [31:0]  lanes_i,      // That are left.
   input  logic [575:0] addresses_i,  // {it is a parameter, its address} for each lane.
+  output logic         looks_o,
+  output logic         found_o,
   output logic         ends_o,
   output logic [31:0]  group_o,
   output logic [6:0]   offset_o,
@@ -38,6 +40,7 @@ module heddle_constant_cache #(
 
   assign {miss_line_o, offset_o} = {asked_q[17:6], 1'b0, asked_q[5:0]};
   assign ends_o = looks_q && found || fill_valid_i;
+  assign {looks_o, found_o} = {looks_q, found};
   assign rests_o = rest_q != '0;
   assign line_o = lines_q[place_q];
 

@@ -27,8 +27,7 @@ module heddle_l1 #(
   output logic                    looked_up_o,
   output logic                    cached_o,
   output logic                    hit_o,
-  output logic                    joins_o,
-  output logic                    stays_o,
+  output logic                    found_o,     // Its line was there, or for a load on its way.
   output logic [1:0]              parts_o,     // The responses that it waits for.
   output logic                    has_entry_o,
   input  heddle_sm_pkg::gather_t  looked_up_i, // What `gather_i` was.
@@ -72,7 +71,7 @@ module heddle_l1 #(
   logic [PlaceBits:0] fresh_q, used_q;
   logic [SlotBits-1:0] slot, slot_q;
   logic [3:0] entry;
-  logic accepts, hit, joins, stays, evicts, keeps_place, keeps_place_q, closes_q, none_freed, frees, unused_full, unused_bits;
+  logic accepts, hit, joins, joins_q, stays, is_there, evicts, keeps_place, keeps_place_q, closes_q, none_freed, frees, unused_full, unused_bits;
 
   assign ready_o = room_i && used_q < (PlaceBits + 1)'(Misses);
   assign accepts = valid_i && ready_o;
@@ -80,7 +79,7 @@ module heddle_l1 #(
   assign place = none_freed ? PlaceBits'(fresh_q) : freed_place;
   assign destination = looked_up_i.destination;
   assign has_entry_o = destination.entries != '0;
-  assign parts_o = 2'(request_valid_o || looked_up_o && joins_o) + 2'(eviction_valid_o);
+  assign parts_o = 2'(request_valid_o || looked_up_o && joins_q) + 2'(eviction_valid_o);
   assign request_tag_o = {destination.warp, has_entry_o, entry, request_o.returns, 13'(place_q), cached_o, 14'(slot_q)};
   assign eviction_tag_o = {destination.warp, has_entry_o, entry, 29'b0};
   assign unused_bits = ^{destination, gather_i, response_tag_i, fresh_q};
@@ -94,7 +93,8 @@ module heddle_l1 #(
   always_ff @(posedge clk_i) begin
     {looked_up_o, keeps_place_q, eviction_valid_o} <= {accepts, keeps_place, accepts && evicts};
     request_valid_o <= accepts && !hit && !joins && !stays;
-    if (accepts) {request_o, cached_o, hit_o, joins_o, stays_o, closes_q, place_q, slot_q} <= {request_i, cached_i, hit, joins, stays, closes_i, place, slot};
+    if (accepts) {request_o, cached_o, hit_o, joins_q, closes_q, place_q, slot_q} <= {request_i, cached_i, hit, joins, closes_i, place, slot};
+    found_o <= hit || joins || stays && is_there;
     if (valid_i && request_i.kind != heddle_sm_pkg::Read) request_data_o <= {data_i[4095:1024], data_i[1024*word_i+:1024]};
     if (keeps_place && none_freed) fresh_q <= fresh_q + 1'b1;
     if (!rst_ni) {looked_up_o, keeps_place_q, eviction_valid_o, request_valid_o, fresh_q} <= '0;
@@ -151,7 +151,7 @@ module heddle_l1 #(
 
   if (Lines == 0) begin : gen_no_cache
     logic unused_cache;
-    assign {hit, joins, stays, evicts, slot, tail, following, is_followed_q, eviction_line_o} = '0;
+    assign {hit, joins, stays, is_there, evicts, slot, tail, following, is_followed_q, eviction_line_o} = '0;
     assign line_o = '0;
     assign unused_cache = ^{flush_i, invalidates_i, tail, tag_q, joiner};
   end else begin : gen_cache
@@ -161,17 +161,17 @@ module heddle_l1 #(
     heddle_l1_lines #(.Lines(Lines), .Ways(Ways), .PlaceBits(PlaceBits)) u_lines (
       .clk_i, .rst_ni, .flush_i, .invalidates_i, .valid_i(accepts), .kind_i(request_i.kind), .line_i(request_i.line), .cached_i,
       .is_whole_i(gather_i.lanes == '1 && gather_i.size == 3'd2), .place_i(place), .hit_o(hit), .joins_o(joins), .stays_o(stays),
-      .evicts_o(evicts), .slot_o(slot), .lanes_i(looked_up_i.lanes), .offsets_i(looked_up_i.offsets), .size_i(looked_up_i.size),
+      .is_there_o(is_there), .evicts_o(evicts), .slot_o(slot), .lanes_i(looked_up_i.lanes), .offsets_i(looked_up_i.offsets), .size_i(looked_up_i.size),
       .stored_i(request_data_o[1023:0]), .line_o, .victim_o(eviction_line_o), .tail_o(tail), .arrives_i(arrives && response_tag_i.fills),
       .arrival_slot_i(SlotBits'(response_tag_i.line)), .arrival_place_i(PlaceBits'(response_tag_i.place)), .arrived_i(returned_line_o)
     );
 
     assign {following, unused_tag} = {followers_q[answering_q], ^{tag_q, joiner}};
-    always_ff @(posedge clk_i) if (looked_up_o && joins_o) followers_q[tail] <= place_q;
+    always_ff @(posedge clk_i) if (looked_up_o && joins_q) followers_q[tail] <= place_q;
 
     always_ff @(posedge clk_i) begin
       if (keeps_place_q) is_followed_q[place_q] <= 1'b0;
-      if (looked_up_o && joins_o) is_followed_q[tail] <= 1'b1;
+      if (looked_up_o && joins_q) is_followed_q[tail] <= 1'b1;
     end
   end
 

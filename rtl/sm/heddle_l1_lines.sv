@@ -19,6 +19,7 @@ module heddle_l1_lines #(
   input  logic                 cached_i,
   input  logic                 is_whole_i,     // Of a store.
   input  logic [PlaceBits-1:0] place_i,        // That a load takes, unless it hits.
+  output logic                 is_there_o,
   output logic                 hit_o,
   output logic                 joins_o,        // A fill that is under way.
   output logic                 stays_o,
@@ -43,14 +44,14 @@ module heddle_l1_lines #(
   logic [PlaceBits-1:0] fillers_q[Lines], tails_q[Lines], place_q;
   logic [LineBits-1:0] victim;
   logic [SlotBits-1:0] slot_q, filling_q;
-  logic found, held, is_there, stores_local, takes, misses, fills, fills_q, stays_q, waits_q, reads_q;
+  logic found, held, stores_local, takes, misses, fills, fills_q, stays_q, waits_q, reads_q;
 
   assign stores_local = kind_i == heddle_sm_pkg::Write && line_i[LineBits-1];
-  assign is_there = found && valid_q[slot_o] && !pending_q[slot_o];
-  assign hit_o = cached_i && is_there;
+  assign is_there_o = found && valid_q[slot_o] && !pending_q[slot_o];
+  assign hit_o = cached_i && is_there_o;
   assign joins_o = cached_i && found && pending_q[slot_o];
   assign misses = cached_i && !hit_o && !joins_o;
-  assign stays_o = stores_local && (is_whole_i || is_there);
+  assign stays_o = stores_local && (is_whole_i || is_there_o);
   assign takes = cached_i || stays_o;
   assign evicts_o = takes && !found && held && dirty_q[slot_o];
   assign fills = arrives_i && pending_q[arrival_slot_i] && fillers_q[arrival_slot_i] == arrival_place_i;

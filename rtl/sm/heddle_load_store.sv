@@ -64,6 +64,7 @@ module heddle_load_store #(
   output logic [1023:0]               shuffled_o,
   output logic [31:0]                 truths_o,
 
+  output logic                        busy_o,          // In the last cycle, unless it waited for L1.
   output logic                        fault_valid_o,
   output heddle_sm_pkg::fault_t       fault_o
 );
@@ -234,6 +235,7 @@ module heddle_load_store #(
                    : loads || stores || atomic ? 14'(LeastLatency) : 14'(ShuffleCycles);
 
   always_ff @(posedge clk_i) begin
+    busy_o <= (starts_o || started_q || rest_q != '0 || !shared_free_i || constant_rests_i) && (!l1_valid_o || l1_ready_i);
     if (rest_q != '0) rest_q <= rest_q - 1'b1;
     if (starts_o) {started_q, rest_q} <= {1'b1, heddle_pkg::index_bits(LeastCycles)'(LeastCycles - 1)};
     if (shared_ends) shared_q <= '0;

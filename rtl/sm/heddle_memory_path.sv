@@ -91,6 +91,9 @@ module heddle_memory_path #(
   output logic [2:0]                             transaction_pieces_o,
   output logic                                   transaction_cached_o,
   output logic                                   transaction_hit_o,
+  output logic                                   constant_read_o,
+  output logic                                   constant_hit_o,
+  output logic                                   access_busy_o,
   output logic                                   idle_o
 );
   localparam int unsigned Soonest = L1Lines != 0 && HitCycles < ConstantCycles ? HitCycles : ConstantCycles;
@@ -111,7 +114,7 @@ module heddle_memory_path #(
   logic [2:0] pieces, room, late;
   logic [1:0] shared_layout, word;
   logic shared_valid, shared_ready, shared_free, shared_serial, is_signed, constant_valid, constant_ends, constant_rests, l1_valid, l1_ready;
-  logic l1_cached, gather_last, shuffles, hit, joins, stays, waits, returns, shared_idle, l1_idle;
+  logic l1_cached, gather_last, shuffles, hit, waits, returns, shared_idle, l1_idle;
   logic pushes_shared, pushes_gathered, pushes_returned;
 
   heddle_load_store #(
@@ -126,7 +129,7 @@ module heddle_memory_path #(
     .constant_addresses_o(constant_addresses), .constant_ends_i(constant_ends), .constant_group_i(constant_group),
     .constant_offset_i(constant_offset), .constant_rests_i(constant_rests), .l1_valid_o(l1_valid), .l1_ready_i(l1_ready),
     .l1_request_o(l1_request), .l1_cached_o(l1_cached), .l1_pieces_o(pieces), .l1_word_o(word), .gather_o(gather),
-    .gather_last_o(gather_last), .shuffles_o(shuffles), .shuffled_o(shuffled), .truths_o(truths), .fault_valid_o, .fault_o
+    .gather_last_o(gather_last), .shuffles_o(shuffles), .shuffled_o(shuffled), .truths_o(truths), .busy_o(access_busy_o), .fault_valid_o, .fault_o
   );
 
   heddle_shared_path #(
@@ -142,13 +145,14 @@ module heddle_memory_path #(
   heddle_constant_cache #(.Lines(ConstantLines), .Interval(ConstantInterval)) u_constants (
     .clk_i, .rst_ni, .flush_i(launch_i), .valid_i(constant_valid), .lanes_i(constant_lanes), .addresses_i(constant_addresses),
     .ends_o(constant_ends), .group_o(constant_group), .offset_o(constant_offset), .rests_o(constant_rests), .line_o(constant_line),
-    .miss_valid_o(constant_miss_o), .miss_line_o(constant_line_o), .fill_valid_i(constant_valid_i), .fill_i(constant_i)
+    .miss_valid_o(constant_miss_o), .miss_line_o(constant_line_o), .fill_valid_i(constant_valid_i), .fill_i(constant_i),
+    .looks_o(constant_read_o), .found_o(constant_hit_o)
   );
 
   heddle_l1 #(.Warps(Warps), .Entries(Entries), .Lines(L1Lines), .Ways(L1Ways), .Misses(L1Misses)) u_l1 (
     .clk_i, .rst_ni, .flush_i(launch_i), .invalidates_i, .valid_i(l1_valid), .ready_o(l1_ready), .request_i(l1_request), .cached_i(l1_cached),
     .closes_i(finishes_o), .gather_i(gather), .data_i(data_o), .word_i(word), .looked_up_o(transaction_valid_o),
-    .cached_o(transaction_cached_o), .hit_o(hit), .joins_o(joins), .stays_o(stays), .parts_o(sent_o), .has_entry_o(sent_loads_o),
+    .cached_o(transaction_cached_o), .hit_o(hit), .found_o(transaction_hit_o), .parts_o(sent_o), .has_entry_o(sent_loads_o),
     .looked_up_i(request_lanes_o), .line_o(eviction_data_o), .waits_o(waits), .room_i(request_room_i), .request_valid_o, .request_o,
     .request_tag_o, .request_data_o, .eviction_valid_o, .eviction_line_o, .eviction_tag_o, .response_valid_i, .response_ready_o,
     .response_tag_i, .response_data_i, .results_room_i(room[0]), .answered_o, .answered_load_o, .answered_warp_o, .completed_o(completed),
@@ -166,7 +170,6 @@ module heddle_memory_path #(
 
   assign destination = access_o.destination;
   assign gathers = constant_q || shuffles_q || (transaction_valid_o && transaction_cached_o);
-  assign transaction_hit_o = hit || joins || stays;
   assign timings_o[heddle_sm_pkg::TimingBits+:heddle_sm_pkg::TimingBits] = {timed_q[1], arms_q[1], arms_q[1] && off_chip_q[1] && waits, latency_q[1]};
   assign {late_o, idle_o, unused_bits} = {late != '0, !valid_i && !held_o && shared_idle && l1_idle, ^destination};
 

@@ -50,6 +50,7 @@ module heddle_operand_stage #(
   output logic [Arrays-1:0]                       read_o,
   output logic [Arrays*RowBits-1:0]               read_rows_o,
   input  logic [Arrays*1024-1:0]                  banks_i,
+  output logic [DelayBits-1:0]                    conflicts_o,  // In the third cycle: those beyond the first that its reads take.
 
   output logic                                    valid_o,
   output heddle_sm_pkg::operation_t               operation_o,
@@ -182,10 +183,10 @@ module heddle_operand_stage #(
   assign {uses_lanes, has_pipe, pipe_o, hold_o} = needs_q[2*NeedBits+:NeedBits];
   assign takes_pipe_o = valid_q[4] && has_pipe;
   assign delay_o = later(later(for_banks_q, for_order_q), later(uses_lanes ? for_lanes_q : '0, has_pipe ? pipe_delay_i : '0));
-  assign unused_root = ^longest;
+  assign {conflicts_o, unused_root} = {longest[DelayBits+:DelayBits], ^longest};
 
   always_ff @(posedge clk_i) begin
-    for_banks_q <= longest[DelayBits+:DelayBits] > DelayBits'(2) ? longest[DelayBits+:DelayBits] - DelayBits'(2) : '0;
+    for_banks_q <= conflicts_o > DelayBits'(2) ? conflicts_o - DelayBits'(2) : '0;
     for_order_q <= valid_q[4] ? delay_o : less_one(for_order_q);
     for_lanes_q <= valid_q[4] && uses_lanes ? delay_o + DelayBits'(Beats - 1) : less_one(for_lanes_q);
     if (valid_q[4]) timed_q <= after(timed_q);

@@ -54,6 +54,8 @@ module heddle_partition #(
   output heddle_sm_pkg::operation_t                  operation_o,
   output heddle_decoder_pkg::fields_t                fields_o,
   output logic [heddle_sm_pkg::OperandRows*1024-1:0] rows_o,
+  output logic [5:0]                                 reads_o,  // Of registers, in this cycle.
+  output logic [DelayBits-1:0]                       conflicts_o,
 
   // As on heddle_register_file.
   input  logic [31:0]                                sp_beat_i,
@@ -80,6 +82,7 @@ module heddle_partition #(
   logic by_lane, unused_legal;
 
   always_ff @(posedge clk_i) if (path_valid_i) bases_q[path_slot_i] <= 12'(path_slot_i) * 12'(registers_i);
+  assign reads_o = 6'($countones(read));
   assign issued_slot = SlotBits'(issued_warp_i >> SlotShift);
 
   heddle_operand_stage #(
@@ -89,7 +92,7 @@ module heddle_partition #(
     .entries_i(issued_entries_i), .pipe_i(issued_pipe_i), .base_i(bases_q[issued_slot]), .predicates_i(predicates), .guarded_o,
     .second_warp_o(second_warp), .second_name_o(second_name), .uniform_i(uniform), .by_lane_o(by_lane), .name_o(name),
     .next_warp_o(next_warp), .lane_values_i(lane_values), .takes_pipe_o, .pipe_o, .hold_o, .delay_o, .pipe_delay_i,
-    .read_o(read), .read_rows_o(read_rows), .banks_i(banks), .valid_o, .operation_o, .rows_o
+    .read_o(read), .read_rows_o(read_rows), .banks_i(banks), .conflicts_o, .valid_o, .operation_o, .rows_o
   );
 
   heddle_decoder u_fields (.word_i(operation_o.word), .fields_o, .legal_o(unused_legal));

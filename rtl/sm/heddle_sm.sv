@@ -154,6 +154,7 @@ module heddle_sm #(
   output logic [Warps-1:0]                retired_o,
   output logic [Warps*Entries-1:0]        released_o,
   output logic                            late_o,
+  output logic [Schedulers-1:0]           paused_o,
   output logic [NumberBits-1:0]           issued_first_o,
   output logic [Schedulers-1:0]           issued_valid_o,
   output logic [Schedulers-1:0]           issued_pair_o,
@@ -161,11 +162,14 @@ module heddle_sm #(
   output logic [Schedulers*20-1:0]        issued_pc_o,
   output logic [Schedulers*32-1:0]        issued_lanes_o,
   output logic [Schedulers*16-1:0]        issued_entries_o,
+  output logic [Schedulers*6-1:0]         register_reads_o,
+  output logic [Schedulers*8-1:0]         register_conflicts_o,
   // The writers are each scheduler's lanes and its result bus.
   output logic [2*Schedulers*32-1:0]      write_lanes_o,
   output logic [2*Schedulers*45-1:0]      write_destination_o,
   output logic [2*Schedulers*64-1:0]      write_truths_o,
   output logic [Schedulers*6*1024-1:0]    write_rows_o,
+  output logic                            access_busy_o,  // In the last cycle.
   output logic                            access_valid_o,
   output logic [5:0]                      access_warp_o,
   output logic [19:0]                     access_pc_o,
@@ -174,6 +178,8 @@ module heddle_sm #(
   output logic [4095:0]                   access_data_o,
   output logic                            passes_valid_o,
   output logic [7:0]                      passes_o,
+  output logic                            constant_read_o,
+  output logic                            constant_hit_o,
   output logic                            transaction_valid_o,  // The rest is as for a request.
   output logic [19:0]                     transaction_pc_o,
   output logic [2:0]                      transaction_pieces_o,
@@ -281,6 +287,8 @@ module heddle_sm #(
     .answered_warp_i(answered_warp), .invalidates_o(invalidates)
   );
 
+  always_ff @(posedge clk_i) paused_o <= late_o ? '1 : full;
+
   heddle_pipe_delays #(.Schedulers(Schedulers), .Pipes(Pipes)) u_pipes (
     .clk_i, .rst_ni, .pipes_i(pipes), .least_o(pipe_delays), .takes_i(takes_pipe), .delays_i(delays), .holds_i(holds)
   );
@@ -335,7 +343,8 @@ module heddle_sm #(
       .issued_entries_i(issued_entries_o[16*s+:16]), .issued_pipe_i(issued_pipes[PipeBits*s+:PipeBits]), .guarded_o(guarded[32*s+:32]),
       .takes_pipe_o(takes_pipe[s]), .pipe_o(pipes[PipeBits*s+:PipeBits]), .hold_o(holds[12*s+:12]), .delay_o(delays[DelayBits*s+:DelayBits]),
       .pipe_delay_i(pipe_delays[DelayBits*s+:DelayBits]), .valid_o(leaves), .operation_o(operation), .fields_o(fields), .rows_o(rows),
-      .sp_beat_i(sp_beat), .sp_i(sp_write), .sp_data_i(sp_data), .bus_i(bus_write), .bus_data_i(bus_data), .bus_lanes_o(bus_lanes)
+      .reads_o(register_reads_o[6*s+:6]), .conflicts_o(register_conflicts_o[8*s+:8]), .sp_beat_i(sp_beat), .sp_i(sp_write),
+      .sp_data_i(sp_data), .bus_i(bus_write), .bus_data_i(bus_data), .bus_lanes_o(bus_lanes)
     );
 
     heddle_router u_router (
@@ -491,7 +500,8 @@ module heddle_sm #(
                 request_atomic_op_o, request_atomic_type_o}),
     .request_lanes_o(request_lanes), .request_tag_o, .request_data_o, .eviction_valid_o, .eviction_line_o, .eviction_tag_o, .eviction_data_o,
     .response_valid_i, .response_ready_o, .response_tag_i, .response_data_i, .passes_valid_o, .passes_o, .transaction_valid_o,
-    .transaction_pc_o, .transaction_pieces_o, .transaction_cached_o, .transaction_hit_o, .idle_o(memory_idle)
+    .transaction_pc_o, .transaction_pieces_o, .transaction_cached_o, .transaction_hit_o, .constant_read_o, .constant_hit_o, .access_busy_o,
+    .idle_o(memory_idle)
   );
 
   assign {request_size_o, request_lanes_o, request_offsets_o} = {request_lanes.size, request_lanes.lanes, request_lanes.offsets};

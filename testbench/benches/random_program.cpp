@@ -136,7 +136,9 @@ constexpr std::array kSerialAtomics{
     "atom.shared.$A $d, [s+$X], $d;",
     "cvt.u64.u32 w, s; cvta.shared.u64 w, w; selp.b64 w, w, g, p2; atom.add.f32 $f, [w+$W], $f;",
     "cvt.u64.u32 w, s; cvta.shared.u64 w, w; selp.b64 w, w, g, p2; atom.add.u64 $d, [w+$X], $d;",
-    "ld.shared.b64 w, [s+8]; selp.b64 w, w, 5, $q; atom.shared.cas.b64 $d, [s+8], w, $d;"};
+    "ld.shared.b64 w, [s+8]; selp.b64 w, w, 5, $q; atom.shared.cas.b64 d0, [s+8], w, d1; "
+    "ld.volatile.shared.b64 d1, [s+8];",
+    "atom.shared.cas.b64 d0, [s+8], 5, $d; ld.volatile.shared.b64 d1, [s+8];"};
 
 /// For where all of a block's threads are together.
 constexpr std::array kBarriers{
@@ -305,7 +307,7 @@ std::string RandomProgram::by_one_thread(const std::string& body) {
 .target sm_50
 .address_size 64
 .visible .entry random(.param .u64 buffer) {
-.shared .b32 sink; .reg .b32 t, a; .reg .b64 w; .reg .pred q;
+.shared .b32 sink; .reg .b32 t, a, b, c, d; .reg .b64 w, x; .reg .pred q;
 mov.u32 t, %tid.x; add.u32 t, t, %tid.y; add.u32 t, t, %tid.z;
 add.u32 t, t, %ctaid.x; add.u32 t, t, %ctaid.y; add.u32 t, t, %ctaid.z; setp.gt.u32 q, t, 0; @q exit;
 ld.param.u64 w, [buffer]; mov.u32 a, t;

@@ -298,6 +298,9 @@ void memory_order(Trial& trial) {
     run("st.global.b32 [w], t;" + between + "st.global.b32 [w+128], t;");
     Trial::check(fmt::format("the stores under way at once around `{}`", between), driver.most_under_way, most);
   }
+  run(fmt::format("mov.u64 x, {}; tex.2d.v4.u32.s32 {{a, b, c, d}}, [x, {{t, t}}]; st.global.b32 [w+8192], a;",
+                  RandomProgram::kTexture));
+  Trial::check("the requests under way at once for a texture and a store of it", driver.most_under_way, 1);
 }
 
 /// Each ends its launch as the executor says, and the SM runs a sound kernel after its reset. The RTL is alone here, or

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "configs/derived.h"
 #include "isa/exec/handlers/addresses.h"
 #include "isa/machine/types.h"
 #include "tlm/sm/lsu/l1/l1_cache.h"
@@ -22,9 +23,24 @@ bool is_serial(const isa::Instruction& instruction) {
 }  // namespace
 
 void AccessMonitor::step() {
-  if (trace_.passes_valid.get() != 0) count_passes();
+  if (sm_.run != nullptr && counted_ahead_ == 0) sm_.share().counters.lsu_busy_cycles += trace_.access_busy.get();
+  if (trace_.passes_valid.get() != 0) take_passes();
   if (trace_.has_access()) check(trace_.access());
   if (trace_.transaction_valid.get() != 0) count_transaction();
+  if (sm_.run == nullptr || !trace_.constant_read.any()) return;
+  ++sm_.share().counters.constant_accesses;
+  sm_.share().counters.constant_hits += trace_.constant_hit.get();
+}
+
+void AccessMonitor::count_ahead() {
+  for (const InBanks& access : in_banks_) {
+    const bool is_atomic = access.instruction->instruction->opcode == isa::Opcode::kAtomic;
+    const Cycle end =
+        access.since + Cycle{count_passes(access, std::nullopt)} *
+                           (is_atomic ? shared_atomic_pass_cycles(sm_.config) : sm_.config.shared_pass_cycles);
+    sm_.share().counters.lsu_busy_cycles += std::max(end + 1, sm_.now) - sm_.now;
+  }
+  counted_ahead_ += std::exchange(in_banks_, {}).size();
 }
 
 void AccessMonitor::check(const Access& seen) {
@@ -40,7 +56,7 @@ void AccessMonitor::check(const Access& seen) {
   for (const unsigned lane : model::Members(seen.lanes & ~access.global))
     isa::locate_lane(warp, *timing.op, lane, timing.instruction->space, seen.addresses[lane], bytes, access);
 
-  if (access.shared != 0) in_banks_.push_back({&timing, &warp, access.offset, access.shared});
+  if (access.shared != 0) in_banks_.push_back({&timing, &warp, access.offset, access.shared, sm_.now});
   if (access.shared != 0 && is_serial(*timing.instruction)) has_serial_atomic_ = true;
   // A service reads its arguments from the block's own copy of shared and local memory.
   for (const unsigned lane : model::Members(opcode == isa::Opcode::kStore ? access.shared | access.local : 0)) {
@@ -59,13 +75,21 @@ void AccessMonitor::check(const Access& seen) {
                                      : counters.global_load_requests);
 }
 
-void AccessMonitor::count_passes() {
+void AccessMonitor::take_passes() {
+  if (counted_ahead_ != 0) {
+    --counted_ahead_;
+    return;
+  }
   if (in_banks_.empty()) sm_.twin.violation(sm_.now, "the banks made passes for no access");
-  const InBanks& access = in_banks_.front();
+  count_passes(in_banks_.front(), static_cast<unsigned>(trace_.passes.get()));
+  in_banks_.pop_front();
+}
+
+unsigned AccessMonitor::count_passes(const InBanks& access, std::optional<unsigned> made) {
   const model::InstructionTiming& instruction = *access.instruction;
   model::Passes passes =
       rule_({access.offsets, access.lanes, bytes_of(instruction), instruction.takes_turns}, sm_.config.banks);
-  passes.total = static_cast<unsigned>(trace_.passes.get());
+  passes.total = made.value_or(passes.total);
   model::KernelRun::Share& share = sm_.share();
   if (passes.conflicts() != 0)
     share.worst_conflict.note({access.offsets, access.lanes, bytes_of(instruction), passes.total, passes.conflicts()},
@@ -74,20 +98,18 @@ void AccessMonitor::count_passes() {
   ++activity.shared_requests;
   activity.shared_wavefronts += passes.total;
   activity.shared_bank_conflicts += passes.conflicts();
-  share.counters.lsu_busy_cycles += uint64_t{passes.total} * sm_.config.shared_pass_cycles;
-  in_banks_.pop_front();
+  return passes.total;
 }
 
 void AccessMonitor::count_transaction() {
   const auto kind = static_cast<model::AccessKind>(trace_.request_kind.get());
   const model::InstructionTiming& instruction = sm_.instruction(trace_.transaction_pc.get());
   const unsigned sectors = model::count_bits(trace_.request_sectors.get());
-  const bool hit = trace_.transaction_hit.get() != 0;
+  const bool is_local = trace_.request_line.get() >> model::L1Cache::kLocalBit != 0;
   model::Counters& counters = sm_.share().counters;
-  ++counters.lsu_busy_cycles;
-  counters.l1_sectors += trace_.transaction_cached.any() || hit ? sectors : 0;
-  counters.l1_hit_sectors += hit ? sectors : 0;
-  if (trace_.request_line.get() >> model::L1Cache::kLocalBit != 0) return;
+  counters.l1_sectors += trace_.transaction_cached.any() || (is_local && sm_.config.l1_bytes != 0) ? sectors : 0;
+  counters.l1_hit_sectors += trace_.transaction_hit.any() ? sectors : 0;
+  if (is_local) return;
   sm_.share().activity[instruction.pc].global_sectors += sectors;
   if (kind == model::AccessKind::kAtomic) return;
   const bool reads = kind == model::AccessKind::kRead;

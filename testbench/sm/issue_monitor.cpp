@@ -17,7 +17,17 @@ Stall reason_after(const model::InstructionTiming* last, uint32_t next_pc) {
                                                                          : Stall::kNoInstruction;
 }
 
+Cycle count_since(const std::deque<Cycle>& cycles, Cycle first) {
+  return static_cast<Cycle>(cycles.end() - std::ranges::lower_bound(cycles, first));
+}
+
 }  // namespace
+
+void IssueMonitor::reset() {
+  pairs_ = waiting_ = 0;
+  std::ranges::fill(warps_, Warp{});
+  std::ranges::fill(schedulers_, Scheduler{});
+}
 
 void IssueMonitor::start_block(unsigned slot) {
   for (unsigned index = 0; index < sm_.layout.warps; ++index)
@@ -38,6 +48,28 @@ void IssueMonitor::step() {
     for (unsigned warp = 0; warp < warps_.size(); ++warp) note_release(warp, trace_.released.get(warp));
   }
   for (const unsigned warp : model::Members(trace_.retired.get())) retire(warp);
+  if (sm_.run != nullptr) note_schedulers();
+}
+
+void IssueMonitor::note_schedulers() {
+  constexpr Cycle kForgetEvery = 1024;
+  model::Counters& counters = sm_.share().counters;
+  for (unsigned number = 0; number < schedulers_.size(); ++number) {
+    counters.register_reads += trace_.register_reads.get(number);
+    counters.register_conflict_cycles += trace_.register_conflicts.get(number);
+    Scheduler& scheduler = schedulers_[number];
+    if ((trace_.issued_valid.get() & model::bit(number)) != 0) {
+      for (unsigned cycle = 0; cycle < sm_.config.issue_interval; ++cycle) scheduler.issuing.push_back(sm_.now + cycle);
+    }
+    const bool goes_on_issuing = !scheduler.issuing.empty() && scheduler.issuing.back() > sm_.now;
+    if ((trace_.paused.get() & model::bit(number)) != 0 && !goes_on_issuing) scheduler.paused.push_back(sm_.now + 1);
+  }
+  if (sm_.now % kForgetEvery != 0) return;
+  const Cycle oldest = std::ranges::min_element(warps_, {}, &Warp::counted_to)->counted_to;
+  for (Scheduler& scheduler : schedulers_) {
+    for (std::deque<Cycle>* cycles : {&scheduler.issuing, &scheduler.paused})
+      cycles->erase(cycles->begin(), std::ranges::lower_bound(*cycles, oldest));
+  }
 }
 
 void IssueMonitor::count_stalls(Warp& warp, const Issued& issued) {
@@ -57,7 +89,11 @@ void IssueMonitor::count_stalls(Warp& warp, const Issued& issued) {
   charge(Stall::kWait, warp.counted_to + sm_.config.issue_interval - 1);
   charge(reason_after(warp.last.instruction, instruction.pc), warp.offered_at + 1);
   charge(latest.cause, latest.at);
-  charge(Stall::kNotSelected, sm_.now);
+  const Scheduler& scheduler = schedulers_[issued.warp % schedulers_.size()];
+  const Cycle ready_at = warp.counted_to;
+  charge(Stall::kNotSelected, warp.counted_to + count_since(scheduler.issuing, ready_at));
+  charge(Stall::kDispatch, warp.counted_to + count_since(scheduler.paused, ready_at));
+  charge(instruction.resource == model::Resource::kNone ? Stall::kNotSelected : instruction.throttle_stall, sm_.now);
   warp.counted_to = sm_.now + 1;
 }
 
@@ -110,9 +146,10 @@ void IssueMonitor::note_release(unsigned number, uint64_t entries) {
 
 void IssueMonitor::retire(unsigned number) {
   isa::Warp& state = sm_.warp(number);
-  const Warp& warp = warps_[number];
+  Warp& warp = warps_[number];
   if (warp.last.instruction == nullptr) sm_.twin.violation(sm_.now, "a warp retired without an instruction");
-  sm_.share().activity[warp.last.instruction->pc].stalled(Stall::kDrain) += sm_.now - warp.counted_to;
+  sm_.share().activity[warp.last.instruction->pc].stalled(Stall::kDrain) +=
+      sm_.now - std::exchange(warp.counted_to, kNever);
   sm_.run->count_resident_warp(sm_.site.number, sm_.slots[number / sm_.layout.warps].start, sm_.now);
   state.paths().exit(state.path(), isa::kAllLanes);
   state.settle();

@@ -132,6 +132,7 @@ class SmTwin final : public model::SmUnit {
 
   void settle(Cycle now) {
     if (sm_.occupied != 0 || memory_.outstanding() != 0) return;
+    accesses_.count_ahead();
     report({.arrival = std::max(now, sm_.share().settled_at),
             .kind = model::SmReport::Kind::kSettled,
             .blocks = std::exchange(sm_.share().unreported_blocks, 0)});

@@ -9,7 +9,9 @@ namespace {
 
 using testing::AllOf;
 using testing::ContainsRegex;
+using testing::Ge;
 using testing::HasSubstr;
+using testing::Le;
 using testing::Not;
 
 /// The host checks what the kernel makes of divergent loops, shared and constant memory, a barrier and printf.
@@ -46,12 +48,20 @@ Outcome on_two_sms(const std::string& source, Words options) {
   return run_source(source, options);
 }
 
+/// The RTL's trace names stalls in its own way.
+nlohmann::json without_stalls(nlohmann::json kernel) {
+  std::erase_if(kernel.get_ref<nlohmann::json::object_t&>(), [](const auto& field) {
+    return field.first.starts_with("stall_") || field.first == "lines" || field.first == "bottleneck";
+  });
+  return kernel;
+}
+
 TEST(WholeSm, ItsBenchPassesWithNoLintWarningAndCoversTheRtl) {
   const Outcome run = run_heddle({"verify", "sm", "--strict", "--min-coverage", "95"});
   EXPECT_EQ(run.status, 0) << run.out << run.err;
 }
 
-TEST(WholeSm, RunsAProgramAloneOrBesideTheModelInTheModelsCycles) {
+TEST(WholeSm, RunsAProgramAloneOrBesideTheModelWithTheModelsCyclesAndCounters) {
   const Outcome model = on_two_sms(kProgram, {});
   for (const char* units : {"sm", "sm@1"}) {
     const Outcome checked = on_two_sms(kProgram, {"--cosim", units});
@@ -59,8 +69,7 @@ TEST(WholeSm, RunsAProgramAloneOrBesideTheModelInTheModelsCycles) {
     for (const Outcome& run : {checked, alone}) {
       ASSERT_EQ(run.status, 0) << run.err;
       EXPECT_EQ(run.out, "thread 70 has 5\n0 wrong\n");
-      EXPECT_EQ(run.kernel().at("thread_instructions"), model.kernel().at("thread_instructions"));
-      EXPECT_EQ(run.kernel().at("cycles"), model.kernel().at("cycles"));
+      EXPECT_EQ(without_stalls(run.kernel()), without_stalls(model.kernel()));
       const nlohmann::json& twin = run.stats.at("cosim").at("sm");
       EXPECT_EQ(twin.at("untimed"), 0);
       EXPECT_GT(twin.at("transactions"), 0);
@@ -71,11 +80,11 @@ TEST(WholeSm, RunsAProgramAloneOrBesideTheModelInTheModelsCycles) {
   }
 
   const Outcome refused = on_two_sms(R"(
-    __global__ void sum(double* out) {
-      asm volatile("{ .shared .f64 total; atom.shared.add.f64 %0, [total], %0; }" : "+d"(*out));
+    __global__ void sum(short* out) {
+      asm volatile("{ .shared .b16 total; atom.shared.add.noftz.f16 %0, [total], %0; }" : "+h"(*out));
     }
     int main() {
-      double* out;
+      short* out;
       cudaMalloc(&out, 8);
       sum<<<1, 32>>>(out);
       return cudaDeviceSynchronize();
@@ -95,21 +104,72 @@ TEST(WholeSm, AKernelReadsTheSameClocksAsOnTheModel) {
   EXPECT_THAT(clocks_under({"--cosim", "sm"}), AllOf(HasSubstr("barrier 4"), testing::Eq(clocks_under({}))));
 }
 
+TEST(WholeSm, TexturesAndSharedFloatSumsTakeTheModelsCycles) {
+  const std::string source = R"(
+    #include <cstdio>
+    __global__ void sum(cudaTextureObject_t texture, float* out) {
+      __shared__ float totals[4];
+      totals[threadIdx.x % 4] = 0;
+      __syncthreads();
+      atomicAdd(&totals[threadIdx.x % 4], tex1Dfetch<float>(texture, 5 * threadIdx.x));
+      __syncthreads();
+      *out = totals[1];
+    }
+    int main() {
+      float values[320], *device;
+      for (int i = 0; i < 320; ++i) values[i] = i;
+      cudaMalloc(&device, sizeof values + 4);
+      cudaMemcpy(device, values, sizeof values, cudaMemcpyHostToDevice);
+      cudaResourceDesc resource{cudaResourceTypeLinear};
+      resource.res.linear = {device, cudaCreateChannelDesc<float>(), sizeof values};
+      const cudaTextureDesc sampling{};
+      cudaTextureObject_t texture;
+      cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+      sum<<<1, 64>>>(texture, device + 320);
+      cudaMemcpy(values, device + 320, 4, cudaMemcpyDeviceToHost);
+      std::printf("%g\n", values[0]);
+    })";
+  const Outcome run = on_two_sms(source, {"--cosim", "sm"});
+  EXPECT_EQ(run.out, "2480\n") << run.err;  // 5 (1 + 5 + ... + 61)
+  EXPECT_EQ(run.stats.at("cosim").at("sm").at("untimed"), 0);
+  EXPECT_EQ(without_stalls(run.kernel()), without_stalls(on_two_sms(source, {}).kernel()));
+}
+
+TEST(WholeSm, WarpsThatWaitForTheBanksStallOnTheQueueAndMayEndBeforeTheirLastPasses) {
+  const std::string source = R"(
+    __global__ void conflict() {
+      __shared__ volatile int tile[32 * 32];
+      for (int round = 0; round < 8; ++round) tile[threadIdx.x % 32 * 32 + round] = round;
+    }
+    int main() {
+      conflict<<<1, 256>>>();
+      return cudaDeviceSynchronize();
+    })";
+  const Outcome run = on_two_sms(source, {"--rtl", "sm"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(run.kernel().at("shared_store_wavefronts"), 8 * 8 * 32);
+  const Outcome model = on_two_sms(source, {});
+  EXPECT_EQ(without_stalls(run.kernel()), without_stalls(model.kernel()));
+  // Only the model also counts the cycles in which another warp issues.
+  const double throttled = model.kernel().at("stall_mio_throttle");
+  EXPECT_THAT(run.kernel().at("stall_mio_throttle").get<double>(), AllOf(Ge(0.8 * throttled), Le(throttled)));
+}
+
 TEST(WholeSm, SaysWhenItNoLongerComparesCycles) {
   const Outcome run = on_two_sms(R"(
-    __global__ void sum(float* out) {
-      __shared__ float total;
+    __global__ void sum(unsigned long long* out) {
+      __shared__ unsigned long long total;
       total = 0;
       __syncthreads();
-      atomicAdd(&total, 1.0F);
+      atomicAdd(&total, 1ULL);
       __syncthreads();
       *out = total;
     }
     int main() {
-      float *out, total = 0;
-      cudaMalloc(&out, 4);
+      unsigned long long *out, total = 0;
+      cudaMalloc(&out, 8);
       sum<<<1, 32>>>(out);
-      cudaMemcpy(&total, out, 4, cudaMemcpyDeviceToHost);
+      cudaMemcpy(&total, out, 8, cudaMemcpyDeviceToHost);
       return total != 32;
     })",
                                  {"--cosim", "sm"});
