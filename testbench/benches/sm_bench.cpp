@@ -9,6 +9,7 @@
 #include "isa/lower/module.h"
 #include "testbench/benches/random_program.h"
 #include "testbench/core/twin.h"
+#include "testbench/sm/limits.h"
 #include "testbench/units/twins.h"
 
 namespace heddle::testbench {
@@ -49,6 +50,7 @@ struct Job {
     launch.grid =
         std::make_unique<isa::Grid>(std::make_shared<isa::Executable>(std::move(program)), shape, parameters, device);
     launch.record.blocks_per_sm = config.max_blocks;
+    launch.record.blocks_per_sm = sm::lay_out(launch, config).blocks;  // Of those, as many as fit.
     launch.record.shared_carveout_bytes = config.shared_bytes;
   }
 
