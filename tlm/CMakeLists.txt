@@ -18,7 +18,7 @@ heddle_library(heddle_core EXPOSES tlm/core FOLDERS core USES heddle_exec heddle
 
 # For code that only reads the records.
 add_library(heddle_stats INTERFACE)
-target_include_directories(heddle_stats INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/rooms/tlm_core>)
+target_include_directories(heddle_stats INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include_roots/tlm_core>)
 target_link_libraries(heddle_stats INTERFACE heddle_declarations)
 
 # The files at the top of sm/ are what its stages say to each other.

@@ -35,20 +35,20 @@ module heddle_barrier_unit #(
   output logic                  idle_o
 );
   localparam int unsigned Barriers = 16;
-  localparam int unsigned RestBits = heddle_pkg::index_bits(ArrivalCycles);
+  localparam int unsigned CooldownBits = heddle_pkg::index_bits(ArrivalCycles);
   localparam logic [1:0] KindStart = 2'd0, KindArrive = 2'd1, KindExit = 2'd2;
 
   // ---- Stage 1 takes the request.
 
   logic taken, start_q, arrive_q, exit_q, waits_q;
-  logic [RestBits-1:0] rest_q;
+  logic [CooldownBits-1:0] cooldown_q;
   logic [BlockBits-1:0] block_q;
   logic [WarpBits-1:0] warp_q;
   logic [3:0] barrier_q;
   logic [7:0] expected_q;
   logic [5:0] yes_q, no_q;
 
-  assign request_ready_o = rest_q == '0;
+  assign request_ready_o = cooldown_q == '0;
   assign taken = rst_ni && request_valid_i && request_ready_o;
 
   always_ff @(posedge clk_i) begin
@@ -60,9 +60,9 @@ module heddle_barrier_unit #(
       {expected_q, waits_q, yes_q, no_q} <= {request_expected_i, request_waits_i, request_yes_i, request_no_i};
     end
 
-    if (!rst_ni) rest_q <= '0;
-    else if (!request_ready_o) rest_q <= rest_q - 1'b1;
-    else if (taken && request_kind_i == KindArrive) rest_q <= RestBits'(ArrivalCycles - 1);
+    if (!rst_ni) cooldown_q <= '0;
+    else if (!request_ready_o) cooldown_q <= cooldown_q - 1'b1;
+    else if (taken && request_kind_i == KindArrive) cooldown_q <= CooldownBits'(ArrivalCycles - 1);
   end
 
   // ---- Stage 2 updates the block and its barriers. Its state needs no reset, since a block's start writes all of it.

@@ -42,7 +42,7 @@ module heddle_shared_memory #(
   localparam int unsigned PortWords = WarpWords < PassWords ? WarpWords : PassWords;
   localparam int unsigned OperandWords = PortWords < 2 ? 2 : PortWords;
   localparam int unsigned Crossbars = AtomicCycles == 1 ? 2 : 1;
-  localparam int unsigned RestBits = heddle_pkg::value_bits(AtomicCycles);
+  localparam int unsigned CooldownBits = heddle_pkg::value_bits(AtomicCycles);
 
   // ---- The request.
 
@@ -90,13 +90,13 @@ module heddle_shared_memory #(
   logic [32*6-1:0] counts;
   logic [1:0] next_word_d, next_word_q;
   logic empty_pass_d, empty_pass_q;  // Multicast follows each group of a 16-byte access with one.
-  logic [RestBits-1:0] cycles, rest_q;  // Of a pass, and until the next may start.
+  logic [CooldownBits-1:0] cycles, cooldown_q;  // Of a pass, and until the next may start.
   logic [7:0] passes_q;
   logic underway_q, pass, last;
 
-  assign pass = underway_q && rest_q == '0;
+  assign pass = underway_q && cooldown_q == '0;
   assign contenders = empty_pass_q ? '0 : lowest_group(waiting_q);
-  assign cycles = RestBits'(op_q >= heddle_shared_pkg::OpCount ? AtomicCycles : PassCycles);
+  assign cycles = CooldownBits'(op_q >= heddle_shared_pkg::OpCount ? AtomicCycles : PassCycles);
 
   heddle_shared_resolver #(.Banks(Banks), .Columns(Columns), .AddressBits(AddressBits), .Rule(Rule)) u_resolver (
     .clk_i, .load_i(accept), .address_i(address_d), .eight_byte_i(req_eight_byte_i), .contenders_i(contenders),
@@ -109,19 +109,19 @@ module heddle_shared_memory #(
   assign empty_pass_d = Rule == heddle_shared_pkg::Multicast && size_q == 3'd4 && !empty_pass_q &&
       next_word_d == 2'd0 && served == contenders;
   assign last = waiting_d == '0 && !empty_pass_d;
-  assign req_ready_o = pass ? last && cycles == RestBits'(1) : !underway_q && rest_q >> 1 == '0;
+  assign req_ready_o = pass ? last && cycles == CooldownBits'(1) : !underway_q && cooldown_q >> 1 == '0;
   assign req_passes_o = passes_q + 8'(pass);
 
   always_ff @(posedge clk_i) begin
     if (pass) begin
       {waiting_q, next_word_q, empty_pass_q, passes_q} <= {waiting_d, next_word_d, empty_pass_d, req_passes_o};
       underway_q <= !last;
-      rest_q <= cycles - 1'b1;
-    end else if (rest_q != '0) begin
-      rest_q <= rest_q - 1'b1;
+      cooldown_q <= cycles - 1'b1;
+    end else if (cooldown_q != '0) begin
+      cooldown_q <= cooldown_q - 1'b1;
     end
     if (accept) {waiting_q, passes_q, underway_q} <= {req_lanes_i, 8'd0, 1'b1};
-    if (!rst_ni) {waiting_q, next_word_q, empty_pass_q, underway_q, rest_q} <= '0;
+    if (!rst_ni) {waiting_q, next_word_q, empty_pass_q, underway_q, cooldown_q} <= '0;
   end
 
   logic [127:0] shares_d, shares_q;
@@ -211,7 +211,7 @@ module heddle_shared_memory #(
     .valid_i(done_q), .data_i({done_tag_q, results}), .valid_o(rsp_valid_o), .data_o({rsp_tag_o, rsp_data_o})
   );
 
-  assign idle_o = !underway_q && rest_q == '0 && !opens_q && !crosses_last_q && !done_q && responses_idle;
+  assign idle_o = !underway_q && cooldown_q == '0 && !opens_q && !crosses_last_q && !done_q && responses_idle;
 
 `ifndef SYNTHESIS
   RequestIsWellFormed: assert property (@(posedge clk_i) disable iff (!rst_ni)

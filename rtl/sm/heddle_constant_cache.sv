@@ -16,7 +16,7 @@ module heddle_constant_cache #(
   output logic         ends_o,
   output logic [31:0]  group_o,
   output logic [6:0]   offset_o,
-  output logic         rests_o,      // Nothing may follow the last address yet.
+  output logic         busy_o,      // Nothing may follow the last address yet.
   output logic [511:0] line_o,       // In the cycle after `ends_o`.
 
   output logic         miss_valid_o,
@@ -30,7 +30,7 @@ module heddle_constant_cache #(
   logic [17:0] asked_q;
   logic [11:0] unused_victim;
   logic [PlaceBits-1:0] place, place_q;
-  logic [2:0] rest_q;
+  logic [2:0] cooldown_q;
   logic looks_q, found, unused_held;
 
   heddle_cache_tags #(.Sets(Lines / 4), .Ways(4), .LineBits(12), .Folds(1'b0)) u_tags (
@@ -41,7 +41,7 @@ module heddle_constant_cache #(
   assign {miss_line_o, offset_o} = {asked_q[17:6], 1'b0, asked_q[5:0]};
   assign ends_o = looks_q && found || fill_valid_i;
   assign {looks_o, found_o} = {looks_q, found};
-  assign rests_o = rest_q != '0;
+  assign busy_o = cooldown_q != '0;
   assign line_o = lines_q[place_q];
 
   always_comb begin
@@ -52,12 +52,12 @@ module heddle_constant_cache #(
   always_ff @(posedge clk_i) if (fill_valid_i) lines_q[place_q] <= fill_i;
 
   always_ff @(posedge clk_i) begin
-    looks_q <= valid_i && !looks_q && !miss_valid_o && !rests_o;
+    looks_q <= valid_i && !looks_q && !miss_valid_o && !busy_o;
     if (valid_i && !looks_q && !miss_valid_o) asked_q <= addresses_i[18*heddle_sm_pkg::lane_number(heddle_sm_pkg::lowest_lane(lanes_i))+:18];
     if (looks_q) {place_q, miss_valid_o} <= {place, !found};
     if (fill_valid_i) miss_valid_o <= 1'b0;
-    rest_q <= ends_o ? 3'(Interval - 2) : rest_q - 3'(rests_o);
-    if (!rst_ni) {looks_q, miss_valid_o, rest_q} <= '0;
+    cooldown_q <= ends_o ? 3'(Interval - 2) : cooldown_q - 3'(busy_o);
+    if (!rst_ni) {looks_q, miss_valid_o, cooldown_q} <= '0;
   end
 
 `ifndef SYNTHESIS

@@ -37,7 +37,7 @@ module heddle_instruction_buffers #(
   output logic [1:0]              next_count_o,
   output logic                    next_stands_o,
   output logic [Width*4-1:0]      next_resources_o,
-  output logic [Width*16-1:0]     next_holds_o,
+  output logic [Width*16-1:0]     next_intervals_o,
   output logic [35:0]             next_writes_o,
   output logic [Width*90-1:0]     next_reads_o,
 
@@ -108,7 +108,7 @@ module heddle_instruction_buffers #(
   assign next_count_o = exchanges_q && exits_q ? 2'd0 : present && next.pair ? 2'd2 : 2'd1;
   assign next_stands_o = present && !exchanges_q && !sleeps_q[slot_i];
   assign next_resources_o = present ? (4 * Width)'({second.resource, first.resource}) : {Width{heddle_scheduler_pkg::ResourcePlaceholder}};
-  assign next_holds_o = (16 * Width)'({16'(second.hold), 16'(first.hold)});
+  assign next_intervals_o = (16 * Width)'({16'(second.interval), 16'(first.interval)});
   assign next_writes_o = !present ? '0 : next.pair ? {18'(second.writes), 18'(first.writes)} : first.writes;
   assign next_reads_o = present ? (90 * Width)'({second.reads, first.reads}) : '0;
   assign unused_offers = ^{second, next, has_second_q};

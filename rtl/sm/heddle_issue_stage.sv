@@ -15,7 +15,7 @@ module heddle_issue_stage #(
   parameter  int unsigned Fp64Pipes      = 1,
   parameter  int unsigned JumpCycles     = 24,
   parameter  int unsigned TimerBits      = 6,
-  parameter  int unsigned RestBits       = 10,
+  parameter  int unsigned StallBits       = 10,
   localparam int unsigned Slots          = Warps / Schedulers,
   localparam int unsigned SlotBits       = heddle_pkg::index_bits(Slots),
   localparam int unsigned NumberBits     = heddle_pkg::index_bits(Schedulers),
@@ -97,7 +97,7 @@ module heddle_issue_stage #(
   logic [Schedulers*10-1:0] pause;
   logic [Schedulers*4-1:0] next_delay;
   logic [Offers*4-1:0] next_resource;
-  logic [Offers*16-1:0] next_hold;
+  logic [Offers*16-1:0] next_interval;
   logic [Schedulers*36-1:0] next_writes;
   logic [Offers*90-1:0] next_reads;
   logic [Offers*PipeBits-1:0] pipes;
@@ -111,10 +111,10 @@ module heddle_issue_stage #(
     .GroupSize(GroupSize), .QueuePlaces(QueuePlaces), .MultiplyPasses(MultiplyPasses), .SpPipes(SpPipes), .IntPipes(0),
     .SfuPipes(1), .Fp64Pipes(Fp64Pipes), .TensorPipes(Schedulers), .UniformPipes(0), .Placeholders(1'b1)
   ) u_schedulers (
-    .clk_i, .rst_ni, .admit_i, .first_resource_i(heddle_scheduler_pkg::ResourcePlaceholder), .first_hold_i(16'd1), .first_keep_i(3'd0),
+    .clk_i, .rst_ni, .admit_i, .first_resource_i(heddle_scheduler_pkg::ResourcePlaceholder), .first_interval_i(16'd1), .first_keep_i(3'd0),
     .first_writes_i(36'b0), .wake_i(wake), .write_back_i(freed_o), .retired_o, .queue_credits_i(credits), .pause_i(pause),
     .issue_count_o(issue_count), .issue_slot_o(issue_slot), .issue_pipe_o(pipes), .issue_entry_o(issue_entry),
-    .next_count_i(next_count), .next_delay_i(next_delay), .next_resource_i(next_resource), .next_hold_i(next_hold),
+    .next_count_i(next_count), .next_delay_i(next_delay), .next_resource_i(next_resource), .next_interval_i(next_interval),
     .next_keep_i((3 * Offers)'(0)), .next_writes_i(next_writes), .next_reads_i(next_reads), .first_scheduler_o(first),
     .idle_o(unused_idle)
   );
@@ -124,7 +124,7 @@ module heddle_issue_stage #(
 
   for (genvar s = 0; s < Schedulers; s++) begin : gen_scheduler
     logic [DecodedBits-1:0] issued;
-    logic [13:0] rest;
+    logic [13:0] stall_count;
     logic [Slots*Entries-1:0] freed;
     logic [Slots-1:0] released, asleep, own_wake;
     logic [SlotBits-1:0] issued_slot, restart_slot;
@@ -134,7 +134,7 @@ module heddle_issue_stage #(
     logic [PipeBits-1:0] second_pipe_q;
     logic [3:0] awaits;
     logic [1:0] results;
-    logic stands, exchanges, sleeps, restarts, is_second, arrives, sent_here, unused_rest;
+    logic stands, exchanges, sleeps, restarts, is_second, arrives, sent_here, unused_stall_count;
 
     assign restart_slot = restart_slots_i[SlotBits*s+:SlotBits];
 
@@ -151,7 +151,7 @@ module heddle_issue_stage #(
       .fetch_exits_i(fetch_exits_i[s]), .fetched_o(fetched_o[s]), .pause_o(exchanges), .read_o(read_o[s]), .demands_o(demands_o[s]),
       .pc_o(pcs_o[20*s+:20]), .hit_i(hits_i[s]), .bundle_i(bundles_i[BundleBits*s+:BundleBits]), .count_i(issue_count[2*s+:2]),
       .slot_i(issue_slot[SlotBits*s+:SlotBits]), .issues_o(issues_o[2*s+:2]), .next_count_o(next_count[2*s+:2]), .next_stands_o(stands),
-      .next_resources_o(next_resource[4*IssueWidth*s+:4*IssueWidth]), .next_holds_o(next_hold[16*IssueWidth*s+:16*IssueWidth]),
+      .next_resources_o(next_resource[4*IssueWidth*s+:4*IssueWidth]), .next_intervals_o(next_interval[16*IssueWidth*s+:16*IssueWidth]),
       .next_writes_o(next_writes[36*s+:36]), .next_reads_o(next_reads[90*IssueWidth*s+:90*IssueWidth]),
       .issued_valid_o(issued_valid_o[s]), .issued_pair_o(issued_pair_o[s]), .issued_queues_o(issued_queues_o[s]), .issued_sleeps_o(sleeps),
       .issued_restarts_o(restarts), .issued_slot_o(issued_slot), .issued_lanes_o(issued_lanes_o[32*s+:32]), .issued_o(issued),
@@ -177,16 +177,16 @@ module heddle_issue_stage #(
     heddle_restart_decoder u_restart (
       .decoded_i(issued), .pair_i(issued_pair_o[s]), .warp_i(issued_warps_o[6*s+:6]), .lanes_i(issued_lanes_o[32*s+:32]),
       .guarded_i(guarded_i[32*s+:32]), .restart_o(restarts_o[RestartBits*s+:RestartBits]), .arrives_o(arrives), .awaits_o(awaits),
-      .rest_o(rest), .results_o(results), .pc_o(issued_pcs_o[20*s+:20])
+      .stall_count_o(stall_count), .results_o(results), .pc_o(issued_pcs_o[20*s+:20])
     );
 
     assign restart_valid_o[s] = issued_valid_o[s] && restarts;
-    assign unused_rest = ^rest;
+    assign unused_stall_count = ^stall_count;
     assign sent_here = 32'(sender_q) % Schedulers == s;
 
-    heddle_warp_gates #(.Slots(Slots), .Places(QueuePlaces), .JumpCycles(JumpCycles), .RestBits(RestBits)) u_gates (
+    heddle_warp_gates #(.Slots(Slots), .Places(QueuePlaces), .JumpCycles(JumpCycles), .StallBits(StallBits)) u_gates (
       .clk_i, .rst_ni, .issued_slot_i(issued_slot), .queues_i(issued_valid_o[s] && issued_queues_o[s]), .sleeps_i(issued_valid_o[s] && sleeps),
-      .restarts_i(restarts), .arrives_i(arrives), .awaits_i(awaits), .rest_i(RestBits'(rest)),
+      .restarts_i(restarts), .arrives_i(arrives), .awaits_i(awaits), .stall_count_i(StallBits'(stall_count)),
       .restart_slot_i(restart_slot), .path_valid_i(path_valid_i[s]), .path_jumps_i(path_jumps_i[s]), .exits_i(exits_i[s]),
       .fetched_i(fetched_o[s]), .released_i(released), .left_i(left_q && sent_here), .sent_i(sent_here ? sent_i : '0), .sent_loads_i,
       .sender_i(SlotBits'(sender_q >> Shift)), .answered_i(answered_i && 32'(answered_warp_i) % Schedulers == s), .answered_load_i,

@@ -48,7 +48,7 @@ module heddle_load_store #(
   input  logic                        constant_ends_i,
   input  logic [31:0]                 constant_group_i,
   input  logic [6:0]                  constant_offset_i,
-  input  logic                        constant_rests_i,
+  input  logic                        constant_busy_i,
 
   output logic                        l1_valid_o,
   input  logic                        l1_ready_i,
@@ -109,7 +109,7 @@ module heddle_load_store #(
 
   // ---- The parts.
 
-  logic [heddle_pkg::index_bits(LeastCycles)-1:0] rest_q;
+  logic [heddle_pkg::index_bits(LeastCycles)-1:0] cooldown_q;
   logic [1:0] word_q;  // Of a local access.
   logic started_q, offered_q, one_address_q, loads, stores, atomic, swaps, active, on_shared, on_lines, off_chip_left, is_single, unsupported;
 
@@ -118,11 +118,11 @@ module heddle_load_store #(
   assign atomic = access_o.opcode == heddle_decoder_pkg::OpAtom;
   assign swaps = atomic && 8'(access_o.mode) == heddle_decoder_pkg::AtomCas;
   assign is_signed_o = access_o.data_type >= heddle_decoder_pkg::TypeS8 && access_o.data_type <= heddle_decoder_pkg::TypeS64;
-  assign starts_o = held_o && !started_q && rest_q == '0 && shared_free_i && !constant_rests_i && room_i;
+  assign starts_o = held_o && !started_q && cooldown_q == '0 && shared_free_i && !constant_busy_i && room_i;
   assign active = (starts_o || started_q) && shared_q == '0 && shared_free_i && room_i;
   assign on_shared = (starts_o || started_q) && shared_q != '0;
   assign off_chip_left = (global_q | local_q) != '0;
-  assign on_lines = active && constant_q == '0 && !constant_rests_i && off_chip_left;
+  assign on_lines = active && constant_q == '0 && !constant_busy_i && off_chip_left;
 
   always_comb begin
     data_o = 'x;
@@ -235,9 +235,9 @@ module heddle_load_store #(
                    : loads || stores || atomic ? 14'(LeastLatency) : 14'(ShuffleCycles);
 
   always_ff @(posedge clk_i) begin
-    busy_o <= (starts_o || started_q || rest_q != '0 || !shared_free_i || constant_rests_i) && (!l1_valid_o || l1_ready_i);
-    if (rest_q != '0) rest_q <= rest_q - 1'b1;
-    if (starts_o) {started_q, rest_q} <= {1'b1, heddle_pkg::index_bits(LeastCycles)'(LeastCycles - 1)};
+    busy_o <= (starts_o || started_q || cooldown_q != '0 || !shared_free_i || constant_busy_i) && (!l1_valid_o || l1_ready_i);
+    if (cooldown_q != '0) cooldown_q <= cooldown_q - 1'b1;
+    if (starts_o) {started_q, cooldown_q} <= {1'b1, heddle_pkg::index_bits(LeastCycles)'(LeastCycles - 1)};
     if (shared_ends) shared_q <= '0;
     if (constant_ends_i) constant_q <= constant_q & ~constant_group_i;
     if (offers) {offered_q, one_address_q} <= {1'b1, stores && (ones & zeros) == '0};
@@ -254,7 +254,7 @@ module heddle_load_store #(
       shared_base_q <= 18'(warp_blocks_i[5*coming.warp+:5]) * shared_bytes_i;
       addresses_o <= addresses_i;
     end
-    if (!rst_ni) {held_o, started_q, offered_q, rest_q, shared_q, constant_q, global_q, local_q, word_q} <= '0;
+    if (!rst_ni) {held_o, started_q, offered_q, cooldown_q, shared_q, constant_q, global_q, local_q, word_q} <= '0;
   end
 
   logic unused_bits;

@@ -113,7 +113,7 @@ module heddle_memory_path #(
   logic [3:0] shared_op;
   logic [2:0] pieces, room, late;
   logic [1:0] shared_layout, word;
-  logic shared_valid, shared_ready, shared_free, shared_serial, is_signed, constant_valid, constant_ends, constant_rests, l1_valid, l1_ready;
+  logic shared_valid, shared_ready, shared_free, shared_serial, is_signed, constant_valid, constant_ends, constant_busy, l1_valid, l1_ready;
   logic l1_cached, gather_last, shuffles, hit, waits, returns, shared_idle, l1_idle;
   logic pushes_shared, pushes_gathered, pushes_returned;
 
@@ -127,7 +127,7 @@ module heddle_memory_path #(
     .shared_layout_o(shared_layout), .shared_lanes_o(shared_lanes), .shared_addresses_o(shared_addresses),
     .shared_destination_o(shared_destination), .is_signed_o(is_signed), .constant_valid_o(constant_valid), .constant_lanes_o(constant_lanes),
     .constant_addresses_o(constant_addresses), .constant_ends_i(constant_ends), .constant_group_i(constant_group),
-    .constant_offset_i(constant_offset), .constant_rests_i(constant_rests), .l1_valid_o(l1_valid), .l1_ready_i(l1_ready),
+    .constant_offset_i(constant_offset), .constant_busy_i(constant_busy), .l1_valid_o(l1_valid), .l1_ready_i(l1_ready),
     .l1_request_o(l1_request), .l1_cached_o(l1_cached), .l1_pieces_o(pieces), .l1_word_o(word), .gather_o(gather),
     .gather_last_o(gather_last), .shuffles_o(shuffles), .shuffled_o(shuffled), .truths_o(truths), .busy_o(access_busy_o), .fault_valid_o, .fault_o
   );
@@ -144,7 +144,7 @@ module heddle_memory_path #(
 
   heddle_constant_cache #(.Lines(ConstantLines), .Interval(ConstantInterval)) u_constants (
     .clk_i, .rst_ni, .flush_i(launch_i), .valid_i(constant_valid), .lanes_i(constant_lanes), .addresses_i(constant_addresses),
-    .ends_o(constant_ends), .group_o(constant_group), .offset_o(constant_offset), .rests_o(constant_rests), .line_o(constant_line),
+    .ends_o(constant_ends), .group_o(constant_group), .offset_o(constant_offset), .busy_o(constant_busy), .line_o(constant_line),
     .miss_valid_o(constant_miss_o), .miss_line_o(constant_line_o), .fill_valid_i(constant_valid_i), .fill_i(constant_i),
     .looks_o(constant_read_o), .found_o(constant_hit_o)
   );

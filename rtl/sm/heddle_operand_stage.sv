@@ -43,7 +43,7 @@ module heddle_operand_stage #(
   // To heddle_pipe_delays, in the fourth.
   output logic                                    takes_pipe_o,
   output logic [PipeBits-1:0]                     pipe_o,
-  output logic [11:0]                             hold_o,
+  output logic [11:0]                             interval_o,
   output logic [DelayBits-1:0]                    delay_o,
   input  logic [DelayBits-1:0]                    pipe_delay_i,
 
@@ -98,7 +98,7 @@ module heddle_operand_stage #(
     valid_q <= rst_ni ? {valid_q[3:2], valid_i} : '0;
     needs_q[NeedBits+:2*NeedBits] <= needs_q[0+:2*NeedBits];
     if (valid_i) begin
-      needs_q[0+:NeedBits] <= {decoded_i.uses_lanes, decoded_i.has_pipe, pipe_i, decoded_i.hold};
+      needs_q[0+:NeedBits] <= {decoded_i.uses_lanes, decoded_i.has_pipe, pipe_i, decoded_i.interval};
       {fetches_q, base_q} <= {decoded_i.fetches, base_i};
       operation_q <= {
         decoded_i.target, decoded_i.queues, decoded_i.wait_cycles, decoded_i.pc, warp_i, entries_i, base_i + 12'(decoded_i.result),
@@ -180,7 +180,7 @@ module heddle_operand_stage #(
     end
   end
 
-  assign {uses_lanes, has_pipe, pipe_o, hold_o} = needs_q[2*NeedBits+:NeedBits];
+  assign {uses_lanes, has_pipe, pipe_o, interval_o} = needs_q[2*NeedBits+:NeedBits];
   assign takes_pipe_o = valid_q[4] && has_pipe;
   assign delay_o = later(later(for_banks_q, for_order_q), later(uses_lanes ? for_lanes_q : '0, has_pipe ? pipe_delay_i : '0));
   assign {conflicts_o, unused_root} = {longest[DelayBits+:DelayBits], ^longest};

@@ -47,7 +47,7 @@ module heddle_partition #(
   output logic [31:0]                                guarded_o,
   output logic                                       takes_pipe_o,
   output logic [PipeBits-1:0]                        pipe_o,
-  output logic [11:0]                                hold_o,
+  output logic [11:0]                                interval_o,
   output logic [DelayBits-1:0]                       delay_o,
   input  logic [DelayBits-1:0]                       pipe_delay_i,
   output logic                                       valid_o,
@@ -91,7 +91,7 @@ module heddle_partition #(
     .clk_i, .rst_ni, .issues_i, .full_o, .valid_i(issued_valid_i), .decoded_i(issued_i), .warp_i(issued_warp_i), .lanes_i(issued_lanes_i),
     .entries_i(issued_entries_i), .pipe_i(issued_pipe_i), .base_i(bases_q[issued_slot]), .predicates_i(predicates), .guarded_o,
     .second_warp_o(second_warp), .second_name_o(second_name), .uniform_i(uniform), .by_lane_o(by_lane), .name_o(name),
-    .next_warp_o(next_warp), .lane_values_i(lane_values), .takes_pipe_o, .pipe_o, .hold_o, .delay_o, .pipe_delay_i,
+    .next_warp_o(next_warp), .lane_values_i(lane_values), .takes_pipe_o, .pipe_o, .interval_o, .delay_o, .pipe_delay_i,
     .read_o(read), .read_rows_o(read_rows), .banks_i(banks), .conflicts_o, .valid_o, .operation_o, .rows_o
   );
 

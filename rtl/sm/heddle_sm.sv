@@ -200,7 +200,7 @@ module heddle_sm #(
   localparam int unsigned TimingBits = heddle_sm_pkg::TimingBits;
   localparam int unsigned DelayBits = heddle_sm_pkg::DelayBits;
   localparam int unsigned FaultBits = 61;
-  localparam int unsigned LongestRest = SystemFence + BlockFence + JumpCycles + FallCycles;
+  localparam int unsigned LongestStall = SystemFence + BlockFence + JumpCycles + FallCycles;
   localparam int unsigned BarrierSlack = 8, CoprocessorSlack = 9;
   // The sources of each result bus. Only the coprocessor has a queue for each scheduler.
   localparam int unsigned FromSfu = 0, FromBarrier = 1, FromCoprocessor = 2, FromMemory = 3, Sources = 6;
@@ -260,7 +260,7 @@ module heddle_sm #(
   logic [Schedulers*32-1:0] path_lanes, guarded;
   logic [Schedulers*22-1:0] coprocessed;
   logic [Schedulers*20-1:0] path_pcs, path_joins;
-  logic [Schedulers*12-1:0] holds;
+  logic [Schedulers*12-1:0] intervals;
   logic [Schedulers*2-1:0] issues;
   logic [Schedulers-1:0] restart_valid, path_valid, path_jumps, exits, fetch_valid, fetch_exits, fetched, full, issued_queues, collect, takes_pipe;
   logic [2*TimingBits-1:0] timings;
@@ -274,7 +274,7 @@ module heddle_sm #(
   heddle_issue_stage #(
     .Warps(Warps), .Schedulers(Schedulers), .Entries(Entries), .IssueWidth(IssueWidth), .IssueInterval(IssueInterval), .Policy(Policy),
     .GroupSize(GroupSize), .QueuePlaces(QueuePlaces), .MultiplyPasses(MultiplyPasses), .SpPipes(SpPipes), .Fp64Pipes(Fp64Pipes),
-    .JumpCycles(JumpCycles), .TimerBits(TimerBits), .RestBits(heddle_pkg::value_bits(LongestRest))
+    .JumpCycles(JumpCycles), .TimerBits(TimerBits), .StallBits(heddle_pkg::value_bits(LongestStall))
   ) u_issue (
     .clk_i, .rst_ni, .admit_i(admit), .released_i(past_barrier), .waiting_o, .retired_o, .freed_o(released_o), .restart_valid_o(restart_valid),
     .restarts_o(restarts), .restart_slots_i(restart_slots), .path_valid_i(path_valid), .path_pcs_i(path_pcs), .path_joins_i(path_joins),
@@ -290,7 +290,7 @@ module heddle_sm #(
   always_ff @(posedge clk_i) paused_o <= late_o ? '1 : full;
 
   heddle_pipe_delays #(.Schedulers(Schedulers), .Pipes(Pipes)) u_pipes (
-    .clk_i, .rst_ni, .pipes_i(pipes), .least_o(pipe_delays), .takes_i(takes_pipe), .delays_i(delays), .holds_i(holds)
+    .clk_i, .rst_ni, .pipes_i(pipes), .least_o(pipe_delays), .takes_i(takes_pipe), .delays_i(delays), .intervals_i(intervals)
   );
 
   // ---- What each scheduler has to itself.
@@ -341,7 +341,7 @@ module heddle_sm #(
       .path_slot_i(restart_slots[SlotBits*s+:SlotBits]), .issues_i(issues[2*s+:2]), .full_o(full[s]), .issued_valid_i(collect[s]),
       .issued_warp_i(issued_warp_o[6*s+:6]), .issued_i(issued[DecodedBits*s+:DecodedBits]), .issued_lanes_i(issued_lanes_o[32*s+:32]),
       .issued_entries_i(issued_entries_o[16*s+:16]), .issued_pipe_i(issued_pipes[PipeBits*s+:PipeBits]), .guarded_o(guarded[32*s+:32]),
-      .takes_pipe_o(takes_pipe[s]), .pipe_o(pipes[PipeBits*s+:PipeBits]), .hold_o(holds[12*s+:12]), .delay_o(delays[DelayBits*s+:DelayBits]),
+      .takes_pipe_o(takes_pipe[s]), .pipe_o(pipes[PipeBits*s+:PipeBits]), .interval_o(intervals[12*s+:12]), .delay_o(delays[DelayBits*s+:DelayBits]),
       .pipe_delay_i(pipe_delays[DelayBits*s+:DelayBits]), .valid_o(leaves), .operation_o(operation), .fields_o(fields), .rows_o(rows),
       .reads_o(register_reads_o[6*s+:6]), .conflicts_o(register_conflicts_o[8*s+:8]), .sp_beat_i(sp_beat), .sp_i(sp_write),
       .sp_data_i(sp_data), .bus_i(bus_write), .bus_data_i(bus_data), .bus_lanes_o(bus_lanes)

@@ -38,8 +38,8 @@ module heddle_sm_decoder #(
   endfunction
 
   // The same for a timer that is set in the cycle after the issue, and wakes its warp.
-  function automatic logic [LatencyBits-1:0] rest_for(input int unsigned cycles);
-    rest_for = LatencyBits'(cycles > 3 ? cycles - 3 : 0);
+  function automatic logic [LatencyBits-1:0] stall_for(input int unsigned cycles);
+    stall_for = LatencyBits'(cycles > 3 ? cycles - 3 : 0);
   endfunction
 
   function automatic logic is_predicate(input logic [9:0] code);
@@ -158,24 +158,24 @@ module heddle_sm_decoder #(
   end
 
   logic [3:0] resource;
-  logic [11:0] hold;
+  logic [11:0] interval;
   logic [LatencyBits-1:0] cycles;
 
   always_comb begin
-    {resource, hold, cycles} = {ResourceSp, 12'(SpBeats), wait_for(SpCycles)};
+    {resource, interval, cycles} = {ResourceSp, 12'(SpBeats), wait_for(SpCycles)};
     case (fields.unit)
       heddle_decoder_pkg::UnitMultiply: begin
         resource = heddle_scheduler_pkg::ResourceMultiplier;
         // The high half of a product of words takes a second pass.
-        if ((fields.hi || fields.wide) && command[10:9] != heddle_sp_pkg::Bits16) {hold, cycles} = {12'(2 * SpBeats), wait_for(SpCycles + SpBeats)};
+        if ((fields.hi || fields.wide) && command[10:9] != heddle_sp_pkg::Bits16) {interval, cycles} = {12'(2 * SpBeats), wait_for(SpCycles + SpBeats)};
       end
       heddle_decoder_pkg::UnitHalf: cycles = wait_for(HalfCycles);
       heddle_decoder_pkg::UnitIndex: cycles = wait_for(IndexCycles);
-      heddle_decoder_pkg::UnitSpecial: {resource, hold, cycles} = {ResourceSfu, 12'(SfuBeats), wait_for(SfuCycles)};
-      heddle_decoder_pkg::UnitDouble: {resource, hold, cycles} = {ResourceFp64, 12'(Fp64Beats), wait_for(Fp64Cycles)};
+      heddle_decoder_pkg::UnitSpecial: {resource, interval, cycles} = {ResourceSfu, 12'(SfuBeats), wait_for(SfuCycles)};
+      heddle_decoder_pkg::UnitDouble: {resource, interval, cycles} = {ResourceFp64, 12'(Fp64Beats), wait_for(Fp64Cycles)};
       heddle_decoder_pkg::UnitTensor: begin
-        {resource, hold} = {ResourceTensor, 12'(((TensorBeats << work) + 1) >> 1)};
-        cycles = LatencyBits'(hold) + wait_for(TensorCycles - 1);
+        {resource, interval} = {ResourceTensor, 12'(((TensorBeats << work) + 1) >> 1)};
+        cycles = LatencyBits'(interval) + wait_for(TensorCycles - 1);
       end
       heddle_decoder_pkg::UnitMemory, heddle_decoder_pkg::UnitBranch, heddle_decoder_pkg::UnitBarrier: resource = heddle_scheduler_pkg::ResourceNone;
       default: ;
@@ -184,7 +184,7 @@ module heddle_sm_decoder #(
   end
 
   // What its warp waits for, besides a restart.
-  logic [LatencyBits-1:0] rest;
+  logic [LatencyBits-1:0] stall_count;
   logic [3:0] awaits;
   logic fences, refetches, beyond_block, ends, sleeps;
 
@@ -192,8 +192,8 @@ module heddle_sm_decoder #(
   assign refetches = fields.opcode == heddle_decoder_pkg::OpNop && fields.mode != '0 && fields.unit == heddle_decoder_pkg::UnitBranch;
   assign beyond_block = fields.scope != BlockScope;
   assign awaits = fences || fields.acquire ? {beyond_block, beyond_block || fields.acquire, 2'b11} : '0;
-  assign rest = branches ? rest_for(FallCycles) : refetches ? rest_for(JumpCycles) : !fences ? '0
-              : !beyond_block ? rest_for(BlockFence) : fields.scope == DeviceScope ? rest_for(DeviceFence) : rest_for(SystemFence);
+  assign stall_count = branches ? stall_for(FallCycles) : refetches ? stall_for(JumpCycles) : !fences ? '0
+              : !beyond_block ? stall_for(BlockFence) : fields.scope == DeviceScope ? stall_for(DeviceFence) : stall_for(SystemFence);
   assign ends = branches || fields.opcode == heddle_decoder_pkg::OpBar;
   assign sleeps = refetches || awaits != '0;
 
@@ -210,13 +210,13 @@ module heddle_sm_decoder #(
   assign pairs_o = {pairs && pc_i != '0 && (fields.opcode < heddle_decoder_pkg::OpShfl || fields.opcode > heddle_decoder_pkg::OpMma), pairs};
 
   assign decoded_o = {
-    target, queues, uses_lanes, has_pipe, hold, writes[35:18] != '0, writes[17:0] != '0, cycles, rest, awaits, legal,
+    target, queues, uses_lanes, has_pipe, interval, writes[35:18] != '0, writes[17:0] != '0, cycles, stall_count, awaits, legal,
     fields.not_guard, 4'(fields.guard), predicates, fetches, d[8:0], d[9] ? {1'b0, fields.size_d} + 3'd1 : 3'd0,
     p_is_second ? {d[3:0], 4'(fields.p)} : {4'(fields.p), 4'd0}, pc_i, command, word_i
   };
 
   assign offer_o = {
-    sleeps, ends, resource, hold, writes,
+    sleeps, ends, resource, interval, writes,
     run_of(fields.e, {1'b0, fields.size_e}), run_of(fields.c, fields.size_c), run_of(fields.b, fields.size_b),
     run_of(fields.a, fields.size_a), {2{3'b0, fields.guard}}
   };

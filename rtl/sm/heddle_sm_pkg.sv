@@ -27,10 +27,10 @@ package heddle_sm_pkg;
   typedef struct packed {
     logic [2:0]   target;
     logic         queues, uses_lanes, has_pipe;
-    logic [11:0]  hold;
+    logic [11:0]  interval;
     logic [1:0]   entries;       // Whether it has a second result, and a first.
     logic [13:0]  wait_cycles;   // For heddle_result_timers.
-    logic [13:0]  rest_cycles;   // For heddle_warp_gates, like the next.
+    logic [13:0]  stall_count;   // For heddle_warp_gates, like the next.
     logic [3:0]   awaits;        // {L1 is then invalidated, all its warp's accesses, its loads, the queue}
     logic         legal;
     logic [4:0]   guard;
@@ -51,7 +51,7 @@ package heddle_sm_pkg;
     logic        sleeps;  // Its warp then waits to be woken.
     logic        ends;    // Or to be restarted.
     logic [3:0]  resource;
-    logic [11:0] hold;
+    logic [11:0] interval;
     logic [35:0] writes;
     logic [89:0] reads;
   } offer_t;

@@ -105,7 +105,7 @@ module heddle_warp_barriers #(
   logic [heddle_sm_pkg::DestinationBits-1:0] due_destination;
   logic [WarpBits-1:0] due_warp, written_warp;
   logic [31:0] due_lanes;
-  logic wants_all, all_voted_yes, none_due, rests_q, is_last, is_written, unused_verdicts, unused_writes;
+  logic wants_all, all_voted_yes, none_due, wrote_q, is_last, is_written, unused_verdicts, unused_writes;
 
   heddle_fifo #(.Width(Warps + 12), .Depth(Warps)) u_verdicts (
     .clk_i, .rst_ni, .push_i((freed & awaiting_q) != '0), .data_i({freed & awaiting_q, no == '0, yes[10:0]}), .full_o(unused_verdicts),
@@ -119,7 +119,7 @@ module heddle_warp_barriers #(
 
   assign {due_destination, wants_all, due_lanes} = results_q[due_warp];
   assign is_last = (served_q | next_due) == due;
-  assign write_valid_o = !none_due && !rests_q && room_i;
+  assign write_valid_o = !none_due && !wrote_q && room_i;
   assign write_o = {due_destination, {64{wants_all ? all_voted_yes : count_o != '0}}, due_lanes};
   assign released_o = freed & ~awaiting_q | (is_written ? Warps'(1) << written_warp : '0);
 
@@ -127,7 +127,7 @@ module heddle_warp_barriers #(
 
   always_ff @(posedge clk_i) begin
     awaiting_q <= awaiting_q & ~freed | (has_result ? Warps'(1) << destination.warp : '0);
-    rests_q <= write_valid_o;
+    wrote_q <= write_valid_o;
     if (write_valid_o) served_q <= is_last ? '0 : served_q | next_due;
     if (!rst_ni) {awaiting_q, served_q} <= '0;
   end

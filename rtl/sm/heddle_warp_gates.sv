@@ -1,10 +1,10 @@
-// Wakes one scheduler's sleeping warps, once each has been restarted, has had its rest, and waits for neither a barrier nor
-// memory. One that is woken in a cycle can issue in the next.
+// Wakes one scheduler's sleeping warps, once each has been restarted, has passed its stall count, and waits for neither a
+// barrier nor memory. One that is woken in a cycle can issue in the next.
 module heddle_warp_gates #(
   parameter  int unsigned Slots      = 24,
   parameter  int unsigned Places     = 8,   // Of the load/store queue.
   parameter  int unsigned JumpCycles = 24,  // From an issue to the next, where the warp goes on elsewhere.
-  parameter  int unsigned RestBits   = 10,
+  parameter  int unsigned StallBits   = 10,
   localparam int unsigned SlotBits   = heddle_pkg::index_bits(Slots)
 ) (
   input  logic                clk_i,
@@ -17,7 +17,7 @@ module heddle_warp_gates #(
   input  logic                restarts_i,
   input  logic                arrives_i,
   input  logic [3:0]          awaits_i,  // As in decoded_t.
-  input  logic [RestBits-1:0] rest_i,
+  input  logic [StallBits-1:0] stall_count_i,
 
   input  logic [SlotBits-1:0] restart_slot_i,
   input  logic                path_valid_i,
@@ -45,7 +45,7 @@ module heddle_warp_gates #(
     only = valid ? Slots'(1) << slot : '0;
   endfunction
 
-  logic [Slots-1:0] queued, loading, accessing, resting, too_soon_to_jump;
+  logic [Slots-1:0] queued, loading, accessing, stalled, too_soon_to_jump;
 
   heddle_tallies #(.Slots(Slots), .Bits(heddle_pkg::value_bits(Places + 2))) u_queued (
     .clk_i, .rst_ni, .up_i(2'(queues_i)), .up_slot_i(issued_slot_i), .down_i(left_i), .down_slot_i(sender_i), .any_o(queued)
@@ -63,13 +63,13 @@ module heddle_warp_gates #(
 
   assign sleeper = only(sleeps_i, issued_slot_i);
 
-  heddle_countdowns #(.Count(Slots), .Bits(RestBits)) u_rest (.clk_i, .loads_i(sleeper), .values_i(rest_i), .running_o(resting));
+  heddle_countdowns #(.Count(Slots), .Bits(StallBits)) u_stall_counts (.clk_i, .loads_i(sleeper), .values_i(stall_count_i), .running_o(stalled));
   heddle_countdowns #(.Count(Slots), .Bits(JumpBits)) u_jump (
     .clk_i, .loads_i(restarts_i ? sleeper : '0), .values_i(JumpBits'(JumpCycles > 3 ? JumpCycles - 3 : 0)), .running_o(too_soon_to_jump)
   );
 
   assign served = awaits_queue_q & ~queued & ~(awaits_loads_q & loading) & ~(awaits_accesses_q & accessing);
-  assign wake_o = asleep_o & ~restarting_q & ~at_barrier_q & ~awaits_queue_q & ~(timed_q & (resting | jumps_q & too_soon_to_jump));
+  assign wake_o = asleep_o & ~restarting_q & ~at_barrier_q & ~awaits_queue_q & ~(timed_q & (stalled | jumps_q & too_soon_to_jump));
 
   always_ff @(posedge clk_i) begin
     {restarted_q, exited_q} <= {only(fetched_i, restart_slot_i), only(exits_i, restart_slot_i)};

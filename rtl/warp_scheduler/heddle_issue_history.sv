@@ -24,9 +24,9 @@ module heddle_issue_history #(
   output logic [SlotBits-1:0]    last_o,
   output logic [Slots*Slots-1:0] older_o
 );
-  localparam int unsigned RestBits = heddle_pkg::index_bits(IssueInterval > 8 ? IssueInterval : 8);
+  localparam int unsigned CooldownBits = heddle_pkg::index_bits(IssueInterval > 8 ? IssueInterval : 8);
 
-  logic [RestBits-1:0] rest_d, rest_q;
+  logic [CooldownBits-1:0] cooldown_d, cooldown_q;
   logic [PlaceBits-1:0] returned, places_q;
   logic [PauseBits-1:0] pause_left, pause_d, pause_q;
 
@@ -35,21 +35,21 @@ module heddle_issue_history #(
   assign returned = places_q + credits_i;
 
   always_comb begin
-    if (!issued_i) rest_d = rest_q - RestBits'(rest_q != '0);
-    else rest_d = 32'(keep_i) >= IssueInterval ? RestBits'(keep_i) : RestBits'(IssueInterval - 1);
+    if (!issued_i) cooldown_d = cooldown_q - CooldownBits'(cooldown_q != '0);
+    else cooldown_d = 32'(keep_i) >= IssueInterval ? CooldownBits'(keep_i) : CooldownBits'(IssueInterval - 1);
   end
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      rest_q <= '0;
+      cooldown_q <= '0;
       pause_q <= '0;
       places_q <= PlaceBits'(QueuePlaces);
       last_o <= SlotBits'(FirstLast);
       {may_issue_o, queue_room_o} <= '1;
     end else begin
-      rest_q <= rest_d;
+      cooldown_q <= cooldown_d;
       pause_q <= pause_d;
-      may_issue_o <= pause_d == '0 && (issued_i ? IssueInterval == 1 && keep_i == '0 : rest_q >> 1 == '0);
+      may_issue_o <= pause_d == '0 && (issued_i ? IssueInterval == 1 && keep_i == '0 : cooldown_q >> 1 == '0);
       places_q <= queued_i ? returned - 1'b1 : returned;
       queue_room_o <= returned != PlaceBits'(queued_i);
       if (issued_i) last_o <= issued_slot_i;

@@ -20,7 +20,7 @@ module heddle_scheduler #(
   localparam int unsigned PauseBits       = heddle_scheduler_pkg::PauseBits,
   localparam int unsigned DelayBits       = heddle_scheduler_pkg::DelayBits,
   localparam int unsigned ResourceBits    = heddle_scheduler_pkg::ResourceBits,
-  localparam int unsigned HoldBits        = heddle_scheduler_pkg::HoldBits,
+  localparam int unsigned IntervalBits        = heddle_scheduler_pkg::IntervalBits,
   localparam int unsigned KeepBits        = heddle_scheduler_pkg::KeepBits,
   localparam int unsigned WriteBits       = heddle_scheduler_pkg::WriteBits,
   localparam int unsigned ReadBits        = heddle_scheduler_pkg::Reads * heddle_scheduler_pkg::RunBits
@@ -31,7 +31,7 @@ module heddle_scheduler #(
   // These are as on heddle_warp_scheduler.
   input  logic [Slots-1:0]                   admit_i,
   input  logic [ResourceBits-1:0]            first_resource_i,
-  input  logic [HoldBits-1:0]                first_hold_i,
+  input  logic [IntervalBits-1:0]                first_interval_i,
   input  logic [KeepBits-1:0]                first_keep_i,
   input  logic [WriteBits-1:0]               first_writes_i,
   input  logic [Slots-1:0]                   wake_i,
@@ -46,7 +46,7 @@ module heddle_scheduler #(
   input  logic [1:0]                         next_count_i,
   input  logic [DelayBits-1:0]               next_delay_i,
   input  logic [IssueWidth*ResourceBits-1:0] next_resource_i,
-  input  logic [IssueWidth*HoldBits-1:0]     next_hold_i,
+  input  logic [IssueWidth*IntervalBits-1:0]     next_interval_i,
   input  logic [IssueWidth*KeepBits-1:0]     next_keep_i,
   input  logic [WriteBits-1:0]               next_writes_i,
   input  logic [IssueWidth*ReadBits-1:0]     next_reads_i,
@@ -60,7 +60,7 @@ module heddle_scheduler #(
   output logic [Pipes-1:0]                   second_o,  // It is the second instruction that wants it.
   output logic [Pipes-1:0]                   multiplies_o,
   output logic [Pipes-1:0]                   taken_o,
-  output logic [IssueWidth*HoldBits-1:0]     holds_o,   // By instruction.
+  output logic [IssueWidth*IntervalBits-1:0]     intervals_o,   // By instruction.
   input  logic                               beaten_i,
   output logic                               idle_o
 );
@@ -75,7 +75,7 @@ module heddle_scheduler #(
     logic                        pairs;
   } plan_t;
   localparam int unsigned PlanBits = (IssueWidth + 1) * Pipes + 7;
-  localparam int unsigned TimeBits = IssueWidth * (HoldBits + KeepBits);  // {holds, keeps}
+  localparam int unsigned TimeBits = IssueWidth * (IntervalBits + KeepBits);  // {intervals, keeps}
   localparam int unsigned BoardBits = Entries * RunBits + WriteBits + 2 * Entries;  // {runs, writes, places}
 
   // ---- The warps. Each makes its plan while the policy is still choosing.
@@ -91,14 +91,14 @@ module heddle_scheduler #(
   logic may_issue, queue_room, again, another, exchanges;
 
   // Of the warp that issued in the last cycle, which is `fresh`.
-  logic [IssueWidth*HoldBits-1:0] fresh_holds_q;
+  logic [IssueWidth*IntervalBits-1:0] fresh_intervals_q;
   logic [IssueWidth*KeepBits-1:0] fresh_keeps_q;
   logic [WriteBits-1:0] fresh_writes;
   logic [Entries*RunBits-1:0] fresh_runs;
   logic [IssueWidth*Entries-1:0] fresh_meets;
   logic [IssueWidth-1:0] fresh_is_clear;
 
-  always_ff @(posedge clk_i) {fresh_holds_q, fresh_keeps_q} <= {next_hold_i, next_keep_i};
+  always_ff @(posedge clk_i) {fresh_intervals_q, fresh_keeps_q} <= {next_interval_i, next_keep_i};
 
   logic [3:0] first_results, next_results;
 
@@ -113,7 +113,7 @@ module heddle_scheduler #(
     logic [IssueWidth*Pipes-1:0] pipes;
     logic [Pipes-1:0] first_pipe, claims;
     logic [2*Entries-1:0] places;
-    logic [IssueWidth*HoldBits-1:0] holds;
+    logic [IssueWidth*IntervalBits-1:0] intervals;
     logic [IssueWidth*KeepBits-1:0] keeps;
     logic [WriteBits-1:0] writes;
     logic [Entries*RunBits-1:0] runs;
@@ -124,15 +124,15 @@ module heddle_scheduler #(
     heddle_warp_slot #(.IssueWidth(IssueWidth), .Entries(Entries)) u_warp (
       .clk_i,
       .rst_ni(rst_ni && Exists),
-      .admit_i(admit_i[i]), .first_resource_i, .first_hold_i, .first_keep_i, .first_writes_i,
+      .admit_i(admit_i[i]), .first_resource_i, .first_interval_i, .first_keep_i, .first_writes_i,
       .issued_i((again ? fresh[i] : (another || placeholders != '0) && other == SlotBits'(i)) && !(beaten_i && shares[0])),
       .pair_issued_i(pairs && (!fresh[i] || fresh_is_clear[Last]) && !(beaten_i && shares[1])),
       .next_count_i, .next_delay_i, .next_resource_i,
       .first_results_i(first_results), .next_results_i(next_results),
-      .hold_i(fresh_holds_q), .keep_i(fresh_keeps_q), .writes_i(fresh_writes), .meets_i(fresh_meets), .runs_i(fresh_runs),
+      .interval_i(fresh_intervals_q), .keep_i(fresh_keeps_q), .writes_i(fresh_writes), .meets_i(fresh_meets), .runs_i(fresh_runs),
       .wake_i(wake_i[i]), .write_back_i(write_back_i[Entries*i+:Entries]),
       .fresh_o(fresh[i]), .ready_o(slot_ready), .resource_o(resources), .places_o(places),
-      .pending_o(slot_pending[Entries*i+:Entries]), .hold_o(holds), .keep_o(keeps), .writes_o(writes), .runs_o(runs),
+      .pending_o(slot_pending[Entries*i+:Entries]), .interval_o(intervals), .keep_o(keeps), .writes_o(writes), .runs_o(runs),
       .retired_o(retired_o[i]), .counting_o(counting[i]), .breaches_o({issued_unready[i], written_unasked[i]})
     );
 
@@ -164,7 +164,7 @@ module heddle_scheduler #(
 
     assign claims = (first_pipe | (pairs ? pipes[Pipes*Last+:Pipes] : '0)) & shared_i;
     assign plans[PlanBits*i+:PlanBits] = {pipes, claims, shares, queues, multiplies, pairs};
-    assign times[TimeBits*i+:TimeBits] = {holds, keeps};
+    assign times[TimeBits*i+:TimeBits] = {intervals, keeps};
     assign slot_boards[i] = {runs, writes, places};
     assign slot_places[2*Entries*i+:2*Entries] = places;
     assign ready[i] = slot_ready[0];
@@ -232,7 +232,7 @@ module heddle_scheduler #(
   );
 
   assign plan = again ? fresh_plan : other_plan;
-  assign {holds_o, chosen_keeps} = again ? {fresh_holds_q, fresh_keeps_q} : other_times;
+  assign {intervals_o, chosen_keeps} = again ? {fresh_intervals_q, fresh_keeps_q} : other_times;
 
   heddle_hazard_check #(.IssueWidth(IssueWidth), .Entries(Entries)) u_hazards (
     .clk_i, .chosen_i((hopeful | placeholders) != '0), .runs_i(chosen_runs),

@@ -16,7 +16,7 @@ package heddle_scheduler_pkg;
   endfunction
 
   localparam int unsigned DelayBits = 4;
-  localparam int unsigned HoldBits = 16;  // Of the cycles for which it keeps its pipe.
+  localparam int unsigned IntervalBits = 16;  // Of the cycles for which it keeps its pipe.
   localparam int unsigned KeepBits = 3;  // Of those, after its own, for which it keeps its scheduler.
   localparam int unsigned PauseBits = 10;
 

@@ -34,7 +34,7 @@ module heddle_warp_scheduler #(
   localparam int unsigned PauseBits    = heddle_scheduler_pkg::PauseBits,
   localparam int unsigned DelayBits    = heddle_scheduler_pkg::DelayBits,
   localparam int unsigned ResourceBits = heddle_scheduler_pkg::ResourceBits,
-  localparam int unsigned HoldBits     = heddle_scheduler_pkg::HoldBits,
+  localparam int unsigned IntervalBits     = heddle_scheduler_pkg::IntervalBits,
   localparam int unsigned KeepBits     = heddle_scheduler_pkg::KeepBits,
   localparam int unsigned WriteBits    = heddle_scheduler_pkg::WriteBits,
   localparam int unsigned ReadBits     = heddle_scheduler_pkg::Reads * heddle_scheduler_pkg::RunBits
@@ -45,7 +45,7 @@ module heddle_warp_scheduler #(
   // By warp. Those admitted together start with one instruction, which waits for wake_i.
   input  logic [Warps-1:0]                              admit_i,
   input  logic [ResourceBits-1:0]                       first_resource_i,
-  input  logic [HoldBits-1:0]                           first_hold_i,
+  input  logic [IntervalBits-1:0]                           first_interval_i,
   input  logic [KeepBits-1:0]                           first_keep_i,
   input  logic [WriteBits-1:0]                          first_writes_i,
   input  logic [Warps-1:0]                              wake_i,
@@ -63,7 +63,7 @@ module heddle_warp_scheduler #(
   input  logic [Schedulers*2-1:0]                       next_count_i,  // 0 once it has exited.
   input  logic [Schedulers*DelayBits-1:0]               next_delay_i,  // Cycles until it may; 0 to wait for wake_i.
   input  logic [Schedulers*IssueWidth*ResourceBits-1:0] next_resource_i,
-  input  logic [Schedulers*IssueWidth*HoldBits-1:0]     next_hold_i,
+  input  logic [Schedulers*IssueWidth*IntervalBits-1:0]     next_interval_i,
   input  logic [Schedulers*IssueWidth*KeepBits-1:0]     next_keep_i,
   input  logic [Schedulers*WriteBits-1:0]               next_writes_i,
   input  logic [Schedulers*IssueWidth*ReadBits-1:0]     next_reads_i,
@@ -117,7 +117,7 @@ module heddle_warp_scheduler #(
   logic [Pipes-1:0] pipe_free;
   logic [SpPipes-1:0] multiplier_free;
   logic [Schedulers*Pipes-1:0] wired, wanted, second, multiplies, taken;
-  logic [Schedulers*IssueWidth*HoldBits-1:0] holds;
+  logic [Schedulers*IssueWidth*IntervalBits-1:0] intervals;
   logic [Schedulers-1:0] beaten, wins, idle;
   logic [NumberBits-1:0] first_d, first_q;
 
@@ -146,7 +146,7 @@ module heddle_warp_scheduler #(
       .Slots(Slots), .Warps(Own), .Entries(Entries), .IssueWidth(IssueWidth), .IssueInterval(IssueInterval),
       .Policy(Policy), .GroupSize(GroupSize), .QueuePlaces(QueuePlaces), .Pipes(Pipes), .SpPipes(SpPipes), .Placeholders(Placeholders)
     ) u_scheduler (
-      .clk_i, .rst_ni, .admit_i(admit), .first_resource_i, .first_hold_i, .first_keep_i, .first_writes_i,
+      .clk_i, .rst_ni, .admit_i(admit), .first_resource_i, .first_interval_i, .first_keep_i, .first_writes_i,
       .wake_i(wake), .write_back_i(write_back), .retired_o(retired),
       .queue_credits_i(queue_credits_i[PlaceBits*s+:PlaceBits]),
       .pause_i        (pause_i[PauseBits*s+:PauseBits]),
@@ -157,13 +157,13 @@ module heddle_warp_scheduler #(
       .next_count_i   (next_count_i[2*s+:2]),
       .next_delay_i   (next_delay_i[DelayBits*s+:DelayBits]),
       .next_resource_i(next_resource_i[IssueWidth*ResourceBits*s+:IssueWidth*ResourceBits]),
-      .next_hold_i    (next_hold_i[IssueWidth*HoldBits*s+:IssueWidth*HoldBits]),
+      .next_interval_i    (next_interval_i[IssueWidth*IntervalBits*s+:IssueWidth*IntervalBits]),
       .next_keep_i    (next_keep_i[IssueWidth*KeepBits*s+:IssueWidth*KeepBits]),
       .next_writes_i  (next_writes_i[WriteBits*s+:WriteBits]),
       .next_reads_i   (next_reads_i[IssueWidth*ReadBits*s+:IssueWidth*ReadBits]),
       .kinds_i(kinds), .shared_i(SharedPipes), .free_i(pipe_free & Wired), .multiplier_free_i(multiplier_free),
       .wanted_o(wanted[Pipes*s+:Pipes]), .second_o(second[Pipes*s+:Pipes]), .multiplies_o(multiplies[Pipes*s+:Pipes]),
-      .taken_o(taken[Pipes*s+:Pipes]), .holds_o(holds[IssueWidth*HoldBits*s+:IssueWidth*HoldBits]),
+      .taken_o(taken[Pipes*s+:Pipes]), .intervals_o(intervals[IssueWidth*IntervalBits*s+:IssueWidth*IntervalBits]),
       .beaten_i(beaten[s]), .idle_o(idle[s])
     );
   end
@@ -203,25 +203,25 @@ module heddle_warp_scheduler #(
   // ---- How long each pipe stays taken.
 
   for (genvar p = 0; p < Pipes; p++) begin : gen_pipe
-    logic [HoldBits-1:0] hold;
+    logic [IntervalBits-1:0] interval;
     logic take, multiply, has_it;
 
     always_comb begin
-      {hold, take, multiply} = '0;
+      {interval, take, multiply} = '0;
       for (int unsigned s = 0; s < Schedulers; s++) begin
         has_it = wired[Pipes*s+p] && (!SharedPipes[p] || (wanted[Pipes*s+p] && !beaten[s]));
         take = take || (SharedPipes[p] ? wanted[Pipes*s+p] : taken[Pipes*s+p]);
         multiply = multiply || (has_it && multiplies[Pipes*s+p]);
-        hold = hold | (!has_it ? '0 : second[Pipes*s+p] ? holds[HoldBits*(IssueWidth*(s+1)-1)+:HoldBits]
-                                                        : holds[HoldBits*IssueWidth*s+:HoldBits]);
+        interval = interval | (!has_it ? '0 : second[Pipes*s+p] ? intervals[IntervalBits*(IssueWidth*(s+1)-1)+:IntervalBits]
+                                                        : intervals[IntervalBits*IssueWidth*s+:IntervalBits]);
       end
     end
 
-    heddle_pipe_timer u_pipe (.clk_i, .rst_ni, .take_i(take), .hold_i(hold), .free_o(pipe_free[p]));
+    heddle_pipe_timer u_pipe (.clk_i, .rst_ni, .take_i(take), .interval_i(interval), .free_o(pipe_free[p]));
 
     if (p < SpPipes) begin : gen_multiplier
       heddle_pipe_timer #(.Passes(MultiplyPasses)) u_multiplier (
-        .clk_i, .rst_ni, .take_i(take && multiply), .hold_i(hold), .free_o(multiplier_free[p])
+        .clk_i, .rst_ni, .take_i(take && multiply), .interval_i(interval), .free_o(multiplier_free[p])
       );
     end else begin : gen_no_multiplier
       logic unused_multiply;

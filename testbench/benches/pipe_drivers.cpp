@@ -26,7 +26,7 @@ void PipeIssuer::run(std::span<const PipeStep> steps, unsigned pause_percent) {
     // Favouring one pipe makes instructions follow each other closely.
     const unsigned pipe = trial_.random.percent(75) ? 0 : trial_.random.below(static_cast<unsigned>(pipes.size()));
     while (pipes[pipe] > now_ || trial_.random.percent(pause_percent)) next_cycle();
-    pipes[pipe] = now_ + timing.hold;
+    pipes[pipe] = now_ + timing.interval;
 
     for (unsigned source = 0; source < 3; ++source) {
       for (const unsigned word : {0U, 1U})

@@ -128,8 +128,9 @@ void pipes_run_at_their_rate(Trial& trial) {
   for (const Resource resource : {Resource::kSp, Resource::kMultiplier}) {
     InstructionTiming timing;
     timing.resource = resource;
-    timing.hold = 2100;
-    const model::Cycle period = model::Cycle{timing.hold} * (resource == Resource::kSp ? 1 : config.multiply_passes);
+    timing.interval = 2100;
+    const model::Cycle period =
+        model::Cycle{timing.interval} * (resource == Resource::kSp ? 1 : config.multiply_passes);
     std::map<unsigned, model::Cycle> taken_at;
     unsigned repeats = 0;
     rig.on_issue = [&](const model::Issue& issue) {
@@ -144,7 +145,7 @@ void pipes_run_at_their_rate(Trial& trial) {
       rig.admit(warp);
       rig.offers.send({rig.now, rig.now + 1, &timing, warp});
     }
-    rig.run_until(rig.now + period + timing.hold / 2 + 1);
+    rig.run_until(rig.now + period + timing.interval / 2 + 1);
     Trial::check("whether a pipe was used again", repeats != 0, 1);
     rig.reset();
   }
@@ -185,9 +186,9 @@ class RandomWarps {
     InstructionTiming timing;
     timing.resource =
         random_.percent(40) ? favourite_ : resources_[random_.below(static_cast<unsigned>(resources_.size()))];
-    timing.hold = static_cast<uint16_t>(random_.one_of({1U, 1U, 2U, random_.between(1, 2 * patience_)}));
+    timing.interval = static_cast<uint16_t>(random_.one_of({1U, 1U, 2U, random_.between(1, 2 * patience_)}));
     if (timing.resource == Resource::kNone)
-      timing.hold = static_cast<uint16_t>(random_.one_of({1U, random_.between(1, 8)}));
+      timing.interval = static_cast<uint16_t>(random_.one_of({1U, random_.between(1, 8)}));
     timing.writes = {random_run(80), random_run(15)};
     for (model::EntryRun& run : timing.reads) run = random_run(35);
     timing.list_entries();

@@ -118,7 +118,7 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
     slot.offered = true;
     if (std::exchange(slot.admitted, false)) {
       first_resource_.set(model::index_of(offer.instruction->resource));
-      first_hold_.set(offer.instruction->hold);
+      first_interval_.set(offer.instruction->interval);
       first_keep_.set(keep_of(*offer.instruction));
       for (unsigned i = 0; i < kWrites; ++i) first_writes_.set(i, encoded(offer.instruction->writes[i]));
     }
@@ -156,9 +156,10 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
   }
   /// The cycles after its own for which an instruction keeps its scheduler.
   [[nodiscard]] unsigned keep_of(const model::InstructionTiming& timing) const {
-    if (timing.resource == model::Resource::kNone) return timing.hold - 1;
-    return timing.resource == model::Resource::kMultiplier && timing.hold >= wide_hold_ ? config_.wide_issue_cycles - 1
-                                                                                        : 0;
+    if (timing.resource == model::Resource::kNone) return timing.interval - 1;
+    return timing.resource == model::Resource::kMultiplier && timing.interval >= wide_interval_
+               ? config_.wide_issue_cycles - 1
+               : 0;
   }
   /// The runs of `writes` for an offer's instructions.
   [[nodiscard]] static std::array<model::EntryRun, kWrites> writes_of(const model::Offer& offer) {
@@ -178,7 +179,7 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
       const model::InstructionTiming& timing = next.instruction[i];
       const unsigned place = number * width_ + i;
       next_resource_.set(place, model::index_of(timing.resource));
-      next_hold_.set(place, timing.hold);
+      next_interval_.set(place, timing.interval);
       next_keep_.set(place, keep_of(timing));
       for (unsigned j = 0; j < kReads; ++j) next_reads_.set(place * kReads + j, encoded(timing.reads[j]));
     }
@@ -232,7 +233,7 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
     twin_.expect(now, first_, scheduler_.first_scheduler(), [] { return ""; });
     if (scheduler_.next_cycle() <= now)
       scheduler_.tick(now, [&](const model::Issue& issue) { issued_.push_back(issue); });
-    twin_.expect_idle(now, issued_.empty() && now >= busy_until_ && scheduler_.at_rest(now), [] { return ""; });
+    twin_.expect_idle(now, issued_.empty() && now >= busy_until_ && scheduler_.is_idle(now), [] { return ""; });
 
     uint64_t issuing = 0;
     bool retiring = retired_.any();
@@ -279,7 +280,7 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
       ++write;
       if (model::index_of(model::pipe_kind(timing.resource)) >= model::kPipeKinds) continue;
       const unsigned passes = timing.resource == model::Resource::kMultiplier ? config_.multiply_passes : 1;
-      busy_until_ = std::max(busy_until_, now + Cycle{timing.hold} * passes);
+      busy_until_ = std::max(busy_until_, now + Cycle{timing.interval} * passes);
     }
   }
 
@@ -344,13 +345,13 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
   const unsigned warps_ = config_.max_threads / 32;
   const unsigned count_ = config_.schedulers;
   const unsigned width_ = config_.issue_width;
-  const unsigned wide_hold_ = model::wide_multiply_hold(config_);
+  const unsigned wide_interval_ = model::wide_multiply_interval(config_);
   const std::array<unsigned, model::kPipeKinds + 1> first_pipes_ = first_pipes(config_);
 
   Twin twin_;
   const Port admit_ = twin_.input("admit_i", 1, warps_);
   const Port first_resource_ = twin_.input("first_resource_i", 4);
-  const Port first_hold_ = twin_.input("first_hold_i", 16);
+  const Port first_interval_ = twin_.input("first_interval_i", 16);
   const Port first_keep_ = twin_.input("first_keep_i", 3);
   const Port first_writes_ = twin_.input("first_writes_i", kRunBits, kWrites);
   const Port wake_ = twin_.input("wake_i", 1, warps_);
@@ -358,7 +359,7 @@ class SchedulerTwin final : public model::SchedulerModel, private model::Clocked
   const Port next_count_ = twin_.input("next_count_i", 2, count_);
   const Port next_delay_ = twin_.input("next_delay_i", kDelayBits, count_);
   const Port next_resource_ = twin_.input("next_resource_i", 4, count_* width_);
-  const Port next_hold_ = twin_.input("next_hold_i", 16, count_* width_);
+  const Port next_interval_ = twin_.input("next_interval_i", 16, count_* width_);
   const Port next_keep_ = twin_.input("next_keep_i", 3, count_* width_);
   const Port next_writes_ = twin_.input("next_writes_i", kRunBits, count_* kWrites);
   const Port next_reads_ = twin_.input("next_reads_i", kRunBits, count_* width_* kReads);

@@ -26,8 +26,8 @@ constexpr auto kShortestTask = 2us;
 /// Sharing goes on as long as each trial is this much faster than one thread.
 constexpr double kLeastGain = 1.15;
 constexpr auto kTrial = 20ms;
-constexpr auto kShortestRest = 20ms;
-constexpr auto kLongestRest = 1s;
+constexpr auto kShortestBackoff = 20ms;
+constexpr auto kLongestBackoff = 1s;
 
 unsigned wanted_threads() {
   const char* const setting = std::getenv("HEDDLE_THREADS");
@@ -58,14 +58,14 @@ unsigned HostThreads::width_for(Time work) {
   if (forced_) return width_ = count_;
   const Clock::time_point now = Clock::now();
   const bool are_awake = now - shared_at_ < ThreadTeam::kPatience;
-  if (work < (are_awake ? 2 * kShortestTask : kShortestSharedLoop) || now < rested_at_ || (width_ == 1 && !widen()))
+  if (work < (are_awake ? 2 * kShortestTask : kShortestSharedLoop) || now < retry_at_ || (width_ == 1 && !widen()))
     return 1;
   return static_cast<unsigned>(std::min<double>(width_, work / kShortestTask));
 }
 
 bool HostThreads::widen() {
   if (width_ < count_) width_ = std::min(count_, width_ + idle_cores_());
-  if (width_ == 1) rested_at_ = Clock::now() + kShortestRest;
+  if (width_ == 1) retry_at_ = Clock::now() + kShortestBackoff;
   return width_ > 1;
 }
 
@@ -85,8 +85,8 @@ void HostThreads::judge(Time alone, Time shared, Clock::time_point now) {
   trial_shared_ += shared;
   if (trial_shared_ < kTrial) return;
   const bool gained = trial_alone_ >= kLeastGain * trial_shared_;
-  rest_ = gained ? Time{} : std::clamp<Time>(4 * rest_, kShortestRest, kLongestRest);
-  rested_at_ = now + std::chrono::duration_cast<Clock::duration>(rest_);
+  backoff_ = gained ? Time{} : std::clamp<Time>(4 * backoff_, kShortestBackoff, kLongestBackoff);
+  retry_at_ = now + std::chrono::duration_cast<Clock::duration>(backoff_);
   trial_alone_ = trial_shared_ = {};
   if (!gained || !widen()) width_ = 1;
 }

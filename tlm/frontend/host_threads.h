@@ -43,8 +43,8 @@ class HostThreads {
   Clock::time_point shared_at_{};  ///< When the last such loop ended.
   Time trial_alone_{};
   Time trial_shared_{};
-  Time rest_{};  ///< After the last trial, if that failed.
-  Clock::time_point rested_at_{};
+  Time backoff_{};  ///< After the last trial, if that failed.
+  Clock::time_point retry_at_{};
 };
 
 /// A loop of independent items that runs again and again. It is shared out only if it has lately been long enough.

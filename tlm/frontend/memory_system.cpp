@@ -13,9 +13,9 @@ namespace {
 
 // With fewer, the units stay in the host's caches anyway, and are quicker in step.
 constexpr unsigned kFewestSlices = 32;
-// In cycles. Where queues keep filling up, rounds are shorter than the first, and the stages rest for the second.
+// In cycles. Where queues keep filling up, rounds are shorter than the first, and the stages back off for the second.
 constexpr unsigned kShortestRound = 8;
-constexpr unsigned kRest = 512;
+constexpr unsigned kBackoff = 512;
 // Either way the stages still pay if each cycle has work for so many threads, at about this much for each request.
 constexpr unsigned kWidthForShortRounds = 4;
 constexpr HostThreads::Time kRequestTime = std::chrono::nanoseconds(400);
@@ -195,7 +195,7 @@ Cycle MemorySystem::run_in_stages(Cycle now, Cycle end) {
   }
   returning_.run_each(crossbar_.clusters(), may_share,
                       [&](unsigned cluster) { stages_->return_responses(cluster, end); });
-  if (rounds * kShortestRound > alarm_->quantum()) crowded_until_ = end + kRest;
+  if (rounds * kShortestRound > alarm_->quantum()) crowded_until_ = end + kBackoff;
   return next_with_work();
 }
 
@@ -214,7 +214,7 @@ Cycle MemorySystem::run_in_step(Cycle now, Cycle end) {
     const Cycle clocked = clocked_.end_cycle(now);
     now = earlier(next_with_work(), clocked);
   }
-  if (crossbar_.has_blocked()) crowded_until_ = end + kRest;
+  if (crossbar_.has_blocked()) crowded_until_ = end + kBackoff;
   return now;
 }
 

@@ -13,7 +13,7 @@ namespace heddle::model {
 
 struct MemoryOp;
 
-/// The unit has stepped the warp past its Operation. The warp goes on at `at`, or after the instruction's own rest.
+/// The unit has stepped the warp past its Operation. The warp goes on at `at`, or after its own stall count.
 struct Handback {
   Cycle now = 0;
   unsigned warp = 0;

@@ -69,17 +69,18 @@ void follow_control_fields(std::span<InstructionTiming> code, const Config& conf
     const isa::Instruction& instruction = *timing.instruction;
     const isa::Control& control = instruction.control;
     const bool has_write_counter = control.write_counter != isa::Control::kNoCounter;
-    timing.rest =
-        static_cast<uint8_t>(std::max<unsigned>(timing.rest, subtract_to(1, cycles_to_next(control), cuts[timing.pc])));
+    timing.stall_count = static_cast<uint8_t>(
+        std::max<unsigned>(timing.stall_count, subtract_to(1, cycles_to_next(control), cuts[timing.pc])));
     if (timing.route == Route::kBranch)
-      timing.taken_rest = static_cast<uint16_t>(timing.taken_rest + subtract_to(0, control.stall, kBranchStall));
+      timing.taken_stall_count =
+          static_cast<uint16_t>(timing.taken_stall_count + subtract_to(0, control.stall, kBranchStall));
     if (instruction.opcode == isa::Opcode::kConverge) {  // It fetches anew even if it goes straight on.
-      timing.rest = static_cast<uint8_t>(std::max<unsigned>(timing.rest, timing.taken_rest));
-      timing.rest_stall = Stall::kBranchResolving;
+      timing.stall_count = static_cast<uint8_t>(std::max<unsigned>(timing.stall_count, timing.taken_stall_count));
+      timing.stall_count_reason = Stall::kBranchResolving;
     }
     // The stall count runs once the last pass has issued.
     if (timing.resource == Resource::kMultiplier && instruction.passes > 1)
-      timing.rest = static_cast<uint8_t>(timing.rest + subtract_to(0, config.wide_issue_cycles, 1));
+      timing.stall_count = static_cast<uint8_t>(timing.stall_count + subtract_to(0, config.wide_issue_cycles, 1));
     timing.counted = (timing.route <= Route::kShuffle || timing.async_route != AsyncRoute::kNone) &&
                      (has_write_counter || control.read_counter != isa::Control::kNoCounter);
     if (timing.counted) timing.counters = {control.read_counter, control.write_counter};
@@ -94,7 +95,7 @@ void follow_control_fields(std::span<InstructionTiming> code, const Config& conf
     if (passes_queue && (has_write_counter || timing.resource == Resource::kNone)) leave_to_counter(timing);
   }
   for (size_t pc = 0; pc + 1 < code.size(); ++pc)
-    code[pc].pairs_with_next &= code[pc].rest == config.issue_interval && code[pc + 1].awaited == 0;
+    code[pc].pairs_with_next &= code[pc].stall_count == config.issue_interval && code[pc + 1].awaited == 0;
 }
 
 }  // namespace heddle::model

@@ -59,7 +59,8 @@ std::vector<PipeRecord> sum_by_pipe(const KernelTiming& timing, const std::vecto
                                     const PipeLayout& layout) {
   std::array<uint64_t, kResources> busy{};
   for (const InstructionTiming& instruction : timing.code) {
-    busy[index_of(pipe_kind(instruction.resource))] += activity[instruction.pc].warp_instructions * instruction.hold;
+    busy[index_of(pipe_kind(instruction.resource))] +=
+        activity[instruction.pc].warp_instructions * instruction.interval;
   }
   std::vector<PipeRecord> pipes;
   for (unsigned kind = 0; kind < kPipeKinds; ++kind) {
@@ -125,7 +126,7 @@ void KernelRun::trace_issue(Cycle now, unsigned slot, uint64_t block, unsigned w
   const unsigned kind = index_of(pipe_kind(instruction.resource));
   const bool in_pipe = kind < kPipeKinds;
   issues.push_back({.issue_cycle = now,
-                    .done_cycle = now + (in_pipe ? instruction.latency : instruction.rest),
+                    .done_cycle = now + (in_pipe ? instruction.latency : instruction.stall_count),
                     .block = block,
                     .instruction = instruction.pc,
                     .slot = static_cast<uint16_t>(slot),

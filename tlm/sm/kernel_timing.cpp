@@ -13,7 +13,7 @@
 namespace heddle::model {
 namespace {
 
-unsigned matrix_hold(unsigned work, unsigned pipes, const Config& config) {
+unsigned matrix_interval(unsigned work, unsigned pipes, const Config& config) {
   return std::min(config.staged ? divide_up(matrix_step_cycles(pipes, config) * work, kMatrixStep)
                                 : divide_up(work * pipes, config.tensor_rate),
                   30000U);
@@ -62,8 +62,8 @@ struct Path {
   Resource resource;
   Route route;
   Stall result_stall = Stall::kWait;
-  unsigned latency = 0;  ///< If longer than its pipeline's.
-  unsigned hold = 1;     ///< Of Route::kShuffle.
+  unsigned latency = 0;   ///< If longer than its pipeline's.
+  unsigned interval = 1;  ///< Of Route::kShuffle.
 };
 
 Path path_of(const isa::Instruction& instruction, const Config& config) {
@@ -151,18 +151,18 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
   if (path.resource == Resource::kMemory) {
     timing.throttle_stall = path.result_stall == Stall::kLongScoreboard ? Stall::kLgThrottle : Stall::kMioThrottle;
   }
-  timing.rest = static_cast<uint8_t>(std::max(config.issue_interval, config.staged ? 2U : 1U));
-  timing.taken_rest = static_cast<uint16_t>(config.branch_latency);
+  timing.stall_count = static_cast<uint8_t>(std::max(config.issue_interval, config.staged ? 2U : 1U));
+  timing.taken_stall_count = static_cast<uint16_t>(config.branch_latency);
   if (path.route == Route::kBranch) {
-    timing.hold = static_cast<uint16_t>(config.branch_issue_cycles);
-    timing.rest = static_cast<uint8_t>(std::max(config.issue_interval, config.fall_through_latency));
+    timing.interval = static_cast<uint16_t>(config.branch_issue_cycles);
+    timing.stall_count = static_cast<uint8_t>(std::max(config.issue_interval, config.fall_through_latency));
   } else if (instruction.opcode == Opcode::kNop && path.route == Route::kControl && instruction.mode != 0) {
-    timing.rest = static_cast<uint8_t>(std::max(config.issue_interval, config.branch_latency));
-    timing.rest_stall = Stall::kBranchResolving;
+    timing.stall_count = static_cast<uint8_t>(std::max(config.issue_interval, config.branch_latency));
+    timing.stall_count_reason = Stall::kBranchResolving;
   }
   if (path.route == Route::kShuffle) {
-    timing.hold = static_cast<uint16_t>(std::max(path.hold, divide_up(isa::kWarpSize, config.lsu_lanes)));
-    timing.latency = static_cast<uint16_t>(subtract_to(timing.hold, path.latency, queue_cycles(config)));
+    timing.interval = static_cast<uint16_t>(std::max(path.interval, divide_up(isa::kWarpSize, config.lsu_lanes)));
+    timing.latency = static_cast<uint16_t>(subtract_to(timing.interval, path.latency, queue_cycles(config)));
   }
   if (path.route == Route::kMemory && timing.has_result)
     timing.extra_latency = static_cast<uint16_t>(config.lsu_warp_pass_cycles * (instruction.dst[0].words - 1));
@@ -175,11 +175,12 @@ InstructionTiming time_alone(const isa::Instruction& instruction, const isa::Pro
 
   const PipeGroup& group = pipes[index_of(pipe_kind(path.resource))];
   timing.first_pipe = static_cast<uint16_t>(group.first);
-  const unsigned hold = instruction.opcode == Opcode::kMma
-                            ? matrix_hold(matrix_work(instruction), group.pipes, config)
-                            : group.interval() * std::max<unsigned>(instruction.passes, 1);
-  timing.hold = static_cast<uint16_t>(hold);
-  timing.extra_latency = static_cast<uint16_t>(hold - group.interval() + subtract_to(0, path.latency, group.latency));
+  const unsigned interval = instruction.opcode == Opcode::kMma
+                                ? matrix_interval(matrix_work(instruction), group.pipes, config)
+                                : group.interval() * std::max<unsigned>(instruction.passes, 1);
+  timing.interval = static_cast<uint16_t>(interval);
+  timing.extra_latency =
+      static_cast<uint16_t>(interval - group.interval() + subtract_to(0, path.latency, group.latency));
   return timing;
 }
 
@@ -206,10 +207,10 @@ void space_memory_instructions(std::span<InstructionTiming> code, const Config& 
   for (size_t pc = 0; pc < code.size(); ++pc) {
     const Pipeline pipeline = code[pc].instruction->pipeline;
     if (code[pc].resource == Resource::kMemory && (pipeline == Pipeline::kMemory || pipeline == Pipeline::kShuffle)) {
-      if (since_last < config.lsu_warp_interval) code[pc - 1].rest += config.lsu_warp_interval - since_last;
+      if (since_last < config.lsu_warp_interval) code[pc - 1].stall_count += config.lsu_warp_interval - since_last;
       since_last = 0;
     }
-    since_last += code[pc].rest;
+    since_last += code[pc].stall_count;
   }
 }
 

@@ -54,18 +54,18 @@ struct alignas(64) InstructionTiming {
   Route route = Route::kControl;
   Stall result_stall = Stall::kWait;                ///< What waiting for its result is called.
   Stall throttle_stall = Stall::kMathPipeThrottle;  ///< What waiting for its resource is called.
-  uint16_t hold = 1;  ///< Cycles for which it holds its pipe or the load/store unit, else its scheduler.
+  uint16_t interval = 1;  ///< Its initiation interval in its pipe or the load/store unit, else in its scheduler.
   uint32_t pc = 0;
-  uint16_t extra_latency = 0;       ///< Beyond its unit's: further passes or words, and the way to its result's user.
-  uint8_t rest = 1;                 ///< Cycles until its warp may issue again, unless it branches.
-  bool pairs_with_next = false;     ///< The two are independent, and of kinds that may issue together.
-  bool counts_lanes = false;        ///< An atomic that only adds 1, so lanes on one word can go as a count.
-  bool takes_turns = false;         ///< Any other atomic.
-  bool acquires = false;            ///< Its warp waits for it.
-  Stall rest_stall = Stall::kWait;  ///< What its `rest` is called.
-  uint16_t latency = 0;             ///< From its start to the use of its result, if that is fixed.
-  uint16_t first_pipe = 0;          ///< Of its kind, counting all the SM's pipes in one series.
-  uint8_t off_chip_interval = 1;    ///< From its start to that of the next global or local instruction.
+  uint16_t extra_latency = 0;    ///< Beyond its unit's: further passes or words, and the way to its result's user.
+  uint8_t stall_count = 1;       ///< Cycles until its warp may issue again, unless it branches.
+  bool pairs_with_next = false;  ///< The two are independent, and of kinds that may issue together.
+  bool counts_lanes = false;     ///< An atomic that only adds 1, so lanes on one word can go as a count.
+  bool takes_turns = false;      ///< Any other atomic.
+  bool acquires = false;         ///< Its warp waits for it.
+  Stall stall_count_reason = Stall::kWait;  ///< What its `stall_count` is called.
+  uint16_t latency = 0;                     ///< From its start to the use of its result, if that is fixed.
+  uint16_t first_pipe = 0;                  ///< Of its kind, counting all the SM's pipes in one series.
+  uint8_t off_chip_interval = 1;            ///< From its start to that of the next global or local instruction.
   bool has_result = false;
   bool writes_at_once = false;  ///< A register, at a fixed time: its result cannot wait for the write port.
   uint8_t loaded_pairs = 0;     ///< Of words, by a shared load.
@@ -84,8 +84,8 @@ struct alignas(64) InstructionTiming {
   std::array<EntryRun, 2> writes{};
   std::array<EntryRun, 5> reads{};  ///< The guard and the sources.
 
-  uint16_t taken_rest = 1;       ///< Instead of `rest`, if its warp goes on elsewhere.
-  uint16_t product_columns = 0;  ///< Of a wgmma; 0 in all but the last instruction of a lowered one.
+  uint16_t taken_stall_count = 1;  ///< Instead of `stall_count`, if its warp goes on elsewhere.
+  uint16_t product_columns = 0;    ///< Of a wgmma; 0 in all but the last instruction of a lowered one.
   AsyncRoute async_route = AsyncRoute::kNone;
   std::optional<uint32_t> constant_operand;  ///< The address of a source in constant memory.
 

@@ -207,7 +207,7 @@ TEST_F(Threads, LeaveAMachineWithoutIdleCoresAlone) {
   EXPECT_TRUE(shares());
 }
 
-TEST_F(Threads, RestWhenSharingGainsNothing) {
+TEST_F(Threads, BackOffWhenSharingGainsNothing) {
   unsetenv("HEDDLE_FORCE_THREADS");
   setenv("HEDDLE_THREADS", "2", 1);
   model::HostThreads threads([] { return 1U; });

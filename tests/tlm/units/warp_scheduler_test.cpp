@@ -19,10 +19,10 @@ class SchedulerBench {
       : config_(load_config(preset, settings)), scheduler_(Site{config_}) {}
 
   /// Returns the first of two equal ones. Entry 0 stands for no register.
-  const InstructionTiming* instruction(Resource resource, uint16_t hold, uint16_t reads = 0, uint16_t writes = 0) {
+  const InstructionTiming* instruction(Resource resource, uint16_t interval, uint16_t reads = 0, uint16_t writes = 0) {
     InstructionTiming timing;
     timing.resource = resource;
-    timing.hold = hold;
+    timing.interval = interval;
     timing.reads[1] = {reads, static_cast<uint16_t>(reads != 0)};
     timing.writes[0] = {writes, static_cast<uint16_t>(writes != 0)};
     timing.list_entries();
@@ -154,9 +154,9 @@ TEST(WarpScheduler, AWarpWhosePipeIsBusyDoesNotBlockTheOthers) {
 }
 
 TEST(WarpScheduler, OnlyAWideMultiplyKeepsItsScheduler) {
-  const auto order = [](uint16_t hold) {
+  const auto order = [](uint16_t interval) {
     SchedulerBench bench("h100", {"sm.scheduler_policy=loose_round_robin"});
-    bench.start(0, bench.instruction(Resource::kMultiplier, hold, 1, 1));
+    bench.start(0, bench.instruction(Resource::kMultiplier, interval, 1, 1));
     bench.start(4, bench.instruction(Resource::kUniform, 1, 1, 1));
     return bench.run_through(9);
   };
@@ -164,7 +164,7 @@ TEST(WarpScheduler, OnlyAWideMultiplyKeepsItsScheduler) {
   EXPECT_THAT(order(2), ElementsAre("1:0", "4:4"));
 }
 
-TEST(WarpScheduler, ABranchKeepsItsSchedulerForItsHold) {
+TEST(WarpScheduler, ABranchKeepsItsSchedulerForItsInterval) {
   SchedulerBench bench("h100", {"sm.schedulers=1", "sm.scheduler_policy=loose_round_robin"});
   bench.start(0, bench.instruction(Resource::kNone, 2));
   bench.start(1, bench.instruction(Resource::kSp, 1));
@@ -186,16 +186,16 @@ TEST(WarpScheduler, MemoryInstructionsStopUntilAQueuePlaceIsCredited) {
 }
 
 TEST(PipeLayout, AnInstructionHoldsItsPipeForThePublishedCycles) {
-  const auto holds = [](const std::string& preset) {
+  const auto intervals = [](const std::string& preset) {
     const PipeLayout layout = lay_out_pipes(load_config(preset));
     return std::array{layout[index_of(Resource::kSp)].interval(), layout[index_of(Resource::kSfu)].interval()};
   };
-  EXPECT_THAT(holds("g80"), ElementsAre(4, 16));
-  EXPECT_THAT(holds("gtx480"), ElementsAre(2, 8));
-  EXPECT_THAT(holds("gtx660ti"), ElementsAre(1, 4));
-  EXPECT_THAT(holds("gtx980"), ElementsAre(1, 4));
-  EXPECT_THAT(holds("v100"), ElementsAre(2, 8));
-  EXPECT_THAT(holds("h100"), ElementsAre(1, 8));
+  EXPECT_THAT(intervals("g80"), ElementsAre(4, 16));
+  EXPECT_THAT(intervals("gtx480"), ElementsAre(2, 8));
+  EXPECT_THAT(intervals("gtx660ti"), ElementsAre(1, 4));
+  EXPECT_THAT(intervals("gtx980"), ElementsAre(1, 4));
+  EXPECT_THAT(intervals("v100"), ElementsAre(2, 8));
+  EXPECT_THAT(intervals("h100"), ElementsAre(1, 8));
 }
 
 }  // namespace

@@ -41,10 +41,10 @@ void WarpControl::receive_handback(Handback& handback) {
   }
   if (slot.run->traces(sm_)) slot.run->trace_end(issued, warp, instruction.pc, done_at);
 
-  Hold hold{issued + instruction.rest, instruction.rest_stall};
-  if (slot.state->pc() != instruction.pc + 1) hold = {issued + instruction.taken_rest, Stall::kBranchResolving};
-  if (const Cycle at = std::max(handback.at, now_ + 1); at > hold.until) hold = {at, handback.reason};
-  go_on(slot, warp, hold);
+  WarpStall stall{issued + instruction.stall_count, instruction.stall_count_reason};
+  if (slot.state->pc() != instruction.pc + 1) stall = {issued + instruction.taken_stall_count, Stall::kBranchResolving};
+  if (const Cycle at = std::max(handback.at, now_ + 1); at > stall.until) stall = {at, handback.reason};
+  go_on(slot, warp, stall);
 }
 
 const ResidentBlock* WarpControl::find_block(uint64_t grid, uint64_t cluster) const {
@@ -59,7 +59,7 @@ Cycle WarpControl::stands_still_since(unsigned warp) const {
   if (slot.state->state() == isa::WarpState::kAtBarrier) return slot.stalled_since;
   // Between two tries, a loop may take a few instructions or sleep.
   constexpr Cycle kLongestPause = 10'000;
-  const Cycle woke_at = slot.hold_reason == Stall::kSleeping ? slot.held_until : async.failed_at;
+  const Cycle woke_at = slot.stall_reason == Stall::kSleeping ? slot.stalled_until : async.failed_at;
   const bool tries = async.held_since != kNever || now_ < woke_at + kLongestPause;
   return tries && slot.state->failed_waits() != 0 ? std::min(async.failing_since, async.held_since) : async.held_since;
 }

@@ -65,8 +65,8 @@ void WarpControl::start_block(const BlockStart& start) {
                     .activity = share.activity,
                     .run = &run,
                     .stalled_since = now_,
-                    .held_until = first_issue,
-                    .hold_reason = Stall::kNoInstruction,
+                    .stalled_until = first_issue,
+                    .stall_reason = Stall::kNoInstruction,
                     .block = number,
                     .index = static_cast<uint8_t>(index),
                     .watched = run.launch.detailed || instruments_->watching() || run.timing.uses_async_units};

@@ -53,7 +53,7 @@ void WarpControl::start_in_stages(const BlockSlot& block) {
   opening_.push(now_ + 1, block.slot);
   const Cycle due = now_ + subtract_to(kLeastStartCycles, config_.block_start_latency, kUntilFetch + kUntilIssue);
   for (const unsigned warp : block.warps) {
-    gates_[warp] = {.hold = {now_, Stall::kNoInstruction}, .closed = 1};
+    gates_[warp] = {.stall = {now_, Stall::kNoInstruction}, .closed = 1};
     starting_.push(due, warp);
   }
   restarts_due_ = std::min(restarts_due_, now_ + 1);
@@ -63,11 +63,11 @@ void WarpControl::start_in_stages(const BlockSlot& block) {
   const unsigned warp = issue.warp;
   Restarter& restarter = restarters_[warp % config_.schedulers];
   restarter.issued_at = {now_, restarter.issued_at[0]};
-  Hold hold;
-  if (issue.count == 2) dispatch_first_of_pair(slot, issue, hold);
+  WarpStall stall;
+  if (issue.count == 2) dispatch_first_of_pair(slot, issue, stall);
   const InstructionTiming& instruction = *slot.instruction;
   if (instruction.async_route != AsyncRoute::kNone) {
-    dispatch(slot, warp, 0, hold);
+    dispatch(slot, warp, 0, stall);
     return;
   }
 
@@ -77,9 +77,9 @@ void WarpControl::start_in_stages(const BlockSlot& block) {
   const bool joins = !state.path_continues();
   Restart restart{.warp = warp, .steps = own_steps(state, *instruction.op, lanes) - state.paths().steps()};
   Gate& gate = gates_[warp];
-  gate.hold = {};
+  gate.stall = {};
   gate.closed = 2;  // Until the end of this, and until the instruction lets its warp go on.
-  if (dispatch(slot, warp, issue.pipes[issue.count - 1], hold) && state.state() == isa::WarpState::kReady)
+  if (dispatch(slot, warp, issue.pipes[issue.count - 1], stall) && state.state() == isa::WarpState::kReady)
     --gate.closed;
 
   restart.arrives = state.state() == isa::WarpState::kAtBarrier;
@@ -96,7 +96,7 @@ void WarpControl::start_in_stages(const BlockSlot& block) {
     follow(state);
   }
   if (restart.pc != instruction.pc + 1)
-    hold = {std::max(hold.until, now_ + instruction.taken_rest), Stall::kBranchResolving};
+    stall = {std::max(stall.until, now_ + instruction.taken_stall_count), Stall::kBranchResolving};
 
   const bool starts_bundle = restart.pc % config_.issue_width == 0;
   if (instruction.route == Route::kBranch || opcode == isa::Opcode::kBarrier || joins ||
@@ -111,7 +111,7 @@ void WarpControl::start_in_stages(const BlockSlot& block) {
   } else if (starts_bundle) {
     look_ahead(warp, restart.pc, now_ + 1);
   }
-  open_gate(warp, restart.exits ? Hold{} : hold);
+  open_gate(warp, restart.exits ? WarpStall{} : stall);
 }
 
 void WarpControl::look_ahead(unsigned warp, uint32_t pc, Cycle at) {
@@ -134,14 +134,14 @@ bool WarpControl::has_instruction(unsigned warp, uint32_t pc, Cycle at, bool res
   return fetch.arrives <= at;
 }
 
-void WarpControl::open_gate(unsigned warp, Hold hold) {
+void WarpControl::open_gate(unsigned warp, WarpStall stall) {
   Gate& gate = gates_[warp];
-  if (hold.until > gate.hold.until) gate.hold = hold;
+  if (stall.until > gate.stall.until) gate.stall = stall;
   if (--gate.closed != 0) return;
   WarpSlot& slot = warps_[warp];
-  if (slot.state->state() != isa::WarpState::kExited) return go_on(slot, warp, gate.hold);
-  slot.held_until = gate.hold.until;
-  slot.hold_reason = Stall::kDrain;
+  if (slot.state->state() != isa::WarpState::kExited) return go_on(slot, warp, gate.stall);
+  slot.stalled_until = gate.stall.until;
+  slot.stall_reason = Stall::kDrain;
   drain(slot, warp);
 }
 

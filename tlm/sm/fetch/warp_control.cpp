@@ -38,22 +38,22 @@ WarpControl::WarpControl(const sc_core::sc_module_name& name, const Site& site, 
     buffers_.issue(warp, now_, count);
   if (staged_) [[unlikely]]
     return issue_in_stages(slot, issue);
-  Hold hold;
+  WarpStall stall;
   if (count == 2) [[unlikely]]
-    dispatch_first_of_pair(slot, issue, hold);
-  if (dispatch(slot, warp, issue.pipes[count - 1], hold)) go_on(slot, warp, hold);
+    dispatch_first_of_pair(slot, issue, stall);
+  if (dispatch(slot, warp, issue.pipes[count - 1], stall)) go_on(slot, warp, stall);
 }
 
-void WarpControl::dispatch_first_of_pair(WarpSlot& slot, const Issue& issue, Hold& hold) {
+void WarpControl::dispatch_first_of_pair(WarpSlot& slot, const Issue& issue, WarpStall& stall) {
   ++slot.run->shares[sm_].counters.dual_issues;
-  dispatch(slot, issue.warp, issue.pipes[0], hold);
+  dispatch(slot, issue.warp, issue.pipes[0], stall);
   turn_to(slot, slot.instruction->pc + 1);
 }
 
 inline void WarpControl::account_for_stalls(WarpSlot& slot, const Issue& issue) {
   ActivityTable::Row& activity = *slot.activity;
-  activity.stalled(slot.hold_reason) += slot.held_until - slot.stalled_since;
-  activity.stalled(issue.operand_stall) += issue.ready_at - slot.held_until;
+  activity.stalled(slot.stall_reason) += slot.stalled_until - slot.stalled_since;
+  activity.stalled(issue.operand_stall) += issue.ready_at - slot.stalled_until;
   activity.throttled += issue.throttled;
   const Cycle passed_over = issue.now - issue.ready_at - issue.throttled;
   const Cycle paused = earlier(issue.paused, passed_over);
@@ -72,8 +72,8 @@ inline void WarpControl::account_for_stalls(WarpSlot& slot, const Issue& issue) 
     slot.activity->stalled(Stall::kLongScoreboard) -= cycles;
     slot.activity->stalled(Stall::kTranslation) += cycles;
   };
-  rename(slot.hold_reason, slot.stalled_since, slot.held_until);
-  rename(issue.operand_stall, slot.held_until, issue.ready_at);
+  rename(slot.stall_reason, slot.stalled_since, slot.stalled_until);
+  rename(issue.operand_stall, slot.stalled_until, issue.ready_at);
   slot.translating = translated_at > issue.now;
 }
 
@@ -82,13 +82,13 @@ void WarpControl::receive_translation(Translation& translation) {
   translated_at_[translation.warp] = std::max(translated_at_[translation.warp], translation.until);
 }
 
-bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& hold) {
+bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, WarpStall& stall) {
   const InstructionTiming& instruction = *slot.instruction;
   ActivityTable::Row& activity = *slot.activity;
   ++activity.warp_instructions;
   activity.thread_instructions += count_bits(slot.state->active_lanes());
 
-  hold = {now_ + instruction.rest, instruction.rest_stall};
+  stall = {now_ + instruction.stall_count, instruction.stall_count_reason};
   if (slot.watched) [[unlikely]] {
     show_issue(slot, warp, pipe);
   }
@@ -101,12 +101,12 @@ bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& h
       wait_for_memory(warp, Stall::kLongScoreboard, MemoryWait::Kind::kAcquire);
       return false;
     }
-  } else if (!run_control(warp, instruction, hold)) {
+  } else if (!run_control(warp, instruction, stall)) {
     return false;
   }
   // Besides a taken branch, this is a path that stops at a join and makes way for another.
   if (slot.state->pc() != instruction.pc + 1)
-    hold = {std::max(hold.until, now_ + instruction.taken_rest), Stall::kBranchResolving};
+    stall = {std::max(stall.until, now_ + instruction.taken_stall_count), Stall::kBranchResolving};
   return true;
 }
 
@@ -122,7 +122,7 @@ bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& h
                       *slot.instruction->instruction, slot.run->launch.record});
 }
 
-[[gnu::noinline]] bool WarpControl::run_control(unsigned warp, const InstructionTiming& instruction, Hold& hold) {
+[[gnu::noinline]] bool WarpControl::run_control(unsigned warp, const InstructionTiming& instruction, WarpStall& stall) {
   if (instruction.async_route != AsyncRoute::kNone) [[unlikely]] {
     hand_over(warp);
     return false;
@@ -147,13 +147,13 @@ bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& h
       if (const isa::LaneMask after = slot.state->active_lanes(); after != before && (after & ~before) == 0) {
         ++slot.activity->divergent_branches;
         const bool jumped = slot.state->pc() != instruction.pc + 1;
-        hold = {
-            (jumped ? std::max(hold.until, now_ + instruction.taken_rest) : hold.until) + config_.divergence_latency,
-            Stall::kBranchResolving};
+        stall = {(jumped ? std::max(stall.until, now_ + instruction.taken_stall_count) : stall.until) +
+                     config_.divergence_latency,
+                 Stall::kBranchResolving};
       }
       break;
     case isa::Opcode::kSleep:
-      hold = {hold.until + Cycle{slot.state->sleep_nanoseconds()} * config_.clock_mhz / 1000, Stall::kSleeping};
+      stall = {stall.until + Cycle{slot.state->sleep_nanoseconds()} * config_.clock_mhz / 1000, Stall::kSleeping};
       break;
     case isa::Opcode::kFence:
       if (guarded_off) break;
@@ -178,28 +178,28 @@ bool WarpControl::dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& h
 }
 
 [[gnu::noinline]] void WarpControl::wait_for_memory(unsigned warp, Stall reason, MemoryWait::Kind kind) {
-  warps_[warp].hold_reason = reason;
+  warps_[warp].stall_reason = reason;
   const isa::Instruction& machine = *warps_[warp].instruction->instruction;
   memory_waits.send({now_, warp, kind, machine.scope, static_cast<unsigned>(machine.offset)});
 }
 
 void WarpControl::receive_resume(Resume& resume) {
   WarpSlot& slot = warps_[resume.warp];
-  if (staged_ && gates_[resume.warp].closed != 0) return open_gate(resume.warp, {resume.at, slot.hold_reason});
-  if (slot.hold_reason == Stall::kDrain) {
-    slot.held_until = resume.at;
+  if (staged_ && gates_[resume.warp].closed != 0) return open_gate(resume.warp, {resume.at, slot.stall_reason});
+  if (slot.stall_reason == Stall::kDrain) {
+    slot.stalled_until = resume.at;
     return drain(slot, resume.warp);
   }
-  go_on(slot, resume.warp, {resume.at, slot.hold_reason});
+  go_on(slot, resume.warp, {resume.at, slot.stall_reason});
 }
 
-void WarpControl::go_on(WarpSlot& slot, unsigned warp, Hold hold) {
+void WarpControl::go_on(WarpSlot& slot, unsigned warp, WarpStall stall) {
   if (slot.state->state() != isa::WarpState::kReady) [[unlikely]] {
     stop(warp);
     return;
   }
   turn_to(slot, slot.state->pc());
-  offers.send(make_offer(slot, warp, hold, now_));
+  offers.send(make_offer(slot, warp, stall, now_));
 }
 
 inline void WarpControl::turn_to(WarpSlot& slot, uint32_t pc) {
@@ -208,24 +208,24 @@ inline void WarpControl::turn_to(WarpSlot& slot, uint32_t pc) {
   slot.activity += distance;
 }
 
-inline Offer WarpControl::make_offer(WarpSlot& slot, unsigned warp, Hold hold, Cycle now) {
-  if (buffers_.can_run_dry() && buffers_.next_at(warp) > hold.until) [[unlikely]] {
-    hold = {buffers_.next_at(warp), Stall::kNoInstruction};
+inline Offer WarpControl::make_offer(WarpSlot& slot, unsigned warp, WarpStall stall, Cycle now) {
+  if (buffers_.can_run_dry() && buffers_.next_at(warp) > stall.until) [[unlikely]] {
+    stall = {buffers_.next_at(warp), Stall::kNoInstruction};
   }
-  slot.held_until = hold.until;
-  slot.hold_reason = hold.reason;
+  slot.stalled_until = stall.until;
+  slot.stall_reason = stall.reason;
   if (slot.instruction->pc - slot.first_at_hand >= slot.at_hand) [[unlikely]] {
     fetch(slot);
   }
   const bool pair = slot.instruction->pairs_with_next && slot.state->path_continues();
-  return {now, slot.instruction->awaited != 0 ? await_counters(slot, warp) : slot.held_until, slot.instruction, warp,
+  return {now, slot.instruction->awaited != 0 ? await_counters(slot, warp) : slot.stalled_until, slot.instruction, warp,
           pair};
 }
 
 [[gnu::noinline]] void WarpControl::count_arithmetic(const Operation& operation) {
   const InstructionTiming& instruction = *operation.instruction;
   DependenceCounters& counters = counters_[operation.warp];
-  counters.lower(instruction, false, operation.now + operation.delay + instruction.hold);
+  counters.lower(instruction, false, operation.now + operation.delay + instruction.interval);
   if (instruction.has_result) counters.lower(instruction, true, operation.now + operation.delay + instruction.latency);
 }
 
@@ -233,12 +233,12 @@ inline Cycle WarpControl::await_counters(WarpSlot& slot, unsigned warp) {
   const DependenceCounters::Readiness ready = counters_[warp].readiness(*slot.instruction);
   slot.awaits_counter = ready.at == kNever;
   if (slot.awaits_counter) return kNever;
-  if (ready.at > slot.held_until) {
-    slot.activity->stalled(slot.hold_reason) += slot.held_until - slot.stalled_since;
-    slot.stalled_since = std::exchange(slot.held_until, ready.at);
-    slot.hold_reason = ready.cause;
+  if (ready.at > slot.stalled_until) {
+    slot.activity->stalled(slot.stall_reason) += slot.stalled_until - slot.stalled_since;
+    slot.stalled_since = std::exchange(slot.stalled_until, ready.at);
+    slot.stall_reason = ready.cause;
   }
-  return slot.held_until = std::max(slot.held_until, now_ + 1);
+  return slot.stalled_until = std::max(slot.stalled_until, now_ + 1);
 }
 
 void WarpControl::receive_counter(CounterRelease& release) {
@@ -248,7 +248,7 @@ void WarpControl::receive_counter(CounterRelease& release) {
 
 [[gnu::noinline]] void WarpControl::offer_again(unsigned warp) {
   WarpSlot& slot = warps_[warp];
-  if (slot.hold_reason == Stall::kDrain) return drain(slot, warp);
+  if (slot.stall_reason == Stall::kDrain) return drain(slot, warp);
   if (const Cycle earliest = await_counters(slot, warp); earliest != kNever)
     offers.send({now_, earliest, slot.instruction, warp, slot.instruction->pairs_with_next});
 }
@@ -257,19 +257,19 @@ void WarpControl::drain(WarpSlot& slot, unsigned warp) {
   const Cycle at = slot.run->launch.record.is_sass ? counters_[warp].drained().at : 0;
   slot.awaits_counter = at == kNever;
   if (slot.awaits_counter) return;
-  slot.held_until = std::max({slot.held_until, at, now_ + 1});
-  offers.send({now_, slot.held_until, nullptr, warp});
+  slot.stalled_until = std::max({slot.stalled_until, at, now_ + 1});
+  offers.send({now_, slot.stalled_until, nullptr, warp});
 }
 
 [[gnu::noinline]] void WarpControl::fetch(WarpSlot& slot) {
   if (staged_) return;
-  Fetch fetch{slot.run, slot.instruction->pc, slot.held_until};
+  Fetch fetch{slot.run, slot.instruction->pc, slot.stalled_until};
   fetches.send(fetch);
   slot.first_at_hand = fetch.first;
   slot.at_hand = fetch.end - fetch.first;
-  if (fetch.arrives <= slot.held_until) return;
-  slot.held_until = fetch.arrives;
-  slot.hold_reason = Stall::kNoInstruction;
+  if (fetch.arrives <= slot.stalled_until) return;
+  slot.stalled_until = fetch.arrives;
+  slot.stall_reason = Stall::kNoInstruction;
 }
 
 [[gnu::noinline]] void WarpControl::stop(unsigned warp) {

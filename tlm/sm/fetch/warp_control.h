@@ -85,7 +85,7 @@ class WarpControl final : public Unit, public Residents {
 
  private:
   /// Why and until when a warp cannot go on, whatever its operands.
-  struct Hold {
+  struct WarpStall {
     Cycle until = 0;
     Stall reason = Stall::kWait;
   };
@@ -96,8 +96,8 @@ class WarpControl final : public Unit, public Residents {
     ActivityTable::Row* activity = nullptr;          ///< Of that.
     KernelRun* run = nullptr;
     Cycle stalled_since = 0;
-    Cycle held_until = 0;
-    Stall hold_reason = Stall::kWait;
+    Cycle stalled_until = 0;
+    Stall stall_reason = Stall::kWait;
     uint8_t block = 0;
     uint8_t index = 0;           ///< In its block.
     bool watched = false;        ///< By a timeline, a Watcher or the asynchronous units.
@@ -120,7 +120,7 @@ class WarpControl final : public Unit, public Residents {
 
   /// What a staged warp still waits for before its next offer.
   struct Gate {
-    Hold hold;
+    WarpStall stall;
     unsigned closed = 0;
     bool lacks_next = false;  ///< The bundle after the one on offer.
   };
@@ -145,17 +145,17 @@ class WarpControl final : public Unit, public Residents {
 
   // From instruction to instruction: warp_control.cpp.
   void receive_issue(Issue& issue);
-  void dispatch_first_of_pair(WarpSlot& slot, const Issue& issue, Hold& hold);
+  void dispatch_first_of_pair(WarpSlot& slot, const Issue& issue, WarpStall& stall);
   void account_for_stalls(WarpSlot& slot, const Issue& issue);
   void account_for_translation(WarpSlot& slot, const Issue& issue);
   /// Returns false if the warp waits for the memory pipeline.
-  bool dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, Hold& hold);
+  bool dispatch(WarpSlot& slot, unsigned warp, uint16_t pipe, WarpStall& stall);
   void show_issue(const WarpSlot& slot, unsigned warp, uint16_t pipe);
-  bool run_control(unsigned warp, const InstructionTiming& instruction, Hold& hold);
+  bool run_control(unsigned warp, const InstructionTiming& instruction, WarpStall& stall);
   void wait_for_memory(unsigned warp, Stall reason, MemoryWait::Kind kind);
-  void go_on(WarpSlot& slot, unsigned warp, Hold hold);
+  void go_on(WarpSlot& slot, unsigned warp, WarpStall stall);
   static void turn_to(WarpSlot& slot, uint32_t pc);
-  [[nodiscard]] Offer make_offer(WarpSlot& slot, unsigned warp, Hold hold, Cycle now);
+  [[nodiscard]] Offer make_offer(WarpSlot& slot, unsigned warp, WarpStall stall, Cycle now);
   void fetch(WarpSlot& slot);
   void count_arithmetic(const Operation& operation);
   /// Holds the warp for its instruction's counters too. Returns its offer's earliest cycle.
@@ -176,7 +176,7 @@ class WarpControl final : public Unit, public Residents {
   /// `pc` has just been offered.
   void look_ahead(unsigned warp, uint32_t pc, Cycle at);
   [[nodiscard]] bool has_instruction(unsigned warp, uint32_t pc, Cycle at, bool restarts);
-  void open_gate(unsigned warp, Hold hold);
+  void open_gate(unsigned warp, WarpStall stall);
   void take_restart(Restarter& restarter, unsigned number);
   void tell_barriers(Restarter& restarter);
   /// Returns whether the restart is over.

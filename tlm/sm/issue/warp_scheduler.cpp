@@ -29,7 +29,7 @@ WarpScheduler::WarpScheduler(const Site& site)
       count_(site.config.schedulers),
       issue_interval_(site.config.issue_interval),
       multiply_passes_(site.config.multiply_passes),
-      wide_hold_(wide_multiply_hold(site.config)),
+      wide_interval_(wide_multiply_interval(site.config)),
       wide_issue_cycles_(site.config.wide_issue_cycles),
       warps_(slots_),
       scoreboard_(slots_),
@@ -101,7 +101,7 @@ void WarpScheduler::check_room(WarpState& state, Scoreboard::Readiness operands,
   if (room.at != kNever) state.awaits = Awaits::kRoom;
 }
 
-bool WarpScheduler::at_rest(Cycle now) const {
+bool WarpScheduler::is_idle(Cycle now) const {
   return std::ranges::all_of(schedulers_,
                              [&](const Scheduler& each) { return each.ready == 0 && each.next_issue <= now; });
 }
@@ -186,7 +186,7 @@ unsigned WarpScheduler::first_free_pipe(unsigned number, Resource resource, Cycl
   const unsigned taken = first_free_pipe(number, timing.resource, now);
   Pipe& pipe = pipes_[index_of(kind)][taken];
   pipe.could_multiply = pipe.multiplier_free_at <= now;
-  hold_pipe(pipe, timing, now);
+  occupy_pipe(pipe, timing, now);
   if (taken < count_ * layout_[index_of(kind)].own) {
     update_availability(number, kind, now);
   } else {
@@ -197,9 +197,9 @@ unsigned WarpScheduler::first_free_pipe(unsigned number, Resource resource, Cycl
   return static_cast<uint16_t>(taken);
 }
 
-inline void WarpScheduler::hold_pipe(Pipe& pipe, const InstructionTiming& timing, Cycle now) const {
-  pipe.free_at = now + timing.hold;
-  pipe.multiplier_free_at = std::max(pipe.multiplier_free_at, now + multiplier_hold(timing));
+inline void WarpScheduler::occupy_pipe(Pipe& pipe, const InstructionTiming& timing, Cycle now) const {
+  pipe.free_at = now + timing.interval;
+  pipe.multiplier_free_at = std::max(pipe.multiplier_free_at, now + multiplier_interval(timing));
 }
 
 void WarpScheduler::update_availability(unsigned number, Resource kind, Cycle now) {
@@ -233,7 +233,7 @@ const char* WarpScheduler::follow(Issue& issue, Cycle now) {
       if (issue.pipes[i] >= pipes_[index_of(kind)].size()) return "that pipe is of another kind";
       Pipe& pipe = pipes_[index_of(kind)][issue.pipes[i]];
       if ((timing.resource == kind ? pipe.free_at : pipe.multiplier_free_at) > now) return "that pipe is taken";
-      hold_pipe(pipe, timing, now);
+      occupy_pipe(pipe, timing, now);
       for (unsigned number = 0; number < count_; ++number) update_availability(number, kind, now);
     } else {
       issue.pipes[i] = take_resource(scheduler, state.scheduler, timing, now);

@@ -22,8 +22,8 @@ namespace heddle::model {
 
 [[nodiscard]] Named<IssuePolicy> make_issue_policy(const Site& site);
 
-/// The hold from which a multiply is wide: it passes through its SP pipe more than once.
-inline unsigned wide_multiply_hold(const Config& config) {
+/// The interval from which a multiply is wide: it passes through its SP pipe more than once.
+inline unsigned wide_multiply_interval(const Config& config) {
   return 2 * lay_out_pipes(config)[index_of(Resource::kSp)].interval();
 }
 
@@ -31,11 +31,11 @@ inline unsigned wide_multiply_hold(const Config& config) {
 /// once in sm.issue_interval cycles, taking by its policy one of the warps whose offer stands, whose instruction reads
 /// and writes no pending entry and keeps within sm.pending_results, and whose resource is free. The offer's second
 /// instruction goes too if it then meets the same conditions. An instruction takes the lowest free pipe of its
-/// scheduler's own, else its shared one, for `hold` cycles; a multiply keeps that pipe's multiplier sm.multiply_passes
-/// times as long. One that needs no resource keeps its scheduler for `hold` cycles, which are at most 8, and a wide
-/// multiply for sm.wide_issue_cycles. Schedulers choose at the same time, and each may want one shared pipe. That goes
-/// to the first of those that want it, counting from after the last that took one; the others' instructions stay. A
-/// scheduler that is paused issues nothing.
+/// scheduler's own, else its shared one, for `interval` cycles; a multiply keeps that pipe's multiplier
+/// sm.multiply_passes times as long. One that needs no resource keeps its scheduler for `interval` cycles, which are at
+/// most 8, and a wide multiply for sm.wide_issue_cycles. Schedulers choose at the same time, and each may want one
+/// shared pipe. That goes to the first of those that want it, counting from after the last that took one; the others'
+/// instructions stay. A scheduler that is paused issues nothing.
 class WarpScheduler {
  public:
   explicit WarpScheduler(const Site& site);
@@ -59,7 +59,7 @@ class WarpScheduler {
   template <class Take>
   void tick(Cycle now, Take take);
   /// No warp is ready, and every scheduler could issue.
-  [[nodiscard]] bool at_rest(Cycle now) const;
+  [[nodiscard]] bool is_idle(Cycle now) const;
   /// The scheduler that has the first claim on a shared pipe in the next tick.
   [[nodiscard]] unsigned first_scheduler() const { return first_; }
 
@@ -178,10 +178,10 @@ class WarpScheduler {
   /// Within its kind, which the scheduler must have one free of.
   [[nodiscard]] unsigned first_free_pipe(unsigned number, Resource resource, Cycle now) const;
   uint16_t take_one_of_several_pipes(unsigned number, const InstructionTiming& timing, Cycle now);
-  [[nodiscard]] unsigned multiplier_hold(const InstructionTiming& timing) const {
-    return timing.hold * (timing.resource == Resource::kMultiplier ? multiply_passes_ : 1);
+  [[nodiscard]] unsigned multiplier_interval(const InstructionTiming& timing) const {
+    return timing.interval * (timing.resource == Resource::kMultiplier ? multiply_passes_ : 1);
   }
-  void hold_pipe(Pipe& pipe, const InstructionTiming& timing, Cycle now) const;
+  void occupy_pipe(Pipe& pipe, const InstructionTiming& timing, Cycle now) const;
   void update_availability(unsigned number, Resource kind, Cycle now);
 
   struct Reminder {
@@ -209,7 +209,7 @@ class WarpScheduler {
   unsigned first_ = 0;  ///< The scheduler that has the first claim.
   unsigned issue_interval_;
   unsigned multiply_passes_;
-  unsigned wide_hold_;
+  unsigned wide_interval_;
   unsigned wide_issue_cycles_;
   unsigned private_kinds_ = 0;  ///< A bit for each kind of which every scheduler has just one pipe, its own.
   bool hears_loads_ = true;     ///< Whether any policy does.

@@ -127,21 +127,21 @@ inline uint16_t WarpScheduler::take_resource(Scheduler& scheduler, unsigned numb
     scheduler.resources[index_of(Resource::kMemory)].take(now, --scheduler.places == 0 ? kNever : now + 1);
     return 0;
   }
-  if (timing.resource == Resource::kMultiplier && timing.hold >= wide_hold_) {
+  if (timing.resource == Resource::kMultiplier && timing.interval >= wide_interval_) {
     scheduler.next_issue = std::max(scheduler.next_issue, now + wide_issue_cycles_);
   }
   const unsigned kind = index_of(pipe_kind(timing.resource));
   if ((private_kinds_ >> kind & 1U) != 0) {
     // The scheduler's view of such a pipe is all that there is to know of it.
-    scheduler.resources[kind].take(now, now + timing.hold);
+    scheduler.resources[kind].take(now, now + timing.interval);
     if (kind == index_of(Resource::kSp)) {
       Availability& multiplier = scheduler.resources[index_of(Resource::kMultiplier)];
-      multiplier.set(now, std::max(multiplier.at(), now + multiplier_hold(timing)));
+      multiplier.set(now, std::max(multiplier.at(), now + multiplier_interval(timing)));
     }
     return static_cast<uint16_t>(number);
   }
   if (timing.resource != Resource::kNone) return take_one_of_several_pipes(number, timing, now);
-  scheduler.next_issue = std::max(scheduler.next_issue, now + timing.hold);
+  scheduler.next_issue = std::max(scheduler.next_issue, now + timing.interval);
   return 0;
 }
 

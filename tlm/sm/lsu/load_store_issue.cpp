@@ -56,7 +56,7 @@ unsigned count_distinct_values(const isa::Warp& warp, const isa::Op& op) {
         .warp = static_cast<uint8_t>(operation.warp)};
   if (instruction.route == Route::kShuffle) {
     op.state->execute(*instruction.op);
-    op.side_cycles = static_cast<uint8_t>(instruction.hold);
+    op.side_cycles = static_cast<uint8_t>(instruction.interval);
   } else {
     issue_access(op, operation.now);
   }

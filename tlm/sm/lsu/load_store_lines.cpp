@@ -29,7 +29,7 @@ unsigned tag_bank_of(uint64_t line, unsigned banks) {
 [[gnu::noinline, gnu::flatten]] void LoadStoreQueue::send_transactions(MemoryOp& op, Cycle now) {
   if (staged_ && !std::exchange(part_started_, true)) {
     op.done_at = 0;
-    return hold_until(now + 1, now, counters_of(op));
+    return occupy_until(now + 1, now, counters_of(op));
   }
   const unsigned most = op.kind == AccessKind::kWrite ? 1 : config_.lines_per_cycle;
   for (unsigned sent = 0; sent < most; ++sent) {
@@ -53,7 +53,7 @@ unsigned tag_bank_of(uint64_t line, unsigned banks) {
     if (--op.address_groups == 0) leave_queue(now);
     break;
   }
-  hold_until(now + 1, now, counters_of(op));
+  occupy_until(now + 1, now, counters_of(op));
 }
 
 bool LoadStoreQueue::send_transaction(MemoryOp& op, const CoalescerOutput& from, Cycle now) {

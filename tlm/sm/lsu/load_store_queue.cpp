@@ -98,7 +98,7 @@ inline bool LoadStoreQueue::start_head(MemoryOp& op, Cycle now) {
   }
   head_started_ = true;
   head_by_row_ = op.by_row;
-  head_ends_at_ = now + least_hold(op.behind_barrier);
+  head_ends_at_ = now + least_cycles(op.behind_barrier);
   return true;
 }
 
@@ -131,30 +131,30 @@ inline void LoadStoreQueue::start_shared_part(MemoryOp& op, Cycle now) {
   op.done_at = std::max(
       op.done_at, now + (fixed ? op.instruction->latency : cycles - 1 + subtract_to(least, latency, queue_cycles_)));
   if (op.address_groups == 0) leave_queue(now);
-  hold_until(now + cycles, now, counters);
+  occupy_until(now + cycles, now, counters);
 }
 
 [[gnu::noinline]] void LoadStoreQueue::read_constants(MemoryOp& op, Cycle now) {
   Counters& counters = counters_of(op);
   if (!std::exchange(part_started_, true))
-    return hold_until(constants_.read_waiting(op.side_cycles, *op.run, sm_, now), now, counters);
+    return occupy_until(constants_.read_waiting(op.side_cycles, *op.run, sm_, now), now, counters);
   part_started_ = false;
   op.reads_constants = 0;
   op.side_cycles = op.conflicts = 0;
   const Cycle end = now + subtract_to(1, config_.constant_interval, 1);
   op.done_at = end - 1 + subtract_to(kStagedResumeCycles, config_.constant_latency, queue_cycles_);
   if (op.address_groups == 0) leave_queue(now);
-  hold_until(end, now, counters);
+  occupy_until(end, now, counters);
 }
 
-void LoadStoreQueue::hold_until(Cycle cycle, Cycle now, Counters& counters) {
+void LoadStoreQueue::occupy_until(Cycle cycle, Cycle now, Counters& counters) {
   free_from(earliest_free(cycle));
   counters.lsu_busy_cycles += free_at_ - now;
 }
 
 void LoadStoreQueue::receive_claim(BankClaim& claim) {
-  const Cycle held_until = head_by_row_ || free_at_ == kNever ? 0 : free_at_;
-  claim.ends_at = claimed_until_ = std::max({claim.now, claimed_until_, held_until}) + claim.cycles;
+  const Cycle stalled_until = head_by_row_ || free_at_ == kNever ? 0 : free_at_;
+  claim.ends_at = claimed_until_ = std::max({claim.now, claimed_until_, stalled_until}) + claim.cycles;
 }
 
 [[gnu::flatten]] void LoadStoreQueue::receive_line(LineDone& message) {

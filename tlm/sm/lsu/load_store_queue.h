@@ -22,7 +22,7 @@ namespace heddle::model {
 /// Its place is credited when its last part has started. A barrier adds sm.lsu.barrier_cycles to that least time of a
 /// later shared access, and so costs nothing beside one that keeps the banks longer anyway. A warp gets
 /// the results of its conflicting loads, unless they miss, no faster than a pass in sm.lsu.warp_pass_cycles.
-/// Remote lanes hold the unit for as long as their link is busy. A BankClaim starts when the present hold ends, and
+/// Remote lanes hold the unit for as long as their link is busy. A BankClaim starts when the unit is next free, and
 /// no instruction starts during one; but it and a copy that goes past L1 by row do not wait for each other.
 ///
 /// In a staged SM it is later by its delay in its collector. Its global lanes, and each word of its local ones, first
@@ -52,7 +52,7 @@ class LoadStoreQueue : public LoadStoreUnit {
     barriers_ -= any ? 1 : 0;
     return any;
   }
-  [[nodiscard]] unsigned least_hold(bool behind_barrier) const {
+  [[nodiscard]] unsigned least_cycles(bool behind_barrier) const {
     return least_cycles_ + (behind_barrier ? config_.lsu_barrier_cycles : 0);
   }
 
@@ -69,7 +69,7 @@ class LoadStoreQueue : public LoadStoreUnit {
     head_due_ = queue_.empty() ? kNever : std::max<Cycle>(cycle, queue_.front().due);
     next_cycle_ = std::min(head_due_, read_out_due_);
   }
-  void hold_until(Cycle cycle, Cycle now, Counters& counters);
+  void occupy_until(Cycle cycle, Cycle now, Counters& counters);
   void leave_queue(Cycle now);
   void end_part(MemoryOp& op, Cycle now, Cycle at);
   void read_out_next(Cycle now);

@@ -88,10 +88,10 @@ void RegisterFile::collect(Operation& operation) {
   const InstructionTiming& instruction = *operation.instruction;
   File& file = *file_of_[operation.warp];
   const Cycle reading = read(file, operation, now, 0);
-  operation.delay = static_cast<uint32_t>(reading - earlier(reading, later(kReadStages, instruction.hold)));
+  operation.delay = static_cast<uint32_t>(reading - earlier(reading, later(kReadStages, instruction.interval)));
   unsigned pause = 0;
   if (!halves_.empty() && pipe_kind(instruction.resource) == Resource::kSp) {
-    pause = halves_[operation.pipe].take(now, instruction.hold, instruction.resource == Resource::kMultiplier);
+    pause = halves_[operation.pipe].take(now, instruction.interval, instruction.resource == Resource::kMultiplier);
     operation.delay += pause;
   }
   if (write_patience_ != 0)

@@ -13,8 +13,8 @@ namespace heddle::model {
 /// Timing contract. A bank reads sm.register_file.read_ports registers a cycle, for the instructions in the order of
 /// their issue. An instruction keeps a collector until its sources are read and its pipe has taken it. Collectors are
 /// used in turn, and the scheduler pauses while the next is taken. A pipeline's latency includes kReadStages cycles of
-/// reading, or the instruction's own hold if that is longer; only a longer wait delays the result. The scheduler also
-/// pauses for SpHalves and for the WritePort, where it has those.
+/// reading, or the instruction's own interval if that is longer; only a longer wait delays the result. The scheduler
+/// also pauses for SpHalves and for the WritePort, where it has those.
 ///
 /// In a staged SM a warp's registers follow the last one's through the banks, and every instruction takes a collector,
 /// a pair's second a cycle after its first. Only kReadStages of reading are included. Instructions leave in order, one

@@ -11,11 +11,11 @@ namespace heddle::model {
 class SpHalves {
  public:
   /// Returns the cycles that it has to wait.
-  [[nodiscard]] unsigned take(Cycle now, unsigned hold, bool multiplies) {
+  [[nodiscard]] unsigned take(Cycle now, unsigned interval, bool multiplies) {
     const bool heavy = multiplies | (lite_free_at_ > now);
     Cycle& free_at = heavy ? heavy_free_at_ : lite_free_at_;
     const Cycle taken = later(free_at, now);
-    free_at = taken + 2 * hold;
+    free_at = taken + 2 * interval;
     return static_cast<unsigned>(taken - now);
   }
 

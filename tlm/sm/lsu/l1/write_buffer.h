@@ -23,7 +23,7 @@ class WriteBuffer {
   };
 
   explicit WriteBuffer(const Config& config)
-      : capacity_(config.write_buffer_lines), hold_(config.write_buffer_cycles) {}
+      : capacity_(config.write_buffer_lines), linger_cycles_(config.write_buffer_cycles) {}
 
   [[nodiscard]] bool exists() const { return capacity_ != 0; }
   [[nodiscard]] bool empty() const { return head_ == tail_; }
@@ -55,7 +55,8 @@ class WriteBuffer {
   void start_waiting(Cycle now) {
     unsigned first = tail_;
     while (first != head_ && places_[(first - 1) % kMostLines].due == kNever) --first;
-    for (unsigned at = first; at != tail_; ++at) places_[at % kMostLines].due = now + (tail_ - first - 1) + hold_;
+    for (unsigned at = first; at != tail_; ++at)
+      places_[at % kMostLines].due = now + (tail_ - first - 1) + linger_cycles_;
   }
   Entry pop() {
     Entry& oldest = places_[head_++ % kMostLines].entry;
@@ -81,7 +82,7 @@ class WriteBuffer {
   unsigned head_ = 0;
   unsigned tail_ = 0;
   unsigned capacity_;
-  unsigned hold_;
+  unsigned linger_cycles_;
   std::array<uint8_t, 256> held_{};  ///< Lines by bucket, so that most stores need no search.
   std::array<Place, kMostLines> places_{};
 };
