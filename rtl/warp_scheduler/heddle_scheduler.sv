@@ -173,7 +173,7 @@ module heddle_scheduler #(
   end
 
   always_comb begin
-    boards = 'x;
+    boards = {Slots{{BoardBits{1'bx}}}};
     if ((hopeful | placeholders) != '0) for (int i = 0; i < Slots; i++) boards[BoardBits*i+:BoardBits] = slot_boards[i];
   end
 

@@ -2,6 +2,8 @@
 // the end against a run without it.
 #include <fmt/core.h>
 
+#include <deque>
+#include <functional>
 #include <map>
 
 #include "isa/exec/float_environment.h"
@@ -115,8 +117,8 @@ class Driver final : public sc_core::sc_module {
     return std::exchange(fault_, std::nullopt);
   }
 
-  /// Adds to the counts of what has been covered.
-  void check(const std::string& text, unsigned threads = 0) {
+  /// Returns the counts of what it covered.
+  model::Counters check(const std::string& text, unsigned threads = 0) {
     const uint64_t seed = trial_.random.bits();
     Job expected(text, seed, trial_.config, threads);
     {
@@ -134,10 +136,9 @@ class Driver final : public sc_core::sc_module {
     Trial::check("the sum of issues and stalls",
                  std::accumulate(counters.stalls.begin(), counters.stalls.end(), counters.warp_instructions),
                  counters.warp_cycles + counters.dual_issues);
-    covered += counters;
+    return counters;
   }
 
-  model::Counters covered;
   size_t requests = 0;  ///< Of the last launch, like the next.
   size_t most_under_way = 0;
 
@@ -184,8 +185,24 @@ class Driver final : public sc_core::sc_module {
   std::optional<isa::Fault> fault_;
 };
 
-void check_all_were_timed(const Trial& trial) {
-  Trial::check("the instructions whose cycles were not compared", trial.kind.statistics.untimed, 0);
+/// Checks kernels, and that their cycles were compared. A sound SM has a late result about once in a hundred random
+/// kernels, which ends its comparison, so one of a few spare SMs then takes over. Returns what was covered.
+model::Counters check_timed(Trial& trial, unsigned kernels, const std::function<std::string()>& next_kernel) {
+  std::deque<Driver> sms;
+  while (sms.size() < 3 + kernels / 16) sms.emplace_back(fmt::format("bench{}", sms.size()).c_str(), trial);
+  Trial::elaborate();
+  model::Counters covered;
+  auto in_use = sms.begin();
+  for (unsigned kernel = 0; kernel < kernels; ++kernel) {
+    const uint64_t untimed = trial.kind.statistics.untimed;
+    covered += in_use->check(next_kernel());
+    const bool was_late = trial.kind.untimed_for.erase(std::string(sm::kLateResult)) != 0;
+    if (was_late)
+      Trial::check("whether late results have used up the spare SMs", ++in_use == sms.end(), 0);
+    else
+      Trial::check("the instructions whose cycles were not compared", trial.kind.statistics.untimed - untimed, 0);
+  }
+  return covered;
 }
 
 void serial_atomics(Trial& trial) {
@@ -195,19 +212,12 @@ void serial_atomics(Trial& trial) {
 }
 
 void every_statement(Trial& trial) {
-  Driver driver("bench", trial);
-  Trial::elaborate();
-  for (unsigned round = 0; round < trial.effort; ++round) driver.check(RandomProgram::every_statement(trial.random));
-  check_all_were_timed(trial);
+  check_timed(trial, trial.effort, [&] { return RandomProgram::every_statement(trial.random); });
 }
 
 void random_programs(Trial& trial) {
-  Driver driver("bench", trial);
-  Trial::elaborate();
-  for (unsigned round = 0; round < 8 * trial.effort; ++round) driver.check(RandomProgram::any(trial.random, 60));
-  check_all_were_timed(trial);
-
-  const model::Counters& covered = driver.covered;
+  const model::Counters covered =
+      check_timed(trial, 8 * trial.effort, [&] { return RandomProgram::any(trial.random, 60); });
   std::map<std::string_view, uint64_t> events{
       {"divergent branches", covered.divergent_branches},
       {"bank conflicts", covered.shared_bank_conflicts},

@@ -12,6 +12,8 @@ inline constexpr unsigned kPredicates = 16;
 inline constexpr unsigned kOperandRows = 10;
 
 inline constexpr unsigned kConstantLineWords = 16;
+/// The one reason for the RTL to fall out of step that no kernel or key foretells.
+inline constexpr std::string_view kLateResult = "a result found no free cycle of its register bank in time";
 
 [[nodiscard]] inline unsigned warps_of(const Config& config) { return config.max_threads / isa::kWarpSize; }
 /// Of each scheduler's registers.

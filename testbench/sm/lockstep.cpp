@@ -139,7 +139,7 @@ void Lockstep::step() {
   if (!requests_.empty())
     same("request_valid_o", 1, 0, fmt::format("a request for physical line {:#x}", requests_.front().line));
   if (!reports_.empty()) same("block_done_o", 1, 0, "a block ends, or a launch settles");
-  if (trace_.late.any()) return give_up("a result found no free cycle of its register bank in time");
+  if (trace_.late.any()) return give_up(std::string(kLateResult));
   for (const unsigned scheduler : trace_.issuers()) {
     const Issued issued = trace_.issued(scheduler);
     for (const model::InstructionTiming& timing : std::span(issued.instruction, issued.count)) {
