@@ -5,7 +5,6 @@
 #include "configs/derived.h"
 #include "isa/exec/handlers/addresses.h"
 #include "isa/machine/types.h"
-#include "tlm/sm/lsu/l1/l1_cache.h"
 
 namespace heddle::testbench::sm {
 namespace {
@@ -105,11 +104,11 @@ void AccessMonitor::count_transaction() {
   const auto kind = static_cast<model::AccessKind>(trace_.request_kind.get());
   const model::InstructionTiming& instruction = sm_.instruction(trace_.transaction_pc.get());
   const unsigned sectors = model::count_bits(trace_.request_sectors.get());
-  const bool is_local = trace_.request_line.get() >> model::L1Cache::kLocalBit != 0;
+  const bool local = is_local(trace_.request_line.get());
   model::Counters& counters = sm_.share().counters;
-  counters.l1_sectors += trace_.transaction_cached.any() || (is_local && sm_.config.l1_bytes != 0) ? sectors : 0;
+  counters.l1_sectors += trace_.transaction_cached.any() || (local && sm_.config.l1_bytes != 0) ? sectors : 0;
   counters.l1_hit_sectors += trace_.transaction_hit.any() ? sectors : 0;
-  if (is_local) return;
+  if (local) return;
   sm_.share().activity[instruction.pc].global_sectors += sectors;
   if (kind == model::AccessKind::kAtomic) return;
   const bool reads = kind == model::AccessKind::kRead;

@@ -49,6 +49,7 @@ isa::Row& Checker::left_in(unsigned warp, unsigned row) {
 void Checker::start_launch() {
   given_.clear();
   accesses_.clear();
+  owed_.clear();
   local_.assign(size_t{sm_.layout.blocks} * sm_.layout.warps, {});
 }
 
@@ -80,6 +81,7 @@ void Checker::end_block(unsigned slot) {
 void Checker::step() {
   for (unsigned writer = 0; writer < trace_.writers; ++writer) compare_write(writer);
   if (trace_.has_access()) compare_access(trace_.access());
+  owed_.step();
   for (const unsigned scheduler : trace_.issuers()) {
     Issued issued = trace_.issued(scheduler);
     dispatch(issued);
@@ -144,10 +146,11 @@ std::shared_ptr<const Checker::Expected> Checker::begin_access(const Issued& iss
   if (instruction.opcode == isa::Opcode::kLoadMatrix) expected->lanes &= model::low_bits(8 * op.words);
   for (const unsigned lane : model::Members(expected->lanes))
     expected->addresses[lane] = isa::lane_address(warp, op, lane);
-  expected->words = is_load(instruction.opcode) ? 0 : model::divide_up(op.bytes, 4);
-  const bool swaps =
-      instruction.opcode == isa::Opcode::kAtomic && instruction.mode_as<isa::AtomicOp>() == isa::AtomicOp::kCas;
-  std::copy_n(warp.source(op, swaps ? 2 : 1), expected->words, expected->data.begin());
+  expected->words = is_load(instruction.opcode) ? 0 : data_words(op);
+  for (const unsigned word : model::Members(expected->words)) {
+    expected->data[word] =
+        is_compare_and_swap(instruction) ? warp.source(op, 2 - word / 2)[word % 2] : warp.source(op, 1)[word];
+  }
 
   isa::Transfer transfer;
   warp.issue(op, transfer.access);
@@ -177,11 +180,14 @@ void Checker::compare_access(const Access& seen) {
   compare(expected.warp, expected.pc, "the lanes of its access", expected.lanes, seen.lanes);
   for (const unsigned lane : model::Members(seen.lanes)) {
     same("the address", lane, expected.addresses[lane], seen.addresses[lane]);
-    for (unsigned word = 0; word < expected.words; ++word)
+    for (const unsigned word : model::Members(expected.words))
       same("the data", lane, expected.data[word][lane], seen.data[word][lane]);
   }
-  for (const unsigned lane : model::Members(expected.words != 0 ? expected.global : 0))
-    given_.note_store(seen.addresses[lane], expected.number);
+  if (expected.words != 0 && expected.global != 0) {
+    for (const unsigned lane : model::Members(expected.global))
+      given_.note_store(seen.addresses[lane], expected.number);
+    owed_.add({expected.warp, expected.pc, expected.global, expected.addresses, expected.data});
+  }
   accesses_.pop_front();
 }
 

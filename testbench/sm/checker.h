@@ -10,6 +10,7 @@
 
 #include "isa/exec/barriers.h"
 #include "testbench/sm/given_lines.h"
+#include "testbench/sm/owed_writes.h"
 #include "testbench/sm/trace.h"
 
 namespace heddle::testbench::sm {
@@ -33,7 +34,7 @@ class Checker {
   struct Expected : Access {
     uint64_t number = 0;
     isa::LaneMask global = 0;
-    unsigned words = 0;  ///< Of its data, not counting what it compares.
+    uint64_t words = 0;  ///< A bit for each of its data.
   };
   /// A register or a predicate that the RTL has yet to write.
   struct Awaited {
@@ -70,6 +71,7 @@ class Checker {
   std::deque<std::shared_ptr<const Expected>> accesses_;
   uint64_t next_access_ = 0;
   GivenLines given_;
+  OwedWrites owed_{trace_};
 
   // What the RTL's memories hold, so that a kernel that reads what it has not written finds the same in both.
   std::vector<isa::Row> registers_;

@@ -11,8 +11,6 @@ namespace {
 using model::AccessKind;
 using model::kLineBytes;
 
-bool is_local(uint64_t line) { return line >> model::L1Cache::kLocalBit != 0; }
-
 /// With the same link, and no stages of its own.
 Config as_link(Config config) {
   const uint32_t lookup = l1_lookup_cycles(config);
@@ -57,7 +55,7 @@ bool MemoryPort::step() {
   const bool was_taken = response_valid_.any();
   outstanding_ -= was_taken ? 1 : 0;
   if (eviction_valid_.any()) send_eviction();
-  if (valid_.any()) send_request();
+  if (trace_.request_valid.any()) send_request();
   if (link_.next_cycle() <= sm_.now) link_.tick(sm_.now);
   const bool has_room = link_.has_credit(sm_.now);
   has_new_room_ = has_room && !room_.any();
@@ -108,8 +106,8 @@ MemoryPort::Cells MemoryPort::locate(uint64_t line) {
 
 std::unique_ptr<model::StrongAccess> MemoryPort::strong_access(isa::Opcode opcode, unsigned bytes) {
   const bool atomic = opcode == isa::Opcode::kAtomic;
-  const uint64_t mode = atomic ? atomic_op_.get() : 0;
-  const uint64_t type = atomic ? atomic_type_.get() : static_cast<uint64_t>(isa::Type::kB8);
+  const uint64_t mode = atomic ? trace_.request_atomic_op.get() : 0;
+  const uint64_t type = atomic ? trace_.request_atomic_type.get() : static_cast<uint64_t>(isa::Type::kB8);
   if (type >= isa::kTypeCount) sm_.twin.violation(sm_.now, "an atomic has an unknown type");
   isa::Instruction& operation = operations_[{static_cast<uint64_t>(opcode), mode, type}];
   operation = {.opcode = opcode, .type = static_cast<isa::Type>(type), .mode = static_cast<uint8_t>(mode)};
@@ -118,14 +116,14 @@ std::unique_ptr<model::StrongAccess> MemoryPort::strong_access(isa::Opcode opcod
 }
 
 std::unique_ptr<model::StrongAccess> MemoryPort::atomic_lanes(const Cells& cells) {
-  auto access = strong_access(isa::Opcode::kAtomic, 1U << size_.get());
-  for (const unsigned lane : model::Members(lanes_.get())) {
-    const uint64_t offset = offsets_.get(lane) & ~uint64_t{access->bytes - 1};
+  auto access = strong_access(isa::Opcode::kAtomic, 1U << trace_.request_size.get());
+  for (const unsigned lane : model::Members(trace_.request_lanes.get())) {
+    const uint64_t offset = trace_.request_offsets.get(lane) & ~uint64_t{access->bytes - 1};
     if (cells.host[offset] == nullptr || cells.host[offset + access->bytes - 1] == nullptr)
       sm_.twin.violation(sm_.now, "an atomic is for memory that does not exist");
     isa::LaneTransfer& transfer = access->lanes.emplace_back(
         isa::LaneTransfer{.cell = cells.host[offset], .physical = cells.physical + offset, .lane = lane});
-    for (unsigned word = 0; word < 4; ++word) transfer.data[word] = data_.word(32 * word + lane);
+    for (unsigned word = 0; word < 4; ++word) transfer.data[word] = trace_.request_data.word(32 * word + lane);
     transfer.compare = {transfer.data[2], transfer.data[3]};
   }
   return access;
@@ -162,11 +160,11 @@ void MemoryPort::send_request() {
   Request& request = take(static_cast<AccessKind>(trace_.request_kind.get()), trace_.request_line.get(), tag_.get(),
                           static_cast<model::SectorMask>(trace_.request_sectors.get()));
   request.returns = returns_.any();
-  request.log_bytes = size_.get();
+  request.log_bytes = trace_.request_size.get();
   if (request.bytes() > 16) sm_.twin.violation(sm_.now, "a request has an unknown size");
   request.ordered = !is_local(request.line) && (ordered_.any() || ordered_lines_.contains(request.line));
   const Cells cells = locate(request.line);
-  const unsigned bytes = (one_address_.any() ? 1 : model::count_bits(lanes_.get())) * request.bytes();
+  const unsigned bytes = (one_address_.any() ? 1 : model::count_bits(trace_.request_lanes.get())) * request.bytes();
   if (request.kind == AccessKind::kAtomic) {
     request.ordered = true;
     return send(request, cells, bytes, atomic_lanes(cells));
@@ -176,11 +174,12 @@ void MemoryPort::send_request() {
   if (request.kind == AccessKind::kRead) {
     for (unsigned byte = 0; byte < kLineBytes; ++byte) touched[byte] = (request.sectors & model::sector_of(byte)) != 0;
   } else {
-    for (const unsigned lane : model::Members(lanes_.get())) {
-      const uint64_t offset = offsets_.get(lane) & ~uint64_t{request.bytes() - 1};
+    for (const unsigned lane : model::Members(trace_.request_lanes.get())) {
+      const uint64_t offset = trace_.request_offsets.get(lane) & ~uint64_t{request.bytes() - 1};
       for (unsigned byte = 0; byte < request.bytes(); ++byte) {
         touched[offset + byte] = true;
-        request.data[offset + byte] = static_cast<std::byte>(data_.word(byte / 4 * 32 + lane) >> byte % 4 * 8);
+        request.data[offset + byte] =
+            static_cast<std::byte>(trace_.request_data.word(byte / 4 * 32 + lane) >> byte % 4 * 8);
       }
     }
   }

@@ -78,17 +78,10 @@ class MemoryPort : public sc_core::sc_module {
   model::InSocket<model::BulkLineDone> no_bulk_copies_{"no_bulk_copies"};
 
   const Port room_ = sm_.twin.input("request_room_i");
-  const Port valid_ = sm_.twin.output("request_valid_o");
   const Port ordered_ = sm_.twin.output("request_ordered_o");
   const Port returns_ = sm_.twin.output("request_returns_o");
   const Port one_address_ = sm_.twin.output("request_one_address_o");
-  const Port atomic_op_ = sm_.twin.output("request_atomic_op_o", 4);
-  const Port atomic_type_ = sm_.twin.output("request_atomic_type_o", 5);
-  const Port size_ = sm_.twin.output("request_size_o", 3);
-  const Port lanes_ = sm_.twin.output("request_lanes_o", 32);
-  const Port offsets_ = sm_.twin.output("request_offsets_o", 7, 32);
   const Port tag_ = sm_.twin.output("request_tag_o", 40);
-  const Port data_ = sm_.twin.output("request_data_o", 32, 128);
   const Port eviction_valid_ = sm_.twin.output("eviction_valid_o");
   const Port eviction_line_ = sm_.twin.output("eviction_line_o", 41);
   const Port eviction_tag_ = sm_.twin.output("eviction_tag_o", 40);

@@ -5,6 +5,7 @@
 #include <boost/container/static_vector.hpp>
 
 #include "testbench/sm/residents.h"
+#include "tlm/sm/lsu/l1/l1_cache.h"
 
 namespace heddle::testbench::sm {
 
@@ -38,6 +39,18 @@ struct Access {
   std::array<uint64_t, isa::kWarpSize> addresses{};
   std::array<isa::Row, 4> data{};  ///< A compare-and-swap expects the last two.
 };
+
+[[nodiscard]] inline bool is_compare_and_swap(const isa::Instruction& instruction) {
+  return instruction.opcode == isa::Opcode::kAtomic && instruction.mode_as<isa::AtomicOp>() == isa::AtomicOp::kCas;
+}
+
+/// A bit for each word of Access::data that a store or an atomic has.
+[[nodiscard]] inline uint64_t data_words(const isa::Op& op) {
+  const uint64_t words = model::low_bits(model::divide_up(op.bytes, 4));
+  return is_compare_and_swap(*op.instruction) ? words | words << 2 : words;
+}
+
+[[nodiscard]] inline bool is_local(uint64_t line) { return line >> model::L1Cache::kLocalBit != 0; }
 
 struct Trace {
   explicit Trace(Residents& residents) : sm(residents) {}
@@ -104,9 +117,16 @@ struct Trace {
   const Port constant_hit = sm.twin.output("constant_hit_o");
   const Port transaction_valid = sm.twin.output("transaction_valid_o");
   const Port transaction_pc = sm.twin.output("transaction_pc_o", kPcBits);
+  const Port request_valid = sm.twin.output("request_valid_o");
   const Port request_kind = sm.twin.output("request_kind_o", 2);
   const Port request_line = sm.twin.output("request_line_o", 41);
   const Port request_sectors = sm.twin.output("request_sectors_o", 4);
+  const Port request_atomic_op = sm.twin.output("request_atomic_op_o", 4);
+  const Port request_atomic_type = sm.twin.output("request_atomic_type_o", 5);
+  const Port request_size = sm.twin.output("request_size_o", 3);
+  const Port request_lanes = sm.twin.output("request_lanes_o", 32);
+  const Port request_offsets = sm.twin.output("request_offsets_o", 7, 32);
+  const Port request_data = sm.twin.output("request_data_o", 32, 128);
   const Port transaction_pieces = sm.twin.output("transaction_pieces_o", 3);
   const Port transaction_cached = sm.twin.output("transaction_cached_o");
   const Port transaction_hit = sm.twin.output("transaction_hit_o");

@@ -178,9 +178,10 @@ TEST(WholeSm, SaysWhenItNoLongerComparesCycles) {
   EXPECT_GT(run.stats.at("cosim").at("sm").at("untimed"), 0);
 }
 
-TEST(WholeSm, AWrongResultInAReplacedModuleNamesTheInstructionAndItsLine) {
+TEST(WholeSm, AWrongResultOrStoreInAReplacedModuleNamesTheInstructionAndItsLine) {
   Scratch rtl;
   plant(rtl, "heddle_bit_fields.sv", "$countones(value_q[31:0])", "$countones(value_q[7:0])");
+  plant(rtl, "heddle_l1.sv", "data_i[4095:1024]", "data_i[3071:0]");
 
   const Outcome checked = on_two_sms(kProgram, {"--cosim", "sm", "--rtl-dir", rtl.path()});
   EXPECT_EQ(checked.status, 67);
@@ -188,6 +189,18 @@ TEST(WholeSm, AWrongResultInAReplacedModuleNamesTheInstructionAndItsLine) {
                                  ContainsRegex("r[0-9]+ of lane 0: model")));
   const Outcome alone = on_two_sms(kProgram, {"--rtl", "sm", "--rtl-dir", rtl.path()});
   EXPECT_THAT(alone.out, HasSubstr("\n128 wrong\n")) << alone.err;
+
+  const Outcome stored = on_two_sms(R"(
+    __global__ void fill(int2* out) { out[threadIdx.x] = {7, 9}; }
+    int main() {
+      int2* out;
+      cudaMalloc(&out, 256);
+      fill<<<1, 32>>>(out);
+      return cudaDeviceSynchronize();
+    })",
+                                    {"--cosim", "sm", "--rtl-dir", rtl.path()});
+  EXPECT_EQ(stored.status, 67);
+  EXPECT_THAT(stored.err, AllOf(HasSubstr("request_data_o of lane 0: model 9, RTL 7"), HasSubstr(".cu:2")));
 }
 
 TEST(WholeSm, AGpuThatItIsNotIsRefusedByItsKeyBeforeAnythingIsBuilt) {
