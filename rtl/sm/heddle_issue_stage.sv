@@ -15,7 +15,7 @@ module heddle_issue_stage #(
   parameter  int unsigned Fp64Pipes      = 1,
   parameter  int unsigned JumpCycles     = 24,
   parameter  int unsigned TimerBits      = 6,
-  parameter  int unsigned StallBits       = 10,
+  parameter  int unsigned StallBits      = 10,
   localparam int unsigned Slots          = Warps / Schedulers,
   localparam int unsigned SlotBits       = heddle_pkg::index_bits(Slots),
   localparam int unsigned NumberBits     = heddle_pkg::index_bits(Schedulers),

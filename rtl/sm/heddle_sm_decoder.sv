@@ -167,7 +167,9 @@ module heddle_sm_decoder #(
       heddle_decoder_pkg::UnitMultiply: begin
         resource = heddle_scheduler_pkg::ResourceMultiplier;
         // The high half of a product of words takes a second pass.
-        if ((fields.hi || fields.wide) && command[10:9] != heddle_sp_pkg::Bits16) {interval, cycles} = {12'(2 * SpBeats), wait_for(SpCycles + SpBeats)};
+        if ((fields.hi || fields.wide) && command[10:9] != heddle_sp_pkg::Bits16) begin
+          {interval, cycles} = {12'(2 * SpBeats), wait_for(SpCycles + SpBeats)};
+        end
       end
       heddle_decoder_pkg::UnitHalf: cycles = wait_for(HalfCycles);
       heddle_decoder_pkg::UnitIndex: cycles = wait_for(IndexCycles);

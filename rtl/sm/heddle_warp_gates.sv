@@ -4,40 +4,40 @@ module heddle_warp_gates #(
   parameter  int unsigned Slots      = 24,
   parameter  int unsigned Places     = 8,   // Of the load/store queue.
   parameter  int unsigned JumpCycles = 24,  // From an issue to the next, where the warp goes on elsewhere.
-  parameter  int unsigned StallBits   = 10,
+  parameter  int unsigned StallBits  = 10,
   localparam int unsigned SlotBits   = heddle_pkg::index_bits(Slots)
 ) (
-  input  logic                clk_i,
-  input  logic                rst_ni,
+  input  logic                 clk_i,
+  input  logic                 rst_ni,
 
   // In the cycle after an issue.
-  input  logic [SlotBits-1:0] issued_slot_i,
-  input  logic                queues_i,
-  input  logic                sleeps_i,  // The next four mean nothing without this.
-  input  logic                restarts_i,
-  input  logic                arrives_i,
-  input  logic [3:0]          awaits_i,  // As in decoded_t.
+  input  logic [SlotBits-1:0]  issued_slot_i,
+  input  logic                 queues_i,
+  input  logic                 sleeps_i,  // The next four mean nothing without this.
+  input  logic                 restarts_i,
+  input  logic                 arrives_i,
+  input  logic [3:0]           awaits_i,  // As in decoded_t.
   input  logic [StallBits-1:0] stall_count_i,
 
-  input  logic [SlotBits-1:0] restart_slot_i,
-  input  logic                path_valid_i,
-  input  logic                path_jumps_i,
-  input  logic                exits_i,
-  input  logic                fetched_i,
-  input  logic [Slots-1:0]    released_i,  // From a barrier.
+  input  logic [SlotBits-1:0]  restart_slot_i,
+  input  logic                 path_valid_i,
+  input  logic                 path_jumps_i,
+  input  logic                 exits_i,
+  input  logic                 fetched_i,
+  input  logic [Slots-1:0]     released_i,  // From a barrier.
 
   // In the cycle after an instruction has left the queue, a look-up has sent requests, or one has been answered.
-  input  logic                left_i,
-  input  logic [1:0]          sent_i,
-  input  logic                sent_loads_i,
-  input  logic [SlotBits-1:0] sender_i,    // Of both.
-  input  logic                answered_i,
-  input  logic                answered_load_i,
-  input  logic [SlotBits-1:0] answered_slot_i,
+  input  logic                 left_i,
+  input  logic [1:0]           sent_i,
+  input  logic                 sent_loads_i,
+  input  logic [SlotBits-1:0]  sender_i,    // Of both.
+  input  logic                 answered_i,
+  input  logic                 answered_load_i,
+  input  logic [SlotBits-1:0]  answered_slot_i,
 
-  output logic [Slots-1:0]    wake_o,
-  output logic [Slots-1:0]    asleep_o,
-  output logic                invalidates_o
+  output logic [Slots-1:0]     wake_o,
+  output logic [Slots-1:0]     asleep_o,
+  output logic                 invalidates_o
 );
   localparam int unsigned JumpBits = heddle_pkg::value_bits(JumpCycles);
 

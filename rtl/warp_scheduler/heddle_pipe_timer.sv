@@ -1,13 +1,13 @@
 // Says when a pipe, or its multiplier, is free again: `interval_i` x Passes cycles after it is taken.
 module heddle_pipe_timer #(
-  parameter  int unsigned Passes   = 1,
+  parameter  int unsigned Passes       = 1,
   localparam int unsigned IntervalBits = heddle_scheduler_pkg::IntervalBits
 ) (
-  input  logic                clk_i,
-  input  logic                rst_ni,
-  input  logic                take_i,  // Only while it is free.
+  input  logic                    clk_i,
+  input  logic                    rst_ni,
+  input  logic                    take_i,  // Only while it is free.
   input  logic [IntervalBits-1:0] interval_i,
-  output logic                free_o
+  output logic                    free_o
 );
   localparam int unsigned PassBits = heddle_pkg::index_bits(Passes);
   localparam logic [PassBits-1:0] LastPass = PassBits'(Passes - 1);

@@ -1,29 +1,29 @@
 // One scheduler and its warps. It chooses as if every free pipe that it is wired to were its own, and is then told
 // whether another has beaten it to the one shared pipe that it may claim.
 module heddle_scheduler #(
-  parameter  int unsigned Slots           = 8,
-  parameter  int unsigned Warps           = Slots,  // The slots that exist.
-  parameter  int unsigned Entries         = 6,
-  parameter  int unsigned IssueWidth      = 2,
-  parameter  int unsigned IssueInterval   = 1,
-  parameter  int unsigned Policy          = 1,
-  parameter  int unsigned GroupSize       = 2,
-  parameter  int unsigned QueuePlaces     = 4,
-  parameter  int unsigned Pipes           = 8,
-  parameter  int unsigned SpPipes         = 4,
+  parameter  int unsigned Slots         = 8,
+  parameter  int unsigned Warps         = Slots,  // The slots that exist.
+  parameter  int unsigned Entries       = 6,
+  parameter  int unsigned IssueWidth    = 2,
+  parameter  int unsigned IssueInterval = 1,
+  parameter  int unsigned Policy        = 1,
+  parameter  int unsigned GroupSize     = 2,
+  parameter  int unsigned QueuePlaces   = 4,
+  parameter  int unsigned Pipes         = 8,
+  parameter  int unsigned SpPipes       = 4,
   parameter  logic        Placeholders    = 1'b0,
-  localparam int unsigned Kinds           = heddle_scheduler_pkg::PipeKinds,
-  localparam int unsigned SlotBits        = heddle_pkg::index_bits(Slots),
-  localparam int unsigned EntryBits       = heddle_pkg::index_bits(Entries),
-  localparam int unsigned PipeBits        = heddle_pkg::index_bits(Pipes),
-  localparam int unsigned PlaceBits       = heddle_pkg::value_bits(QueuePlaces),
-  localparam int unsigned PauseBits       = heddle_scheduler_pkg::PauseBits,
-  localparam int unsigned DelayBits       = heddle_scheduler_pkg::DelayBits,
-  localparam int unsigned ResourceBits    = heddle_scheduler_pkg::ResourceBits,
-  localparam int unsigned IntervalBits        = heddle_scheduler_pkg::IntervalBits,
-  localparam int unsigned KeepBits        = heddle_scheduler_pkg::KeepBits,
-  localparam int unsigned WriteBits       = heddle_scheduler_pkg::WriteBits,
-  localparam int unsigned ReadBits        = heddle_scheduler_pkg::Reads * heddle_scheduler_pkg::RunBits
+  localparam int unsigned Kinds         = heddle_scheduler_pkg::PipeKinds,
+  localparam int unsigned SlotBits      = heddle_pkg::index_bits(Slots),
+  localparam int unsigned EntryBits     = heddle_pkg::index_bits(Entries),
+  localparam int unsigned PipeBits      = heddle_pkg::index_bits(Pipes),
+  localparam int unsigned PlaceBits     = heddle_pkg::value_bits(QueuePlaces),
+  localparam int unsigned PauseBits     = heddle_scheduler_pkg::PauseBits,
+  localparam int unsigned DelayBits     = heddle_scheduler_pkg::DelayBits,
+  localparam int unsigned ResourceBits  = heddle_scheduler_pkg::ResourceBits,
+  localparam int unsigned IntervalBits  = heddle_scheduler_pkg::IntervalBits,
+  localparam int unsigned KeepBits      = heddle_scheduler_pkg::KeepBits,
+  localparam int unsigned WriteBits     = heddle_scheduler_pkg::WriteBits,
+  localparam int unsigned ReadBits      = heddle_scheduler_pkg::Reads * heddle_scheduler_pkg::RunBits
 ) (
   input  logic                               clk_i,
   input  logic                               rst_ni,
@@ -31,7 +31,7 @@ module heddle_scheduler #(
   // These are as on heddle_warp_scheduler.
   input  logic [Slots-1:0]                   admit_i,
   input  logic [ResourceBits-1:0]            first_resource_i,
-  input  logic [IntervalBits-1:0]                first_interval_i,
+  input  logic [IntervalBits-1:0]            first_interval_i,
   input  logic [KeepBits-1:0]                first_keep_i,
   input  logic [WriteBits-1:0]               first_writes_i,
   input  logic [Slots-1:0]                   wake_i,
@@ -46,7 +46,7 @@ module heddle_scheduler #(
   input  logic [1:0]                         next_count_i,
   input  logic [DelayBits-1:0]               next_delay_i,
   input  logic [IssueWidth*ResourceBits-1:0] next_resource_i,
-  input  logic [IssueWidth*IntervalBits-1:0]     next_interval_i,
+  input  logic [IssueWidth*IntervalBits-1:0] next_interval_i,
   input  logic [IssueWidth*KeepBits-1:0]     next_keep_i,
   input  logic [WriteBits-1:0]               next_writes_i,
   input  logic [IssueWidth*ReadBits-1:0]     next_reads_i,
@@ -60,7 +60,7 @@ module heddle_scheduler #(
   output logic [Pipes-1:0]                   second_o,  // It is the second instruction that wants it.
   output logic [Pipes-1:0]                   multiplies_o,
   output logic [Pipes-1:0]                   taken_o,
-  output logic [IssueWidth*IntervalBits-1:0]     intervals_o,   // By instruction.
+  output logic [IssueWidth*IntervalBits-1:0] intervals_o,   // By instruction.
   input  logic                               beaten_i,
   output logic                               idle_o
 );

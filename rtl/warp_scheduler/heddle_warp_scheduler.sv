@@ -4,40 +4,40 @@
 // and every output depends only on registers. The schedulers choose at the same time. Of those that want one shared
 // pipe, the first from first_scheduler_o gets it.
 module heddle_warp_scheduler #(
-  parameter  int unsigned Warps           = 8,
-  parameter  int unsigned Schedulers      = 2,
+  parameter  int unsigned Warps          = 8,
+  parameter  int unsigned Schedulers     = 2,
   parameter  int unsigned Entries         = 6,  // Of each warp's scoreboard; at least 2.
-  parameter  int unsigned IssueWidth      = 2,  // 1 or 2.
-  parameter  int unsigned IssueInterval   = 1,
-  parameter  int unsigned Policy          = 1,  // See heddle_scheduler_pkg.
-  parameter  int unsigned GroupSize       = 2,
-  parameter  int unsigned QueuePlaces     = 4,
-  parameter  int unsigned MultiplyPasses  = 2,
+  parameter  int unsigned IssueWidth     = 2,  // 1 or 2.
+  parameter  int unsigned IssueInterval  = 1,
+  parameter  int unsigned Policy         = 1,  // See heddle_scheduler_pkg.
+  parameter  int unsigned GroupSize      = 2,
+  parameter  int unsigned QueuePlaces    = 4,
+  parameter  int unsigned MultiplyPasses = 2,
   // Pipes of a kind are dealt out to the schedulers evenly, and the schedulers in turn to those left over.
-  parameter  int unsigned SpPipes         = 3,
-  parameter  int unsigned IntPipes        = 0,
-  parameter  int unsigned SfuPipes        = 1,
-  parameter  int unsigned Fp64Pipes       = 1,
-  parameter  int unsigned TensorPipes     = 2,
-  parameter  int unsigned UniformPipes    = 0,
+  parameter  int unsigned SpPipes        = 3,
+  parameter  int unsigned IntPipes       = 0,
+  parameter  int unsigned SfuPipes       = 1,
+  parameter  int unsigned Fp64Pipes      = 1,
+  parameter  int unsigned TensorPipes    = 2,
+  parameter  int unsigned UniformPipes   = 0,
   // An offer may stand for one that is not known yet. In a cycle without an issue the lowest that is awake seems to issue,
   // and so gets its next offer, but counts for neither the policy nor the interval.
   parameter  logic        Placeholders    = 1'b0,
 
-  localparam int unsigned Pipes        = SpPipes + IntPipes + SfuPipes + Fp64Pipes + TensorPipes + UniformPipes,
-  localparam int unsigned PipeBits     = heddle_pkg::index_bits(Pipes),
-  localparam int unsigned Slots        = (Warps + Schedulers - 1) / Schedulers,
-  localparam int unsigned SlotBits     = heddle_pkg::index_bits(Slots),
-  localparam int unsigned EntryBits    = heddle_pkg::index_bits(Entries),
-  localparam int unsigned NumberBits   = heddle_pkg::index_bits(Schedulers),
-  localparam int unsigned PlaceBits    = heddle_pkg::value_bits(QueuePlaces),
-  localparam int unsigned PauseBits    = heddle_scheduler_pkg::PauseBits,
-  localparam int unsigned DelayBits    = heddle_scheduler_pkg::DelayBits,
-  localparam int unsigned ResourceBits = heddle_scheduler_pkg::ResourceBits,
-  localparam int unsigned IntervalBits     = heddle_scheduler_pkg::IntervalBits,
-  localparam int unsigned KeepBits     = heddle_scheduler_pkg::KeepBits,
-  localparam int unsigned WriteBits    = heddle_scheduler_pkg::WriteBits,
-  localparam int unsigned ReadBits     = heddle_scheduler_pkg::Reads * heddle_scheduler_pkg::RunBits
+  localparam int unsigned Pipes          = SpPipes + IntPipes + SfuPipes + Fp64Pipes + TensorPipes + UniformPipes,
+  localparam int unsigned PipeBits       = heddle_pkg::index_bits(Pipes),
+  localparam int unsigned Slots          = (Warps + Schedulers - 1) / Schedulers,
+  localparam int unsigned SlotBits       = heddle_pkg::index_bits(Slots),
+  localparam int unsigned EntryBits      = heddle_pkg::index_bits(Entries),
+  localparam int unsigned NumberBits     = heddle_pkg::index_bits(Schedulers),
+  localparam int unsigned PlaceBits      = heddle_pkg::value_bits(QueuePlaces),
+  localparam int unsigned PauseBits      = heddle_scheduler_pkg::PauseBits,
+  localparam int unsigned DelayBits      = heddle_scheduler_pkg::DelayBits,
+  localparam int unsigned ResourceBits   = heddle_scheduler_pkg::ResourceBits,
+  localparam int unsigned IntervalBits   = heddle_scheduler_pkg::IntervalBits,
+  localparam int unsigned KeepBits       = heddle_scheduler_pkg::KeepBits,
+  localparam int unsigned WriteBits      = heddle_scheduler_pkg::WriteBits,
+  localparam int unsigned ReadBits       = heddle_scheduler_pkg::Reads * heddle_scheduler_pkg::RunBits
 ) (
   input  logic                                          clk_i,
   input  logic                                          rst_ni,
@@ -45,7 +45,7 @@ module heddle_warp_scheduler #(
   // By warp. Those admitted together start with one instruction, which waits for wake_i.
   input  logic [Warps-1:0]                              admit_i,
   input  logic [ResourceBits-1:0]                       first_resource_i,
-  input  logic [IntervalBits-1:0]                           first_interval_i,
+  input  logic [IntervalBits-1:0]                       first_interval_i,
   input  logic [KeepBits-1:0]                           first_keep_i,
   input  logic [WriteBits-1:0]                          first_writes_i,
   input  logic [Warps-1:0]                              wake_i,
@@ -63,7 +63,7 @@ module heddle_warp_scheduler #(
   input  logic [Schedulers*2-1:0]                       next_count_i,  // 0 once it has exited.
   input  logic [Schedulers*DelayBits-1:0]               next_delay_i,  // Cycles until it may; 0 to wait for wake_i.
   input  logic [Schedulers*IssueWidth*ResourceBits-1:0] next_resource_i,
-  input  logic [Schedulers*IssueWidth*IntervalBits-1:0]     next_interval_i,
+  input  logic [Schedulers*IssueWidth*IntervalBits-1:0] next_interval_i,
   input  logic [Schedulers*IssueWidth*KeepBits-1:0]     next_keep_i,
   input  logic [Schedulers*WriteBits-1:0]               next_writes_i,
   input  logic [Schedulers*IssueWidth*ReadBits-1:0]     next_reads_i,

@@ -6,7 +6,7 @@ module heddle_warp_slot #(
   parameter  int unsigned Entries      = 6,
   localparam int unsigned RunBits      = heddle_scheduler_pkg::RunBits,
   localparam int unsigned WriteBits    = heddle_scheduler_pkg::WriteBits,
-  localparam int unsigned IntervalBits     = heddle_scheduler_pkg::IntervalBits,
+  localparam int unsigned IntervalBits = heddle_scheduler_pkg::IntervalBits,
   localparam int unsigned KeepBits     = heddle_scheduler_pkg::KeepBits,
   localparam int unsigned DelayBits    = heddle_scheduler_pkg::DelayBits,
   localparam int unsigned ResourceBits = heddle_scheduler_pkg::ResourceBits
@@ -16,7 +16,7 @@ module heddle_warp_slot #(
 
   input  logic                               admit_i,
   input  logic [ResourceBits-1:0]            first_resource_i,
-  input  logic [IntervalBits-1:0]                first_interval_i,
+  input  logic [IntervalBits-1:0]            first_interval_i,
   input  logic [KeepBits-1:0]                first_keep_i,
   input  logic [WriteBits-1:0]               first_writes_i,
   input  logic [3:0]                         first_results_i,  // See heddle_scheduler_pkg::results.
@@ -29,7 +29,7 @@ module heddle_warp_slot #(
   input  logic [IssueWidth*ResourceBits-1:0] next_resource_i,
   input  logic [3:0]                         next_results_i,
   // The rest comes in the next cycle.
-  input  logic [IssueWidth*IntervalBits-1:0]     interval_i,
+  input  logic [IssueWidth*IntervalBits-1:0] interval_i,
   input  logic [IssueWidth*KeepBits-1:0]     keep_i,
   input  logic [WriteBits-1:0]               writes_i,
   input  logic [IssueWidth*Entries-1:0]      meets_i,
@@ -42,7 +42,7 @@ module heddle_warp_slot #(
   output logic [IssueWidth-1:0]              ready_o,
   output logic [Entries-1:0]                 pending_o,
   output logic [IssueWidth*ResourceBits-1:0] resource_o,
-  output logic [IssueWidth*IntervalBits-1:0]     interval_o,
+  output logic [IssueWidth*IntervalBits-1:0] interval_o,
   output logic [IssueWidth*KeepBits-1:0]     keep_o,
   output logic [WriteBits-1:0]               writes_o,
   output logic [2*Entries-1:0]               places_o,  // For each of the writes, the entry that it would take.
