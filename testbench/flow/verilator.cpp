@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "configs/text.h"
+#include "isa/exec/grid.h"
 #include "testbench/flow/tool.h"
 #include "testbench/plan/embedded.h"
 #include "tools/program/files.h"
@@ -19,11 +20,15 @@ using program::Build;
 using program::cached;
 using Words = std::vector<std::string>;
 
-/// The same for every object, so that all can share one precompiled header.
-constexpr std::string_view kCompilerFlags =
-    "-std=gnu++17 -O1 -fPIC -fno-plt -fvisibility=hidden -w -DVL_USER_STOP -DVL_USER_FINISH -DVL_USER_FATAL "
-    "-DVL_PRINTF=heddle_printf -DVL_TIME_CONTEXT";
-constexpr std::string_view kPrelude = "int heddle_printf(const char* format, ...);\n#include \"verilated.h\"\n";
+constexpr std::string_view kPrintf = "int heddle_printf(const char* format, ...);\n";
+
+/// The same for every object, so that all can share one precompiled header. AVX2 makes a whole SM 7% faster.
+std::string compiler_flags() {
+  return fmt::format(
+      "-std=gnu++17 -O1 -march={} -ffp-contract=off -fPIC -pthread -fno-plt -fvisibility=hidden -w -DVL_USER_STOP "
+      "-DVL_USER_FINISH -DVL_USER_FATAL -DVL_PRINTF=heddle_printf -DVL_TIME_CONTEXT",
+      isa::best_host_code() == isa::HostCode::kAvx2 ? "x86-64-v3" : "x86-64");
+}
 
 Words operator+(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -65,13 +70,15 @@ class Compiler {
   Compiler(const Tool& compiler, const fs::path& root)
       : tool_(compiler),
         include_(root / "include"),
-        flags_(split(kCompilerFlags, ' ') + Words{"-I", include_, "-I", include_ / "vltstd"}) {
-    const std::string recipe = fmt::format("{}\n{}\n{}", tool_.path.string(), fmt::join(flags_, "\n"), kPrelude);
+        flags_(split(compiler_flags(), ' ') + Words{"-I", include_, "-I", include_ / "vltstd"}) {
+    const std::string recipe = fmt::format("{}\n{}\n{}", tool_.path.string(), fmt::join(flags_, "\n"), kPrintf);
     const program::CacheEntry header = cached("rtl/verilated_header", recipe, [&](Build& build) {
-      program::write_file(build.folder() / "prelude.h", kPrelude);
-      run(build, {"-x", "c++-header", build.folder() / "prelude.h", "-o", build.folder() / "prelude.h.gch"});
+      program::write_file(build.folder() / "prelude.h", "#include \"verilated.h\"\n");
+      program::write_file(build.folder() / "printf.h", kPrintf);
+      // Not from prelude.h, which moves with this folder: clang looks for a precompiled header's source again.
+      run(build, {"-x", "c++-header", include_ / "verilated.h", "-o", build.folder() / "prelude.h.gch"});
     });
-    flags_ = flags_ + Words{"-include", header.folder / "prelude.h"};
+    flags_ = flags_ + Words{"-include", header.folder / "prelude.h", "-include", header.folder / "printf.h"};
   }
 
   [[nodiscard]] std::string runtime_object(const std::string& name) const {
@@ -139,18 +146,18 @@ void compile_twin(Build& build, const Tool& tool, const fs::path& generated, con
       code += fmt::format("#include \"{}.cpp\"\n", name);
   };
   // Half of the code runs only once.
-  code += "#pragma GCC push_options\n#pragma GCC optimize(\"O0\")\n";
+  code += "#pragma clang optimize off\n#pragma GCC push_options\n#pragma GCC optimize(\"O0\")\n";
   include("SLOW");
-  code += "#pragma GCC pop_options\n#include \"wide_ops.h.in\"\n";
+  code += "#pragma GCC pop_options\n#pragma clang optimize on\n#include \"wide_ops.h.in\"\n";
   include("FAST");
   program::write_file(generated / "twin.cpp", code);
 
-  Words arguments = {generated / "twin.cpp", optimisation, "-shared", "-pthread",
-                     "-Wl,-z,defs",          "-s",         "-o",      build.folder() / "twin.so"};
+  Words arguments = {generated / "twin.cpp",    optimisation, "-shared", "-Wl,-z,defs", "-s", "-o",
+                     build.folder() / "twin.so"};
   for (const std::string& name : make_variable(classes, "VM_GLOBAL_FAST") + make_variable(classes, "VM_GLOBAL_SLOW")) {
     arguments.push_back(compiler.runtime_object(name));
   }
-  compiler.run(build, arguments);
+  compiler.run(build, arguments + Words{"-latomic"});
 }
 
 }  // namespace
@@ -158,12 +165,12 @@ void compile_twin(Build& build, const Tool& tool, const fs::path& generated, con
 TwinLibrary verilate(const testbench::Unit& unit, const testbench::Parameters& parameters, const Sources& sources,
                      const Features& features) {
   const Tool verilator("HEDDLE_VERILATOR", "verilator", "verilator");
-  const Tool compiler("HEDDLE_CXX", "c++", "g++");
+  const Tool compiler("HEDDLE_CXX", "clang++", "clang");  // A whole SM runs a fifth faster than with g++.
   const Words options = verilator_options(unit, parameters, features);
   const std::vector<SourceFile> files = sources.of_unit(unit.name);
 
   std::string recipe =
-      fmt::format("{}\n{}\n{}\n{}\n", verilator.path.string(), compiler.path.string(), kCompilerFlags, kPrelude);
+      fmt::format("{}\n{}\n{}\n{}\n", verilator.path.string(), compiler.path.string(), compiler_flags(), kPrintf);
   const char* const optimisation = unit.runs_long && !features.coverage ? "-O2" : "-O1";
   recipe += configuration_for(unit) + optimisation;
   for (const std::string& option : options) recipe += option + '\n';

@@ -85,6 +85,12 @@ TEST(Watching, ChangesNoCycleEvenOfARacyProgram) {
   }
 }
 
+TEST(Twin, IsBuiltByGccAsWellAsByClang) {
+  const Outcome run =
+      run_command({"env", "HEDDLE_CXX=g++", heddle_path(), "verify", "barrier_unit", "--config", "g80"});
+  EXPECT_EQ(run.status, 0) << run.out << run.err;
+}
+
 class UnitBench : public testing::TestWithParam<std::string> {};
 
 TEST_P(UnitBench, PassesWithNoLintWarningAndCoversTheRtl) {
