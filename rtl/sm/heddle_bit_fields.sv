@@ -14,22 +14,17 @@ module heddle_bit_fields (
     64'h3333_2222_1111_0000, 64'h0123_7012_6701_5670, 64'h6543_5432_4321_3210
   };
 
-  function automatic logic [7:0] count_of(input logic [31:0] value, input logic wraps);
-    count_of = wraps || value < 32'd32 ? {3'b0, value[4:0]} : 8'd32;
-  endfunction
-
-  function automatic logic [63:0] low_ones(input logic [7:0] count);
-    low_ones = count > 8'd63 ? '1 : ~({64{1'b1}} << count[5:0]);
-  endfunction
-
   logic [63:0] a, pair, value, value_q, mask, mask_q, base_q;
   logic [15:0] selectors;
-  logic [7:0] position, length, length_q;
+  logic [7:0] a_count, b_count, position, length, length_q;
   logic [6:0] opcode_q;
   logic [5:0] zeros;
   logic valid_q, signed_q, wide_q, shiftamt_q, inserts, unused_inputs;
 
-  assign a = heddle_sm_pkg::extended(1'(command_i.negate) ? ~a_i : a_i, command_i.width, command_i.is_signed);
+  heddle_extender u_a (.value_i(1'(command_i.negate) ? ~a_i : a_i), .width_i(command_i.width), .is_signed_i(command_i.is_signed), .value_o(a));
+
+  assign a_count = command_i.wrap || a_i[31:0] < 32'd32 ? {3'b0, a_i[4:0]} : 8'd32;
+  assign b_count = command_i.wrap || b_i[31:0] < 32'd32 ? {3'b0, b_i[4:0]} : 8'd32;
   assign pair = {b_i[31:0], a_i[31:0]};
   assign selectors = Selectors[16*{3'(command_i.mode - 4'd1), c_i[1:0]}+:16];
   assign inserts = opcode_q == heddle_decoder_pkg::OpBfi || opcode_q == heddle_decoder_pkg::OpBmsk;
@@ -39,10 +34,11 @@ module heddle_bit_fields (
     case (command_i.opcode)
       heddle_decoder_pkg::OpBfe: {position, length} = {b_i[7:0], c_i[7:0]};
       heddle_decoder_pkg::OpBfi: {position, length} = {c_i[7:0], c_i[39:32]};
-      heddle_decoder_pkg::OpBmsk: {position, length} = {count_of(a_i[31:0], command_i.wrap), count_of(b_i[31:0], command_i.wrap)};
-      default: {position, length} = {8'd0, count_of(b_i[31:0], command_i.wrap)};
+      heddle_decoder_pkg::OpBmsk: {position, length} = {a_count, b_count};
+      default: {position, length} = {8'd0, b_count};
     endcase
-    {value, mask} = {a, low_ones(length)};
+    value = a;
+    mask = length > 8'd63 ? '1 : ~({64{1'b1}} << length[5:0]);
     if (valid_i) begin
       case (command_i.opcode)
         heddle_decoder_pkg::OpBfe: value = a >> position | (command_i.is_signed && a[63] ? ~({64{1'b1}} >> position) : '0);

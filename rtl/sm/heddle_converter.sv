@@ -9,14 +9,6 @@ module heddle_converter (
 );
   localparam logic [31:0] One = {1'b0, heddle_sp_pkg::One};
 
-  function automatic logic rounds_up(input logic [1:0] rounding, input logic negative, input logic odd, input logic [1:0] lost);
-    case (rounding)
-      heddle_sp_pkg::RoundNearestEven: rounds_up = lost[1] && (lost[0] || odd);
-      heddle_sp_pkg::RoundZero: rounds_up = 1'b0;
-      default: rounds_up = lost != '0 && negative == (rounding == heddle_sp_pkg::RoundDown);
-    endcase
-  endfunction
-
   typedef struct packed {
     logic [1:0]  rounding, width;
     logic        is_signed, is_float, saturates;
@@ -36,20 +28,31 @@ module heddle_converter (
   logic [1:0] lost_q;
   logic negates_q, unused_command;
 
-  assign source = heddle_sm_pkg::float_source(a_i[31:0], command_i.ftz, 1'(command_i.absolute), 1'(command_i.negate));
+  heddle_float_source u_source (
+    .value_i(a_i[31:0]), .flush_i(command_i.ftz), .absolute_i(1'(command_i.absolute)), .negate_i(1'(command_i.negate)), .value_o(source)
+  );
+  heddle_extender u_whole (.value_i(a_i), .width_i(command_i.source_width), .is_signed_i(command_i.source_is_signed), .value_o(whole));
+
   assign exponent = source[30:23];
   assign fixed = exponent < 8'd125 ? 89'(source[30:0] != '0) : 89'({1'b1, source[22:0]}) << 7'(exponent - 8'd125);
-  assign whole = heddle_sm_pkg::extended(a_i, command_i.source_width, command_i.source_is_signed);
   assign unused_command = ^command_i;
 
   logic [5:0] zeros, zeros_q;
-  logic [63:0] limit, as_integer;
+  logic [63:0] limit, as_integer, integer_result;
   logic [30:0] as_float;
   logic [31:0] float_result;
   logic [7:0] exponent_q;
-  logic over, unused_normal;
+  logic over, whole_up, float_up, unused_normal;
 
+  heddle_round_up u_whole_up (
+    .rounding_i(aligned_q.rounding), .negative_i(aligned_q.negative), .odd_i(magnitude_q[0]), .lost_i(lost_q), .up_o(whole_up)
+  );
   heddle_leading_zeros #(.Width(64)) u_zeros (.bits_i(total_q), .count_o(zeros));
+  heddle_extender u_integer (.value_i(as_integer), .width_i(counted_q.width), .is_signed_i(counted_q.is_signed), .value_o(integer_result));
+  heddle_round_up u_float_up (
+    .rounding_i(shifted_q.rounding), .negative_i(shifted_q.negative), .odd_i(normal_q[40]), .lost_i({normal_q[39], normal_q[38:0] != '0}),
+    .up_o(float_up)
+  );
 
   logic [63:0] integer_q, signed_q;
   logic over_q;
@@ -60,8 +63,7 @@ module heddle_converter (
                  (rounded_q.negative ? {64{1'b1}} >> (7'd64 - (7'd8 << rounded_q.width)) : '0);
   assign over = rounded_q.too_large || total_q > limit;
   assign as_integer = counted_q.nan ? {counted_q.width == 2'd3, 63'b0} : over_q ? integer_q : signed_q;
-  assign as_float = !normal_q[63] ? '0
-      : {exponent_q, normal_q[62:40]} + 31'(rounds_up(shifted_q.rounding, shifted_q.negative, normal_q[40], {normal_q[39], normal_q[38:0] != '0}));
+  assign as_float = !normal_q[63] ? '0 : {exponent_q, normal_q[62:40]} + 31'(float_up);
   assign float_result = shifted_q.passes ? shifted_q.source : {shifted_q.negative, as_float};
   assign unused_normal = ^{counted_q, shifted_q};
 
@@ -80,7 +82,7 @@ module heddle_converter (
     end
     if (valid_q[0]) begin
       rounded_q <= aligned_q;
-      total_q <= magnitude_q + 64'(negates_q || rounds_up(aligned_q.rounding, aligned_q.negative, magnitude_q[0], lost_q));
+      total_q <= magnitude_q + 64'(negates_q || whole_up);
     end
     if (valid_q[1]) begin
       counted_q <= rounded_q;
@@ -90,7 +92,7 @@ module heddle_converter (
     if (valid_q[2]) begin
       shifted_q <= counted_q;
       exponent_q <= 8'd190 - 8'(zeros_q);
-      normal_q <= counted_q.is_float ? kept_q << zeros_q : heddle_sm_pkg::extended(as_integer, counted_q.width, counted_q.is_signed);
+      normal_q <= counted_q.is_float ? kept_q << zeros_q : integer_result;
     end
     if (valid_q[3]) begin
       if (!shifted_q.is_float) result_o <= normal_q;

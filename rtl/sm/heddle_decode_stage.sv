@@ -37,6 +37,9 @@ module heddle_decode_stage #(
   logic [127:0] word_q;
   logic [19:0] pc_q;
   logic [1:0] pairs, pairs_q, valid_q;
+  logic clock;
+
+  heddle_clock_gate u_gate (.clk_i, .enable_i(valid_i || valid_q != '0 || flush_i), .clk_o(clock));
 
   heddle_sm_decoder #(
     .SpBeats(SpBeats), .SfuBeats(SfuBeats), .Fp64Beats(Fp64Beats), .TensorBeats(TensorBeats), .SpCycles(SpCycles), .HalfCycles(HalfCycles),
@@ -47,12 +50,12 @@ module heddle_decode_stage #(
   );
 
   heddle_bundler #(.Width(Width), .Banks(Banks)) u_bundler (
-    .clk_i, .valid_i(valid_q[1]), .decoded_i(decoded_q), .offer_i(offer_q), .pairs_i(pairs_q), .valid_o, .bundle_o
+    .clk_i(clock), .valid_i(valid_q[1]), .decoded_i(decoded_q), .offer_i(offer_q), .pairs_i(pairs_q), .valid_o, .bundle_o
   );
 
   assign pc_o = decoded_q.pc;
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clock) begin
     valid_q <= flush_i ? '0 : {valid_q[0], valid_i};
     if (valid_i) {pc_q, word_q, constants_q} <= {pc_i, word_i, constants_i};
     if (valid_q[0]) {decoded_q, offer_q, pairs_q} <= {decoded, offer, pairs};

@@ -25,25 +25,30 @@ module heddle_lanes #(
   logic [2*Lanes-1:0] flags;
   logic [Lanes-1:0] lanes, other_lanes, other_flags;
   logic [15:0] unused_tag;
-  logic beat, other_beat, unused_last, unused_ready, unused_idle, unused_full, unused_empty, unused_inputs;
+  logic beat, other_beat, unused_last, unused_ready, unused_full, unused_empty, unused_inputs;
 
   assign {command, truths} = {operation_i.command, operation_i.predicates};
   assign unused_inputs = ^{operation_i, truths};
 
+  logic sp_clock, sp_idle, utility_clock, utility_idle;
+
+  heddle_clock_gate u_sp_gate (.clk_i, .enable_i(to_sp_i || !sp_idle || !rst_ni), .clk_o(sp_clock));
+  heddle_clock_gate u_utility_gate (.clk_i, .enable_i(to_utility_i || !utility_idle || !rst_ni), .clk_o(utility_clock));
+
   heddle_sp_pipeline #(.Lanes(Lanes), .Latency(Latency)) u_sp (
-    .clk_i, .rst_ni, .issue_valid_i(to_sp_i), .issue_ready_o(unused_ready), .tag_i(16'b0), .lanes_i(operation_i.lanes),
+    .clk_i(sp_clock), .rst_ni, .issue_valid_i(to_sp_i), .issue_ready_o(unused_ready), .tag_i(16'b0), .lanes_i(operation_i.lanes),
     .op_i(command.op), .mode_i(command.mode), .width_i(command.width), .signed_i(command.is_signed), .flush_i(command.flush),
     .complement_i(command.complement), .negate_i(command.negate), .absolute_i(command.absolute), .predicates_i(truths[95:0]),
     .a_i(rows_i[0+:1024]), .a_high_i(rows_i[1024+:1024]), .b_i(rows_i[2048+:1024]), .b_high_i(rows_i[3072+:1024]),
     .c_i(rows_i[4096+:1024]), .c_high_i(rows_i[5120+:1024]),
     .result_valid_o(beat), .result_last_o(unused_last), .result_tag_o(unused_tag), .result_lanes_o(lanes),
-    .result_o(low), .result_high_o(high), .result_flags_o(flags), .idle_o(unused_idle)
+    .result_o(low), .result_high_o(high), .result_flags_o(flags), .idle_o(sp_idle)
   );
 
   heddle_utility_pipeline #(.Lanes(Lanes), .Latency(Latency)) u_utility (
-    .clk_i, .rst_ni, .issue_valid_i(to_utility_i), .lanes_i(operation_i.lanes), .fields_i, .rows_i, .truths_i(truths[95:64]),
+    .clk_i(utility_clock), .rst_ni, .issue_valid_i(to_utility_i), .lanes_i(operation_i.lanes), .fields_i, .rows_i, .truths_i(truths[95:64]),
     .votes_i(truths[31:0]), .result_valid_o(other_beat), .result_lanes_o(other_lanes), .result_o(other_low), .result_high_o(other_high),
-    .result_flags_o(other_flags)
+    .result_flags_o(other_flags), .idle_o(utility_idle)
   );
 
   logic [heddle_sm_pkg::DestinationBits-1:0] destination;

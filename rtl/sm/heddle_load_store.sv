@@ -186,18 +186,21 @@ module heddle_load_store #(
   logic [3:0] sectors;
   logic [2:0] size;
   logic offers, last_line, group_ends, word_is_last;
-  logic [3:0] unused_coalescer;
+  logic coalescer_clock, coalescer_idle;
+  logic [2:0] unused_coalescer;
 
   assign offers = on_lines && !offered_q && !unsupported;
   assign size = !to_global && access_o.size > 3'd2 ? 3'd2 : access_o.size;
   assign l1_cached_o = loads && (to_global ? access_o.cached : CachesLocal != 0);
   assign word_is_last = word_q == heddle_shared_pkg::word_span(access_o.size);
 
+  heddle_clock_gate u_gate (.clk_i, .enable_i(offers || !coalescer_idle || !rst_ni), .clk_o(coalescer_clock));
+
   heddle_coalescer #(.Rule(Rule), .Width(1)) u_coalescer (
-    .clk_i, .rst_ni, .access_valid_i(offers), .access_ready_o(unused_coalescer[0]), .access_lanes_i(to_global ? global_q : local_q),
+    .clk_i(coalescer_clock), .rst_ni, .access_valid_i(offers), .access_ready_o(unused_coalescer[0]), .access_lanes_i(to_global ? global_q : local_q),
     .access_address_i(line_addresses), .access_size_i(size), .access_cached_i(l1_cached_o), .access_local_i(1'b0), .valid_o(l1_valid_o),
     .last_o(last_line), .line_o(line), .lanes_o(line_lanes), .sectors_o(sectors), .pieces_o(l1_pieces_o), .cached_o(unused_coalescer[1]),
-    .local_o(unused_coalescer[2]), .taken_i({2'b0, l1_valid_o && l1_ready_i}), .idle_o(unused_coalescer[3])
+    .local_o(unused_coalescer[2]), .taken_i({2'b0, l1_valid_o && l1_ready_i}), .idle_o(coalescer_idle)
   );
 
   assign group_ends = l1_valid_o && l1_ready_i && last_line;

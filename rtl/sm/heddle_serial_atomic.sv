@@ -29,6 +29,9 @@ module heddle_serial_atomic (
   logic [4:0] lane, op;
   logic [3:0] state_q;
   logic [1:0] unused_flags;
+  logic clock;
+
+  heddle_clock_gate u_gate (.clk_i, .enable_i(valid_i || !rst_ni), .clk_o(clock));
 
   assign lane = heddle_sm_pkg::lane_number(lane_o);
   assign request_o = state_q == Load || state_q == Exchange;
@@ -47,12 +50,12 @@ module heddle_serial_atomic (
   end
 
   heddle_sp_lane #(.Beats(1), .Registers(heddle_sp_pkg::Stages)) u_lane (
-    .clk_i, .rst_ni, .issue_valid_i(state_q == Compute), .active_i(1'b1),
+    .clk_i(clock), .rst_ni, .issue_valid_i(state_q == Compute), .active_i(1'b1),
     .command_i({op, mode, is_float_i ? heddle_sp_pkg::Bits32 : heddle_sp_pkg::Bits64, is_signed_i, 8'b0}),
     .threads_i({2'b0, op_i == heddle_shared_pkg::OpMinimum, 64'b0, operand_q, found_q}), .result_o(result), .flags_o(unused_flags)
   );
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clock) begin
     case (state_q)
       Idle: if (valid_i) {left_q, state_q} <= {lanes_i, Choose};
       Choose: {lane_o, left_q, state_q} <= {heddle_sm_pkg::lowest_lane(left_q), left_q & ~heddle_sm_pkg::lowest_lane(left_q), Load};

@@ -40,7 +40,7 @@ module heddle_shared_path #(
   logic [31:0] started_lanes, serial_lane;
   logic [15:0] tag;
   logic [7:0] passes, earlier_passes_q;
-  logic banks_ready, banks_idle, responds, underway_q, ends_q, is_atomic_q, starts, unused_full, unused_empty, unused_tag;
+  logic banks_clock, banks_ready, banks_idle, responds, underway_q, ends_q, is_atomic_q, starts, unused_full, unused_empty, unused_tag;
   logic serial_request, serial_exchanges, serial_is_last, serial_done, serial_loads;
 
   heddle_serial_atomic u_serial (
@@ -74,11 +74,13 @@ module heddle_shared_path #(
   assign write_valid_o = responds && tag[0];
   assign unused_tag = ^tag;
 
+  heddle_clock_gate u_gate (.clk_i, .enable_i(valid_i || !banks_idle || !rst_ni), .clk_o(banks_clock));
+
   heddle_shared_memory #(
     .Banks(Banks), .Bytes(Bytes), .Rule(Rule), .PassCycles(PassCycles), .AtomicCycles(AtomicCycles),
     .Latency(5)
   ) u_memory (
-    .clk_i, .rst_ni, .req_valid_i(starts), .req_ready_o(banks_ready), .req_passes_o(passes),
+    .clk_i(banks_clock), .rst_ni, .req_valid_i(starts), .req_ready_o(banks_ready), .req_passes_o(passes),
     .req_tag_i({14'b0, serial_loads, started.words != '0}),
     .req_op_i(!serial_i ? op_i : serial_exchanges ? heddle_shared_pkg::OpExchange : heddle_shared_pkg::OpLoad), .req_size_i(size_i),
     .req_signed_i(is_signed_i), .req_eight_byte_i(1'b0), .req_lanes_i(started_lanes), .req_address_i(addresses_i), .req_data_i(data),

@@ -211,20 +211,6 @@ package heddle_sm_pkg;
   // By comparison, from the last: the relations for which it holds, {unordered, greater, equal, less}.
   localparam logic [63:0] Relations = 64'h0087_ecb9_da64_3152;
 
-  // An integer of that width, in 64 bits.
-  function automatic logic [63:0] extended(input logic [63:0] value, input logic [1:0] width, input logic is_signed);
-    case (width)
-      2'd0: extended = {{56{is_signed && value[7]}}, value[7:0]};
-      2'd1: extended = {{48{is_signed && value[15]}}, value[15:0]};
-      2'd2: extended = {{32{is_signed && value[31]}}, value[31:0]};
-      default: extended = value;
-    endcase
-  endfunction
-
-  function automatic logic [31:0] float_source(input logic [31:0] value, input logic flush, input logic absolute, input logic negate);
-    float_source = {(value[31] && !absolute) ^ negate, flush && value[30:23] == '0 ? 31'b0 : value[30:0]};
-  endfunction
-
   localparam logic [2:0] FaultTrap = 0, FaultInvalidPc = 1, FaultIllegalWord = 2, FaultBadBarrier = 3, FaultDeadlock = 4,
                          FaultAtomic = 5;
   typedef struct packed {

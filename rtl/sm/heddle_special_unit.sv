@@ -23,21 +23,23 @@ module heddle_special_unit #(
   logic [44:0] destination;
   logic [31:0] lanes;
   logic [15:0] unused_tag;
-  logic beat, last, unused_ready, unused_idle, unused_full, unused_empty;
+  logic clock, idle, beat, last, unused_ready, unused_full, unused_empty;
 
   logic [2:0] op;
 
   assign op = opcode_i == heddle_decoder_pkg::OpRcp ? 3'd0 : 3'(opcode_i - heddle_decoder_pkg::OpRsqrt) + 3'd1;
 
+  heddle_clock_gate u_gate (.clk_i, .enable_i(valid_i || !idle || !rst_ni), .clk_o(clock));
+
   heddle_sfu_pipeline #(.Lanes(Lanes), .Latency(Latency)) u_sfu (
-    .clk_i, .rst_ni, .issue_valid_i(valid_i), .issue_ready_o(unused_ready), .tag_i(16'b0), .lanes_i,
+    .clk_i(clock), .rst_ni, .issue_valid_i(valid_i), .issue_ready_o(unused_ready), .tag_i(16'b0), .lanes_i,
     .op_i(op), .flush_i(modifiers_i[2]),
     .negate_i(modifiers_i[1]), .absolute_i(modifiers_i[0]), .a_i(row_i), .result_valid_o(beat), .result_last_o(last),
-    .result_tag_o(unused_tag), .result_lanes_o(unused_lanes), .result_o(interpolated), .idle_o(unused_idle)
+    .result_tag_o(unused_tag), .result_lanes_o(unused_lanes), .result_o(interpolated), .idle_o(idle)
   );
 
   heddle_fifo #(.Width(45 + 32), .Depth(Latency / (32 / Lanes) + 2)) u_destinations (
-    .clk_i, .rst_ni, .push_i(valid_i), .data_i({destination_i, lanes_i}), .full_o(unused_full), .pop_i(valid_o),
+    .clk_i(clock), .rst_ni, .push_i(valid_i), .data_i({destination_i, lanes_i}), .full_o(unused_full), .pop_i(valid_o),
     .data_o({destination, lanes}), .empty_o(unused_empty)
   );
 
@@ -47,5 +49,5 @@ module heddle_special_unit #(
   end
 
   assign {valid_o, write_o} = {beat && last, destination, 64'b0, lanes};
-  always_ff @(posedge clk_i) if (beat) row_q <= data_o;
+  always_ff @(posedge clock) if (beat) row_q <= data_o;
 endmodule

@@ -1,4 +1,5 @@
 // One lane of the utility pipe: five data paths side by side, of which an instruction uses one. It takes six cycles.
+// Nothing in it calls a function: Verilator would then compile each lane's code anew.
 (* keep_hierarchy *)
 module heddle_utility_lane (
   input  logic                    clk_i,

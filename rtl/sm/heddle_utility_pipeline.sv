@@ -15,7 +15,8 @@ module heddle_utility_pipeline #(
   output logic [Lanes-1:0]            result_lanes_o,
   output logic [Lanes*32-1:0]         result_o,
   output logic [Lanes*32-1:0]         result_high_o,
-  output logic [Lanes-1:0]            result_flags_o
+  output logic [Lanes-1:0]            result_flags_o,
+  output logic                        idle_o
 );
   localparam int unsigned Beats = 32 / Lanes;
 
@@ -60,7 +61,7 @@ module heddle_utility_pipeline #(
   logic [Lanes*32-1:0] low, high;
   logic [Lanes-1:0] flags;
   logic [15:0] unused_tag;
-  logic unused_idle, unused_ready, unused_last;
+  logic unused_ready, unused_last;
 
   for (genvar lane = 0; lane < Lanes; lane++) begin : gen_lane
     heddle_utility_lane u_lane (
@@ -74,6 +75,6 @@ module heddle_utility_pipeline #(
   heddle_pipe_frame #(.Lanes(Lanes), .Latency(Latency), .Stages(6), .ResultBits(Lanes * 65)) u_frame (
     .clk_i, .rst_ni, .issue_valid_i, .issue_ready_o(unused_ready), .tag_i(16'b0), .lanes_i, .result_i({flags, high, low}), .result_valid_o,
     .result_last_o(unused_last), .result_tag_o(unused_tag), .result_lanes_o, .result_o({result_flags_o, result_high_o, result_o}),
-    .idle_o(unused_idle)
+    .idle_o
   );
 endmodule

@@ -11,12 +11,7 @@ module heddle_value_tests (
 );
   localparam logic [30:0] Infinity = heddle_sp_pkg::Infinity;
 
-  // A key that orders floats as unsigned numbers, with -0 below +0.
-  function automatic logic [63:0] key_of(input logic [31:0] value);
-    key_of = {32'b0, value[31] ? ~value : value | 32'h8000_0000};
-  endfunction
-
-  logic [63:0] a_q, b_q, left, right;
+  logic [63:0] a, b, a_q, b_q, left, right;
   logic [31:0] x, y, selector, x_q, y_q;
   logic signed [9:0] dividend, divisor;
   logic integers, less, equal, valid_q, less_q, equal_q, truth_q, selects_a_q, outside_q;
@@ -24,21 +19,29 @@ module heddle_value_tests (
   logic [1:0] negate, absolute;
 
   assign {negate, absolute} = {command_i.negate, command_i.absolute};
-  assign x = heddle_sm_pkg::float_source(a_i[31:0], command_i.ftz, absolute[0], negate[0]);
-  assign y = heddle_sm_pkg::float_source(b_i[31:0], command_i.ftz, absolute[1], negate[1]);
-  assign selector = heddle_sm_pkg::float_source(c_i, command_i.ftz && command_i.source_is_float, 1'b0, 1'b0);
+
+  heddle_float_source u_x (.value_i(a_i[31:0]), .flush_i(command_i.ftz), .absolute_i(absolute[0]), .negate_i(negate[0]), .value_o(x));
+  heddle_float_source u_y (.value_i(b_i[31:0]), .flush_i(command_i.ftz), .absolute_i(absolute[1]), .negate_i(negate[1]), .value_o(y));
+  heddle_float_source u_selector (
+    .value_i(c_i), .flush_i(command_i.ftz && command_i.source_is_float), .absolute_i(1'b0), .negate_i(1'b0), .value_o(selector)
+  );
+  heddle_extender u_a (.value_i(a_i), .width_i(command_i.source_width), .is_signed_i(command_i.source_is_signed), .value_o(a));
+  heddle_extender u_b (.value_i(b_i), .width_i(command_i.source_width), .is_signed_i(command_i.source_is_signed), .value_o(b));
+
+  // Keys that order as unsigned numbers, with -0 below +0.
   assign integers = command_i.opcode == heddle_decoder_pkg::OpSet && !command_i.source_is_float;
-  assign left = integers ? heddle_sm_pkg::extended(a_i, command_i.source_width, command_i.source_is_signed) ^ {command_i.source_is_signed, 63'b0}
-                         : key_of({x[31] && !command_i.xorsign, x[30:0]});
-  assign right = integers ? heddle_sm_pkg::extended(b_i, command_i.source_width, command_i.source_is_signed) ^ {command_i.source_is_signed, 63'b0}
-                          : key_of({y[31] && !command_i.xorsign, y[30:0]});
+  assign left = integers ? a ^ {command_i.source_is_signed, 63'b0} : {32'b0, x[31] && !command_i.xorsign ? ~x : {1'b1, x[30:0]}};
+  assign right = integers ? b ^ {command_i.source_is_signed, 63'b0} : {32'b0, y[31] && !command_i.xorsign ? ~y : {1'b1, y[30:0]}};
   assign {dividend, divisor} = {2'b0, a_i[30:23], 2'b0, b_i[30:23]};
 
   heddle_comparator #(.Width(64)) u_order (.a_i(left), .b_i(right), .less_o(less), .equal_o(equal));
 
+  logic [63:0] ones;
   logic [31:0] extreme;
   logic [3:0] relation;
   logic x_nan, y_nan, holds, joined, in_class, takes_x, unused_command;
+
+  heddle_extender u_ones (.value_i({64{1'b1}}), .width_i(command_q.width), .is_signed_i(command_q.is_signed), .value_o(ones));
 
   assign {x_nan, y_nan} = {x_q[30:0] > Infinity, y_q[30:0] > Infinity};
   assign relation = command_q.source_is_float && (x_nan || y_nan) ? 4'b1000
@@ -74,9 +77,7 @@ module heddle_value_tests (
     end
     if (valid_q) begin
       case (command_q.opcode)
-        heddle_decoder_pkg::OpSet: begin
-          result_o <= !joined ? '0 : command_q.is_float ? 64'(heddle_sp_pkg::One) : heddle_sm_pkg::extended('1, command_q.width, command_q.is_signed);
-        end
+        heddle_decoder_pkg::OpSet: result_o <= !joined ? '0 : command_q.is_float ? 64'(heddle_sp_pkg::One) : ones;
         heddle_decoder_pkg::OpSlct: result_o <= selects_a_q ? a_q : b_q;
         heddle_decoder_pkg::OpCopysign: result_o <= {32'b0, x_q[31], y_q[30:0]};
         heddle_decoder_pkg::OpTestp: result_o <= 64'(in_class);

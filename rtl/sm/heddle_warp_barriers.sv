@@ -76,13 +76,15 @@ module heddle_warp_barriers #(
 
   logic [BlockWarps-1:0] released_warps;
   logic [15:0] yes, no;
-  logic released, deadlocked, unused_idle, unused_votes;
+  logic unit_clock, unit_idle, released, deadlocked, unused_votes;
+
+  heddle_clock_gate u_gate (.clk_i, .enable_i(!none || !unit_idle || !rst_ni), .clk_o(unit_clock));
 
   heddle_barrier_unit #(.Blocks(Blocks), .BlockWarps(BlockWarps), .ArrivalCycles(ArrivalCycles), .Latency(Latency)) u_unit (
-    .clk_i, .rst_ni, .request_valid_i(!none), .request_ready_o(unit_ready), .request_kind_i(kind), .request_block_i(block),
+    .clk_i(unit_clock), .rst_ni, .request_valid_i(!none), .request_ready_o(unit_ready), .request_kind_i(kind), .request_block_i(block),
     .request_warp_i(index), .request_barrier_i(number), .request_expected_i(expected), .request_waits_i(waits),
     .request_yes_i(yes_votes), .request_no_i(no_votes), .response_valid_o(released), .response_block_o(released_block),
-    .response_warps_o(released_warps), .response_yes_o(yes), .response_no_o(no), .response_deadlock_o(deadlocked), .idle_o(unused_idle)
+    .response_warps_o(released_warps), .response_yes_o(yes), .response_no_o(no), .response_deadlock_o(deadlocked), .idle_o(unit_idle)
   );
   assign unused_votes = ^{yes[15:11], open_block_i, open_warps_i};
   assign {fault_valid_o, fault_o} = {released && deadlocked, heddle_sm_pkg::FaultDeadlock, 6'(released_block), 52'b0};

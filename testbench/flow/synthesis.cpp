@@ -53,13 +53,13 @@ std::string driving_buffer(const std::string& library, const std::string& path) 
 Texts inputs_of_tools(const testbench::Unit& unit, const testbench::Parameters& parameters,
                       const std::vector<SourceFile>& files, const Technology& technology) {
   Texts texts;
-  for (const char* name : {"map.ys", "part_select.map", "ram.map", "ram.lib", "timing.tcl"})
+  for (const char* name : {"map.ys", "part_select.map", "ram.map", "macros.lib", "timing.tcl"})
     texts[name] = testbench::flow_file(name);
   texts["cells.lib"] = read_library(technology);
   texts["abc.constraints"] =
       fmt::format("set_driving_cell {}\nset_load 20\n", driving_buffer(texts["cells.lib"], technology.liberty));
-  boost::replace_all(texts["ram.lib"], "@ACCESS@", fmt::format("{}", technology.ram_access_ns));
-  boost::replace_all(texts["ram.lib"], "@SETUP@", fmt::format("{}", technology.ram_access_ns / 5));
+  boost::replace_all(texts["macros.lib"], "@ACCESS@", fmt::format("{}", technology.ram_access_ns));
+  boost::replace_all(texts["macros.lib"], "@SETUP@", fmt::format("{}", technology.ram_access_ns / 5));
   boost::replace_all(texts["map.ys"], "@OPTIMIZE@", technology.optimize ? "abc -fast\nopt_clean" : "");
 
   // Where Yosys misreads a name, it makes up a wire unless told not to.

@@ -1,6 +1,6 @@
 # With a period of 0, the worst slack is the least period. Inputs come, and outputs are needed, at the clock's edge.
 read_liberty cells.lib
-read_liberty ram.lib
+read_liberty macros.lib
 read_verilog netlist.v
 link_design top
 set_cmd_units -time ns
