@@ -10,6 +10,7 @@
 #include "isa/exec/grid.h"
 #include "testbench/flow/tool.h"
 #include "testbench/plan/embedded.h"
+#include "tools/program/compiler.h"
 #include "tools/program/files.h"
 
 namespace heddle::rtl {
@@ -165,7 +166,8 @@ void compile_twin(Build& build, const Tool& tool, const fs::path& generated, con
 TwinLibrary verilate(const testbench::Unit& unit, const testbench::Parameters& parameters, const Sources& sources,
                      const Features& features) {
   const Tool verilator("HEDDLE_VERILATOR", "verilator", "verilator");
-  const Tool compiler("HEDDLE_CXX", "clang++", "clang");  // A whole SM runs a fifth faster than with g++.
+  // A whole SM runs a fifth faster than with g++.
+  const Tool compiler("HEDDLE_CXX", program::find_clang().value_or("clang++"), "clang");
   const Words options = verilator_options(unit, parameters, features);
   const std::vector<SourceFile> files = sources.of_unit(unit.name);
 

@@ -31,13 +31,6 @@ std::optional<fs::path> find_nvcc() {
   return access(usual.c_str(), X_OK) == 0 ? std::optional(usual) : std::nullopt;
 }
 
-std::optional<fs::path> find_clang() {
-  for (const char* name : {"clang++", "clang++-19", "clang++-16", "clang++-15", "clang++-14"}) {
-    if (auto found = find_on_path(name)) return found;
-  }
-  return std::nullopt;
-}
-
 /// A program gets those of Heddle's libraries that it calls, with no flag of its own.
 constexpr const char* kOptionalLibraries = "--push-state,--as-needed,-lcuda,-lcublas,-lcublasLt,--pop-state";
 
@@ -201,6 +194,13 @@ Compiled compile_library(const fs::path& source) {
 }
 
 }  // namespace
+
+std::optional<fs::path> find_clang() {
+  for (const char* name : {"clang++", "clang++-19", "clang++-16", "clang++-15", "clang++-14"}) {
+    if (auto found = find_on_path(name)) return found;
+  }
+  return std::nullopt;
+}
 
 Compiled compile(const fs::path& source, const CompileOptions& options) {
   const fs::path file = fs::absolute(source).lexically_normal();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct Compiled {
   std::string compiler;                       ///< Its name and version, such as `nvcc 13.0.88`.
   std::vector<std::filesystem::path> inputs;  ///< Every file that was read: sources, headers, libraries and the tools.
 };
+
+/// clang++ on the PATH, by that name or with a version.
+[[nodiscard]] std::optional<std::filesystem::path> find_clang();
 
 /// A .cpp file becomes a plugin. Compiles unless the flags, and all that the compiler looked at, are as they were the
 /// last time. The compiler's messages go to standard error. Throws std::runtime_error.
