@@ -51,8 +51,7 @@ struct Job {
     device.independent_threads = false;
     launch.grid =
         std::make_unique<isa::Grid>(std::make_shared<isa::Executable>(std::move(program)), shape, parameters, device);
-    launch.record.blocks_per_sm = config.max_blocks;
-    launch.record.blocks_per_sm = sm::lay_out(launch, config).blocks;  // Of those, as many as fit.
+    launch.record.blocks_per_sm = sm::lay_out(*launch.grid, config.max_blocks, config).blocks;
     launch.record.shared_carveout_bytes = config.shared_bytes;
   }
 
@@ -192,15 +191,11 @@ model::Counters check_timed(Trial& trial, unsigned kernels, const std::function<
   while (sms.size() < 3 + kernels / 16) sms.emplace_back(fmt::format("bench{}", sms.size()).c_str(), trial);
   Trial::elaborate();
   model::Counters covered;
-  auto in_use = sms.begin();
+  const unsigned& late = trial.kind.untimed_for[std::string(sm::kLateResult)];
   for (unsigned kernel = 0; kernel < kernels; ++kernel) {
-    const uint64_t untimed = trial.kind.statistics.untimed;
-    covered += in_use->check(next_kernel());
-    const bool was_late = trial.kind.untimed_for.erase(std::string(sm::kLateResult)) != 0;
-    if (was_late)
-      Trial::check("whether late results have used up the spare SMs", ++in_use == sms.end(), 0);
-    else
-      Trial::check("the instructions whose cycles were not compared", trial.kind.statistics.untimed - untimed, 0);
+    covered += sms[late].check(next_kernel());
+    Trial::check("whether late results have used up the spare SMs", late == sms.size(), 0);
+    Trial::check("the other reasons for not comparing cycles", trial.kind.untimed_for.size() - 1, 0);
   }
   return covered;
 }

@@ -108,7 +108,7 @@ void Twin::mismatch(Cycle now, const std::string& port, uint64_t model, uint64_t
 }
 
 void Twin::note_untimed(Cycle now, const std::string& reason) const {
-  if (!kind_.untimed_for.insert(reason).second) return;
+  if (++kind_.untimed_for[reason] > 1) return;
   fmt::print(stderr, "heddle: warning: from cycle {} on, {} ({}) has its results checked but not its cycles: {}\n", now,
              kind_.plan.unit, instance_, reason);
 }

@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -36,9 +35,9 @@ struct TwinKind {
   UnitPlan plan;
   std::vector<abi::MakeModel> variants;
   UnitStatistics statistics;
-  std::map<std::string, unsigned> outputs;  ///< Those that an adapter has bound, with their numbers.
-  uint64_t compared_outputs = 0;            ///< By number.
-  std::set<std::string> untimed_for;        ///< The reasons that have been warned of.
+  std::map<std::string, unsigned> outputs;      ///< Those that an adapter has bound, with their numbers.
+  uint64_t compared_outputs = 0;                ///< By number.
+  std::map<std::string, unsigned> untimed_for;  ///< The instances whose cycles are no longer compared, by reason.
   Waves* waves = nullptr;
   std::map<unsigned, Recorder> recorders;  ///< By variant, of its first instance.
   /// Sees a mismatch before it is thrown, and may end the process: SystemC cannot go on after an exception.

@@ -7,6 +7,7 @@
 #include "isa/exec/handlers/addresses.h"
 #include "isa/exec/handlers/texture.h"
 #include "isa/machine/types.h"
+#include "testbench/sm/comparison.h"
 
 namespace heddle::testbench::sm {
 namespace {
@@ -49,7 +50,8 @@ isa::Row& Checker::left_in(unsigned warp, unsigned row) {
 void Checker::start_launch() {
   given_.clear();
   accesses_.clear();
-  owed_.clear();
+  writes_.clear();
+  operands_.clear();
   local_.assign(size_t{sm_.layout.blocks} * sm_.layout.warps, {});
 }
 
@@ -81,7 +83,8 @@ void Checker::end_block(unsigned slot) {
 void Checker::step() {
   for (unsigned writer = 0; writer < trace_.writers; ++writer) compare_write(writer);
   if (trace_.has_access()) compare_access(trace_.access());
-  owed_.step();
+  writes_.step();
+  operands_.step();
   for (const unsigned scheduler : trace_.issuers()) {
     Issued issued = trace_.issued(scheduler);
     dispatch(issued);
@@ -90,20 +93,17 @@ void Checker::step() {
     dispatch(issued);
   }
   for (const unsigned warp : model::Members(trace_.retired.get())) {
-    compare(warp, reference(warp).pc(), "whether the warp has exited",
-            reference(warp).state() == isa::WarpState::kExited, 1);
+    Comparison{sm_, warp, reference(warp).pc()}("whether the warp has exited",
+                                                reference(warp).state() == isa::WarpState::kExited, 1);
     require_written(warp, {0, static_cast<uint16_t>(awaited_[warp].size())}, "its warp retired");
   }
-}
-
-void Checker::compare(unsigned warp, uint32_t pc, const std::string& what, uint64_t model, uint64_t rtl) {
-  if (model != rtl) sm_.twin.mismatch(sm_.now, what, model, rtl, describe(reference(warp), sm_.instruction(pc).pc));
 }
 
 void Checker::require_written(unsigned warp, model::EntryRun run, const char* event) {
   for (const Awaited& awaited : std::span(awaited_[warp]).subspan(run.first, run.count)) {
     if (awaited.lanes != 0)
-      compare(warp, awaited.instruction->pc, fmt::format("lanes still to be written when {}", event), 0, awaited.lanes);
+      Comparison{sm_, warp, awaited.instruction->pc}(fmt::format("lanes still to be written when {}", event), 0,
+                                                     awaited.lanes);
   }
 }
 
@@ -111,11 +111,13 @@ void Checker::dispatch(const Issued& issued) {
   const model::InstructionTiming& timing = *issued.instruction;
   const isa::Opcode opcode = timing.instruction->opcode;
   isa::Warp& warp = reference(issued.warp);
-  compare(issued.warp, timing.pc, "whether the warp may go on", warp.state() == isa::WarpState::kReady, 1);
-  compare(issued.warp, timing.pc, "its address", warp.pc(), timing.pc);
-  compare(issued.warp, timing.pc, "its lanes", warp.active_lanes(), issued.lanes);
+  const Comparison same{sm_, issued.warp, timing.pc};
+  same("whether the warp may go on", warp.state() == isa::WarpState::kReady, 1);
+  same("its address", warp.pc(), timing.pc);
+  same("its lanes", warp.active_lanes(), issued.lanes);
   for (const model::EntryRun run : timing.reads) require_written(issued.warp, run, "another instruction read them");
   for (const model::EntryRun run : timing.writes) require_written(issued.warp, run, "another instruction wrote them");
+  operands_.add(issued.warp, timing, warp);
 
   Awaited awaited{warp.guarded_lanes(*timing.op), &timing, nullptr, is_trusted(*timing.instruction)};
   if (is_load(opcode) || opcode == isa::Opcode::kStore || opcode == isa::Opcode::kAtomic ||
@@ -172,21 +174,19 @@ void Checker::pass_barriers(unsigned warp) {
 void Checker::compare_access(const Access& seen) {
   if (accesses_.empty()) sm_.twin.violation(sm_.now, "an access is made that no instruction has asked for");
   const Expected& expected = *accesses_.front();
-  const auto same = [&](const char* what, unsigned lane, uint64_t model, uint64_t rtl) {
-    if (model != rtl) compare(expected.warp, expected.pc, fmt::format("{} of lane {}", what, lane), model, rtl);
-  };
-  compare(expected.warp, expected.pc, "the warp of the next access", expected.warp, seen.warp);
-  compare(expected.warp, expected.pc, "the instruction of the next access", expected.pc, seen.pc);
-  compare(expected.warp, expected.pc, "the lanes of its access", expected.lanes, seen.lanes);
+  const Comparison same{sm_, expected.warp, expected.pc};
+  same("the warp of the next access", expected.warp, seen.warp);
+  same("the instruction of the next access", expected.pc, seen.pc);
+  same("the lanes of its access", expected.lanes, seen.lanes);
   for (const unsigned lane : model::Members(seen.lanes)) {
-    same("the address", lane, expected.addresses[lane], seen.addresses[lane]);
+    same("the address", expected.addresses[lane], seen.addresses[lane], lane);
     for (const unsigned word : model::Members(expected.words))
-      same("the data", lane, expected.data[word][lane], seen.data[word][lane]);
+      same("the data", expected.data[word][lane], seen.data[word][lane], lane);
   }
   if (expected.words != 0 && expected.global != 0) {
     for (const unsigned lane : model::Members(expected.global))
       given_.note_store(seen.addresses[lane], expected.number);
-    owed_.add({expected.warp, expected.pc, expected.global, expected.addresses, expected.data});
+    writes_.add({expected.warp, expected.pc, expected.global, expected.addresses, expected.data});
   }
   accesses_.pop_front();
 }
@@ -196,7 +196,7 @@ const Checker::Awaited& Checker::claim(unsigned warp, uint64_t entry, isa::LaneM
   if (entry >= awaited_[warp].size() || awaited_[warp][entry].instruction == nullptr)
     sm_.twin.violation(sm_.now, fmt::format("warp {} gets a result that no instruction has", warp));
   Awaited& awaited = awaited_[warp][entry];
-  compare(warp, awaited.instruction->pc, "the lanes that it writes", lanes & awaited.lanes, lanes);
+  Comparison{sm_, warp, awaited.instruction->pc}("the lanes that it writes", lanes & awaited.lanes, lanes);
   awaited.lanes &= ~lanes;
   return awaited;
 }
@@ -246,7 +246,7 @@ void Checker::compare_register(unsigned warp, unsigned row, isa::LaneMask lanes,
                               : (loaded >> lane & 1U) != 0 ? expected_load(awaited, word, lane, seen[lane])
                                                            : computed[lane];
     if (expected != seen[lane])
-      compare(warp, awaited.instruction->pc, fmt::format("r{} of lane {}", row, lane), expected, seen[lane]);
+      Comparison{sm_, warp, awaited.instruction->pc}(fmt::format("r{}", row), expected, seen[lane], lane);
   }
   reference(warp).write(register_numbered(row), 0, seen, lanes);
   if (const isa::LaneMask unknown = awaited.trusted ? lanes : loaded & lanes) observer_(warp, row, seen, unknown);
@@ -256,7 +256,8 @@ void Checker::compare_predicate(unsigned warp, unsigned number, isa::LaneMask la
   const Awaited& awaited = claim(warp, number < sm_.program().predicates ? number : kNever, lanes);
   const isa::LaneMask expected = reference(warp).predicate(number) & lanes;
   if (expected != seen)
-    compare(warp, awaited.instruction->pc, fmt::format("the lanes for which p{} holds", number), expected, seen);
+    Comparison{sm_, warp, awaited.instruction->pc}(fmt::format("the lanes for which p{} holds", number), expected,
+                                                   seen);
   predicates_[warp][number] = (predicates_[warp][number] & ~lanes) | seen;
 }
 

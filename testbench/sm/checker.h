@@ -5,11 +5,11 @@
 #include <deque>
 #include <functional>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "isa/exec/barriers.h"
 #include "testbench/sm/given_lines.h"
+#include "testbench/sm/owed_operands.h"
 #include "testbench/sm/owed_writes.h"
 #include "testbench/sm/trace.h"
 
@@ -61,7 +61,6 @@ class Checker {
   void compare_register(unsigned warp, unsigned row, isa::LaneMask lanes, const isa::Row& seen);
   void compare_predicate(unsigned warp, unsigned number, isa::LaneMask lanes, isa::LaneMask seen);
   [[nodiscard]] uint32_t expected_load(const Awaited& awaited, unsigned word, unsigned lane, uint32_t seen) const;
-  void compare(unsigned warp, uint32_t pc, const std::string& what, uint64_t model, uint64_t rtl);
 
   const Trace& trace_;
   Residents& sm_;
@@ -71,7 +70,8 @@ class Checker {
   std::deque<std::shared_ptr<const Expected>> accesses_;
   uint64_t next_access_ = 0;
   GivenLines given_;
-  OwedWrites owed_{trace_};
+  OwedWrites writes_{trace_};
+  OwedOperands operands_{trace_};
 
   // What the RTL's memories hold, so that a kernel that reads what it has not written finds the same in both.
   std::vector<isa::Row> registers_;

@@ -7,6 +7,8 @@
 
 namespace heddle::testbench::sm {
 
+using model::PortUse;
+
 void CodePort::start_launch() {
   forget_fills();
   if (sm_.share().first_code_line == 0) source_.admit(*sm_.run);
@@ -35,6 +37,7 @@ CodePort::Word CodePort::word_at(uint32_t pc) const {
 void CodePort::take_miss() {
   if (!code_miss_.any() || code_due_ != kNever) return;
   const auto line = static_cast<uint32_t>(code_line_.get());
+  observer_({sm_.now, PortUse::Port::kCodeLine, 0, line});
   static_cast<void>(sm_.instruction(uint64_t{line} * kLineInstructions));
   code_due_ = source_.request(*sm_.run, line, sm_.now - 1);
   for (unsigned place = 0; place < kLineInstructions; ++place) line_[place] = word_at(line * kLineInstructions + place);
@@ -51,13 +54,13 @@ void CodePort::serve_code() {
 }
 
 void CodePort::serve_constants() {
-  constexpr unsigned kParameterBit = 11;
   constant_valid_.set(0);
   if (!constant_miss_.any()) return;
-  const bool of_parameters = constant_line_.get() >> kParameterBit != 0;
-  const auto address =
-      static_cast<uint32_t>((constant_line_.get() & model::low_bits(kParameterBit)) * 4 * kConstantLineWords);
+  const auto line = static_cast<uint32_t>(constant_line_.get());
+  const bool of_parameters = (line & PortUse::kParameters) != 0;
+  const uint32_t address = (line & ~PortUse::kParameters) * 4 * kConstantLineWords;
   if (constant_due_ == kNever) {
+    observer_({sm_.now, PortUse::Port::kConstantLine, 0, line});
     constant_due_ = model::ConstantCache::fill_arrival(
         *sm_.run, sm_.site.number, of_parameters ? std::nullopt : std::optional(address), sm_.now - 1,
         model::subtract_to(0, sm_.config.constant_miss_latency, sm_.config.constant_latency));
@@ -72,16 +75,18 @@ void CodePort::serve_constants() {
 
 void CodePort::serve_tables() {
   entry_valid_.set(std::exchange(asked_tables_, table_valid_.get()));
-  for (const unsigned scheduler : model::Members(asked_tables_))
-    entry_.set(scheduler, table_entry(table_address_.get(scheduler)));
+  for (const unsigned scheduler : model::Members(asked_tables_)) {
+    const auto address = static_cast<uint32_t>(table_address_.get(scheduler));
+    observer_({sm_.now, PortUse::Port::kTableEntry, scheduler, address});
+    entry_.set(scheduler, table_entry(address));
+  }
 }
 
-uint32_t CodePort::table_entry(uint64_t address) const {
-  constexpr unsigned kFunctionBit = 22;
+uint32_t CodePort::table_entry(uint32_t address) const {
   constexpr uint32_t kNoTarget = 0xff'ffff;
   const isa::Program& program = sm_.program();
-  const auto place = static_cast<uint32_t>(address & model::low_bits(kFunctionBit));
-  if (address >> kFunctionBit == 0) return place < program.jump_tables.size() ? program.jump_tables[place] : kNoTarget;
+  const uint32_t place = address & ~PortUse::kFunction;
+  if (address == place) return place < program.jump_tables.size() ? program.jump_tables[place] : kNoTarget;
   const auto function =
       std::ranges::find(program.functions, isa::kFunctionWindow + place, &isa::FunctionEntry::address);
   return function != program.functions.end() ? static_cast<uint32_t>(function->pc) : kNoTarget;

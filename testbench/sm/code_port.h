@@ -3,16 +3,21 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include "isa/machine/encoding.h"
 #include "testbench/sm/residents.h"
+#include "tlm/core/port_log.h"
 #include "tlm/sm/fetch/code_source.h"
 
 namespace heddle::testbench::sm {
 
 class CodePort {
  public:
-  explicit CodePort(Residents& sm) : sm_(sm), source_(sm.config, sm.site.number) {}
+  using Observer = std::function<void(const model::PortUse&)>;
+
+  CodePort(Residents& sm, Observer observer)
+      : sm_(sm), observer_(std::move(observer)), source_(sm.config, sm.site.number) {}
 
   /// The RTL drops the line that it was filling.
   void forget_fills() { code_due_ = constant_due_ = kNever; }
@@ -37,9 +42,10 @@ class CodePort {
   void serve_code();
   void serve_constants();
   void serve_tables();
-  [[nodiscard]] uint32_t table_entry(uint64_t address) const;
+  [[nodiscard]] uint32_t table_entry(uint32_t address) const;
 
   Residents& sm_;
+  Observer observer_;
   model::CodeSource source_;
   const Port code_miss_ = sm_.twin.output("code_miss_o");
   const Port code_line_ = sm_.twin.output("code_line_o", kPcBits - 3);

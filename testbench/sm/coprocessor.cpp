@@ -14,22 +14,22 @@ void Coprocessor::reset() {
 
 void Coprocessor::step() {
   constexpr Cycle kUntilStored = 2;  // From a store's last cycle in the queue until it has passed the memory port.
-  for (const unsigned scheduler : model::Members(valid_.get())) {
-    const Request request = read_request(scheduler);
+  for (const unsigned scheduler : model::Members(trace_.coprocessor_valid.get())) {
+    const Bypassed request = trace_.bypassed(scheduler);
     if (request.instruction->instruction->opcode == isa::Opcode::kService) {
-      services_.push_back(request);
+      services_.push_back({request});
     } else {
       execute(request);
     }
   }
   if (!services_.empty()) {
-    const auto has_passed = [&](const Request& service) {
+    const auto has_passed = [&](const Service& service) {
       return service.due == kNever && trace_.access_valid.any() && trace_.access_pc.get() == service.instruction->pc &&
-             trace_.access_warp.get() == Destination(service.tag).warp;
+             trace_.access_warp.get() == service.warp;
     };
     if (const auto passed = std::ranges::find_if(services_, has_passed); passed != services_.end())
       passed->due = sm_.now + kUntilStored;
-    if (const auto due = std::ranges::find(services_, sm_.now, &Request::due); due != services_.end()) {
+    if (const auto due = std::ranges::find(services_, sm_.now, &Service::due); due != services_.end()) {
       execute(*due);
       services_.erase(due);
     }
@@ -40,28 +40,16 @@ void Coprocessor::step() {
   for (const unsigned scheduler : model::Members(texels_ready_.get())) give_texels(scheduler);
 }
 
-Coprocessor::Request Coprocessor::read_request(unsigned scheduler) const {
-  Request request{&sm_.instruction(pc_.get(scheduler)), tag_.get(scheduler),
-                  static_cast<isa::LaneMask>(lanes_.get(scheduler))};
-  for (unsigned index = 0; index < request.truths.size(); ++index)
-    request.truths[index] = truths_.word(4 * scheduler + index);
-  for (unsigned row = 0; row < kOperandRows; ++row) request.rows[row] = row_of(rows_, kOperandRows * scheduler + row);
-  return request;
-}
-
-void Coprocessor::execute(const Request& request) {
+void Coprocessor::execute(const Bypassed& request) {
   const model::InstructionTiming& timing = *request.instruction;
   const isa::Instruction& instruction = *timing.instruction;
-  const unsigned number = Destination(request.tag).warp;
-  isa::Warp& warp = sm_.warp(number);
-  const std::array<unsigned, 4> first_rows =
-      instruction.opcode == isa::Opcode::kMma ? std::array{0U, 4U, 6U, 0U} : std::array{0U, 2U, 4U, 5U};
+  isa::Warp& warp = sm_.warp(request.warp);
   for (unsigned index = 0; index < instruction.src.size(); ++index) {
     const isa::Operand& source = instruction.src[index];
     if (source.kind == isa::Operand::Kind::kPredicate && source.index != isa::kTruePredicate)
       warp.write_predicate(source, request.truths[index] ^ (source.negate ? isa::kAllLanes : 0), isa::kAllLanes);
     for (unsigned word = 0; source.kind == isa::Operand::Kind::kRegister && word < source.words; ++word)
-      warp.write(source, word, request.rows[first_rows[index] + word], isa::kAllLanes);
+      warp.write(source, word, request.rows[request.first_row(index) + word], isa::kAllLanes);
   }
   Result result{request.tag, request.lanes};
   if (instruction.opcode == isa::Opcode::kTexture) {
@@ -82,7 +70,7 @@ void Coprocessor::execute(const Request& request) {
     for (unsigned word = 0; destination.kind == isa::Operand::Kind::kRegister && word < destination.words; ++word)
       result.rows.at(word) = warp.read(destination, word);
   }
-  results_[number % ports_].push_back(result);
+  results_[request.warp % ports_].push_back(result);
 }
 
 void Coprocessor::answer(unsigned scheduler) {

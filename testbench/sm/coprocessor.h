@@ -22,13 +22,8 @@ class Coprocessor {
 
  private:
   using Texels = std::array<uint64_t, isa::kWarpSize>;  ///< The address of each lane's first.
-  struct Request {
-    const model::InstructionTiming* instruction = nullptr;
-    uint64_t tag = 0;
-    isa::LaneMask lanes = 0;
-    std::array<isa::LaneMask, 4> truths{};
-    std::array<isa::Row, kOperandRows> rows{};
-    Cycle due = kNever;  ///< Of a service.
+  struct Service : Bypassed {
+    Cycle due = kNever;
   };
   struct Result {
     uint64_t tag = 0;
@@ -38,20 +33,13 @@ class Coprocessor {
     std::optional<Texels> texels = std::nullopt;
   };
 
-  [[nodiscard]] Request read_request(unsigned scheduler) const;
-  void execute(const Request& request);
+  void execute(const Bypassed& request);
   void answer(unsigned scheduler);
   void give_texels(unsigned scheduler);
 
   const Trace& trace_;
   Residents& sm_;
   const unsigned ports_ = trace_.schedulers;
-  const Port valid_ = sm_.twin.output("coprocessor_valid_o", ports_);
-  const Port pc_ = sm_.twin.output("coprocessor_pc_o", kPcBits, ports_);
-  const Port tag_ = sm_.twin.output("coprocessor_tag_o", kDestinationBits, ports_);
-  const Port lanes_ = sm_.twin.output("coprocessor_lanes_o", 32, ports_);
-  const Port truths_ = sm_.twin.output("coprocessor_truths_o", 32, 4 * ports_);
-  const Port rows_ = sm_.twin.output("coprocessor_rows_o", 32, 32 * kOperandRows * ports_);
   const Port result_valid_ = sm_.twin.input("result_valid_i", ports_);
   const Port result_ready_ = sm_.twin.output("result_ready_o", ports_);
   const Port result_tag_ = sm_.twin.input("result_tag_i", kDestinationBits, ports_);
@@ -64,7 +52,7 @@ class Coprocessor {
 
   std::vector<std::deque<Result>> results_;  ///< By scheduler, like the next.
   std::vector<std::deque<Texels>> texels_;   ///< Of textures whose results have been taken.
-  std::deque<Request> services_;             ///< That have yet to pass the load/store queue.
+  std::deque<Service> services_;             ///< That have yet to pass the load/store queue.
 };
 
 }  // namespace heddle::testbench::sm

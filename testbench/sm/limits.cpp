@@ -298,13 +298,13 @@ void refuse(const isa::Program& program, const std::string& reason) {
                    fmt::format("the sm twin cannot run kernel {}: {}", isa::display_name(program.name), reason));
 }
 
-Layout lay_out(const model::Launch& launch, const Config& config) {
-  const isa::Program& program = launch.grid->program();
+Layout lay_out(const isa::Grid& grid, unsigned most_blocks, const Config& config) {
+  const isa::Program& program = grid.program();
   if (program.is_sass()) refuse(program, "it runs only lowered PTX; pass --code ptx");
   if (program.code.size() >= (1U << kPcBits) - 1) refuse(program, "it has too many instructions for a 20-bit address");
   if (program.predicates > kPredicates)
     refuse(program, fmt::format("it has {} predicates, and the RTL {}", program.predicates - 1, kPredicates - 1));
-  if (launch.grid->local_bytes() > 1U << 24) refuse(program, "a thread has over 16 MiB of local memory");
+  if (grid.local_bytes() > 1U << 24) refuse(program, "a thread has over 16 MiB of local memory");
   for (const isa::Constant& constant : program.constants) {
     if (constant.kind == isa::Constant::Kind::kLaunch &&
         constant.value > static_cast<uint32_t>(isa::LaunchValue::kStackTop))
@@ -317,8 +317,8 @@ Layout lay_out(const model::Launch& launch, const Config& config) {
   }
 
   constexpr unsigned kWidestAccess = 16;
-  Layout layout{launch.record.blocks_per_sm, launch.grid->warps_per_block(),
-                model::divide_up(launch.grid->shared_bytes(), kWidestAccess) * kWidestAccess, program.register_rows};
+  Layout layout{most_blocks, grid.warps_per_block(),
+                model::divide_up(grid.shared_bytes(), kWidestAccess) * kWidestAccess, program.register_rows};
   const auto fits = [&] {
     const unsigned warps = layout.blocks * layout.warps;
     return warps <= warps_of(config) &&

@@ -20,7 +20,18 @@ class Lockstep::Recorder final : public model::Watcher {
 model::Site Lockstep::model_site() {
   model::Site site{sm_.config, sm_.site.number};
   site.instruments->watchers.emplace_back("the lockstep", [&] { return std::make_unique<Recorder>(issues_); });
+  site.instruments->port_log = &model_uses_;
   return site;
+}
+
+model::UnitFactory Lockstep::model_units() {
+  model::UnitFactory units;
+  units.replace<model::FetchUnit>([this](const char* name, const model::Site& site) {
+    auto cache = std::make_unique<model::DecodedCache>(name, site);
+    code_ = cache.get();
+    return cache;
+  });
+  return units;
 }
 
 Lockstep::Lockstep(const sc_core::sc_module_name& name, const Trace& trace)
@@ -103,6 +114,35 @@ void Lockstep::compare(const model::SmReport& report) {
   reports_.pop_front();
 }
 
+void Lockstep::compare(const model::PortUse& use) {
+  if (compares_) rtl_uses_.insert(use);
+}
+
+void Lockstep::compare_port_uses() {
+  using Use = model::PortUse;
+  struct Names {
+    const char* valid;
+    const char* address;
+    const char* what;
+  };
+  static constexpr std::array<Names, 4> kNames{{{"code_miss_o", "code_line_o", "a miss of the instruction cache"},
+                                                {"constant_miss_o", "constant_line_o", "a miss of the constant cache"},
+                                                {"table_valid_o", "table_address_o", "a read of a jump table"},
+                                                {"response_ready_o", "", "a response that waits"}}};
+  code_->catch_up(sm_.now);
+  const auto first = [](const model::PortLog& log) { return log.empty() ? Use{kNever} : *log.begin(); };
+  // The model takes a response a cycle after the port, and has yet to run this cycle.
+  while (std::min(first(model_uses_), first(rtl_uses_)).cycle < sm_.now - 1) {
+    const Use model = first(model_uses_), rtl = first(rtl_uses_), use = std::min(model, rtl);
+    const auto has = [&](const Use& one) { return one == Use{use.cycle, use.port, use.scheduler, one.address}; };
+    const Names& names = kNames.at(static_cast<size_t>(use.port));
+    if (has(model) != has(rtl)) sm_.twin.mismatch(use.cycle, names.valid, has(model), has(rtl), names.what);
+    if (model != rtl) sm_.twin.mismatch(use.cycle, names.address, model.address, rtl.address, names.what);
+    model_uses_.erase(model_uses_.begin());
+    rtl_uses_.erase(rtl_uses_.begin());
+  }
+}
+
 void Lockstep::copy(unsigned warp, unsigned row, const isa::Row& values, isa::LaneMask lanes) {
   if (compares_)
     model_.warp_in(warp).write({static_cast<uint16_t>(row), isa::Operand::Kind::kRegister, 1}, 0, values, lanes);
@@ -135,6 +175,7 @@ void Lockstep::step() {
     for (const unsigned scheduler : trace_.issuers()) sm_.twin.statistics().untimed += trace_.issued(scheduler).count;
     return;
   }
+  compare_port_uses();
   compare_issues();
   if (!requests_.empty())
     same("request_valid_o", 1, 0, fmt::format("a request for physical line {:#x}", requests_.front().line));

@@ -1,4 +1,4 @@
-// Runs the model's SM beside the RTL on the same inputs, and compares what they issue, send and report in every cycle.
+// Runs the model's SM beside the RTL on the same inputs, and compares what they do on their ports in every cycle.
 #pragma once
 
 #include <deque>
@@ -9,6 +9,7 @@
 #include "isa/exec/device_view.h"
 #include "testbench/sm/trace.h"
 #include "tlm/frontend/sm.h"
+#include "tlm/sm/fetch/decoded_cache.h"
 
 namespace heddle::testbench::sm {
 
@@ -26,6 +27,7 @@ class Lockstep : public sc_core::sc_module {
   void receive(const model::LinkCredit& credit);
   void compare(const model::Packet& request);
   void compare(const model::SmReport& report);
+  void compare(const model::PortUse& use);
   /// Gives a warp of the model what the RTL has written.
   void copy(unsigned warp, unsigned row, const isa::Row& values, isa::LaneMask lanes);
   /// Last in a cycle: the RTL has now shown all that the model did in the one before.
@@ -40,7 +42,9 @@ class Lockstep : public sc_core::sc_module {
   class Recorder;
 
   [[nodiscard]] model::Site model_site();
+  [[nodiscard]] model::UnitFactory model_units();
   void compare_issues();
+  void compare_port_uses();
   void same(const char* what, uint64_t model, uint64_t rtl, const std::string& context = {}) const;
   void keep_request(model::Packet& packet) { requests_.push_back(std::move(packet)); }
   void keep_report(model::SmReport& report);
@@ -55,8 +59,11 @@ class Lockstep : public sc_core::sc_module {
   std::unique_ptr<model::KernelRun> run_;
   isa::DeviceView view_;
   Cycle due_ = kNever;
+  model::PortLog model_uses_;
+  model::PortLog rtl_uses_;
+  model::DecodedCache* code_ = nullptr;  ///< The model's.
   model::FootprintFetcher fetcher_;
-  model::Sm model_{"model", model_site(), {}};
+  model::Sm model_{"model", model_site(), model_units()};
   model::OutSocket<model::BlockStart> blocks_{"blocks"};
   model::OutSocket<model::Packet> responses_{"responses"};
   model::OutSocket<model::LinkCredit> credits_{"credits"};

@@ -162,7 +162,7 @@ void MemoryPort::send_request() {
   request.returns = returns_.any();
   request.log_bytes = trace_.request_size.get();
   if (request.bytes() > 16) sm_.twin.violation(sm_.now, "a request has an unknown size");
-  request.ordered = !is_local(request.line) && (ordered_.any() || ordered_lines_.contains(request.line));
+  request.ordered = !is_local(request.line) && (trace_.request_ordered.any() || ordered_lines_.contains(request.line));
   const Cells cells = locate(request.line);
   const unsigned bytes = (one_address_.any() ? 1 : model::count_bits(trace_.request_lanes.get())) * request.bytes();
   if (request.kind == AccessKind::kAtomic) {

@@ -31,8 +31,10 @@ class MemoryPort : public sc_core::sc_module {
   void reset();
   /// Returns whether the SM took a response in the last cycle.
   bool step();
+  /// Whether the SM takes a response in this cycle.
+  [[nodiscard]] bool answers() const { return response_valid_.any(); }
   /// Whether this step has given the RTL anything.
-  [[nodiscard]] bool drives() const { return response_valid_.any() || has_new_room_; }
+  [[nodiscard]] bool drives() const { return answers() || has_new_room_; }
   /// The requests whose responses the SM had not taken before this cycle.
   [[nodiscard]] unsigned outstanding() const { return outstanding_; }
 
@@ -78,7 +80,6 @@ class MemoryPort : public sc_core::sc_module {
   model::InSocket<model::BulkLineDone> no_bulk_copies_{"no_bulk_copies"};
 
   const Port room_ = sm_.twin.input("request_room_i");
-  const Port ordered_ = sm_.twin.output("request_ordered_o");
   const Port returns_ = sm_.twin.output("request_returns_o");
   const Port one_address_ = sm_.twin.output("request_one_address_o");
   const Port tag_ = sm_.twin.output("request_tag_o", 40);

@@ -1,24 +1,24 @@
 #include "testbench/sm/owed_writes.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+
+#include "testbench/sm/comparison.h"
 
 namespace heddle::testbench::sm {
 
 void OwedWrites::step() {
   using model::AccessKind;
   const auto kind = static_cast<AccessKind>(trace_.request_kind.get());
-  if (!trace_.request_valid.any() || kind == AccessKind::kRead || is_local(trace_.request_line.get())) return;
+  if (!trace_.request_valid.any() || is_local(trace_.request_line.get())) return;
+  const auto pc = static_cast<uint32_t>(trace_.transaction_pc.get());
+  const bool is_strong = sm_.instruction(pc).instruction->has(isa::kStrong);
+  if (is_strong != trace_.request_ordered.any())
+    sm_.twin.mismatch(sm_.now, "request_ordered_o", is_strong, !is_strong, isa::locate(sm_.program(), pc));
+  if (kind == AccessKind::kRead) return;
   if (owed_.empty()) sm_.twin.violation(sm_.now, "a write leaves the SM that no instruction has asked for");
   Access& owed = owed_.front();
   const isa::Op& op = *sm_.instruction(owed.pc).op;
-  const auto same = [&](std::string_view what, uint64_t model, uint64_t rtl, unsigned lane = isa::kWarpSize) {
-    if (model == rtl) return;
-    sm_.twin.mismatch(sm_.now, lane < isa::kWarpSize ? fmt::format("{} of lane {}", what, lane) : std::string(what),
-                      model, rtl, describe(sm_.warp(owed.warp), owed.pc));
-  };
-
+  const Comparison same{sm_, owed.warp, owed.pc};
   const bool is_atomic = op.instruction->opcode == isa::Opcode::kAtomic;
   const auto lanes = static_cast<isa::LaneMask>(trace_.request_lanes.get());
   same("whether its request is an atomic", is_atomic, kind == AccessKind::kAtomic);

@@ -1,9 +1,10 @@
-// The SM's trace ports, and what they say in a cycle.
+// The SM's trace ports and the others that several parts read, and what they say in a cycle.
 #pragma once
 
 #include <array>
 #include <boost/container/static_vector.hpp>
 
+#include "isa/machine/encoding.h"
 #include "testbench/sm/residents.h"
 #include "tlm/sm/lsu/l1/l1_cache.h"
 
@@ -38,6 +39,26 @@ struct Access {
   isa::LaneMask lanes = 0;
   std::array<uint64_t, isa::kWarpSize> addresses{};
   std::array<isa::Row, 4> data{};  ///< A compare-and-swap expects the last two.
+};
+
+/// An instruction on its way to the coprocessor.
+struct Bypassed {
+  [[nodiscard]] static unsigned rows_of(const isa::Operand& source) {
+    return source.kind == isa::Operand::Kind::kRegister || source.kind == isa::Operand::Kind::kConstant ? source.words
+                                                                                                        : 0;
+  }
+  [[nodiscard]] unsigned first_row(unsigned source) const {
+    return (instruction->instruction->opcode == isa::Opcode::kMma ? std::array{0U, 4U, 6U, 0U}
+                                                                  : std::array{0U, 2U, 4U, 5U})[source];
+  }
+
+  const model::InstructionTiming* instruction = nullptr;
+  unsigned warp = 0;
+  uint64_t tag = 0;
+  isa::LaneMask lanes = 0;
+  isa::InstructionWord word{};
+  std::array<isa::LaneMask, 4> truths{};
+  std::array<isa::Row, kOperandRows> rows{};
 };
 
 [[nodiscard]] inline bool is_compare_and_swap(const isa::Instruction& instruction) {
@@ -80,6 +101,16 @@ struct Trace {
     for (unsigned word = 0; word < seen.data.size(); ++word) seen.data[word] = row_of(access_data, word);
     return seen;
   }
+  [[nodiscard]] Bypassed bypassed(unsigned scheduler) const {
+    const uint64_t tag = coprocessor_tag.get(scheduler);
+    Bypassed seen{&sm.instruction(coprocessor_pc.get(scheduler)), Destination(tag).warp, tag,
+                  static_cast<isa::LaneMask>(coprocessor_lanes.get(scheduler))};
+    std::copy_n(coprocessor_word.words() + seen.word.size() * scheduler, seen.word.size(), seen.word.begin());
+    std::copy_n(coprocessor_truths.words() + seen.truths.size() * scheduler, seen.truths.size(), seen.truths.begin());
+    for (unsigned row = 0; row < kOperandRows; ++row)
+      seen.rows[row] = row_of(coprocessor_rows, kOperandRows * scheduler + row);
+    return seen;
+  }
 
   Residents& sm;
   const unsigned warps = warps_of(sm.config);
@@ -104,6 +135,13 @@ struct Trace {
   const Port write_destination = sm.twin.output("write_destination_o", kDestinationBits, writers);
   const Port write_truths = sm.twin.output("write_truths_o", 32, 2 * writers);
   const Port write_rows = sm.twin.output("write_rows_o", 32, 32 * 6 * schedulers);
+  const Port coprocessor_valid = sm.twin.output("coprocessor_valid_o", schedulers);
+  const Port coprocessor_word = sm.twin.output("coprocessor_word_o", 32, 4 * schedulers);
+  const Port coprocessor_pc = sm.twin.output("coprocessor_pc_o", kPcBits, schedulers);
+  const Port coprocessor_tag = sm.twin.output("coprocessor_tag_o", kDestinationBits, schedulers);
+  const Port coprocessor_lanes = sm.twin.output("coprocessor_lanes_o", 32, schedulers);
+  const Port coprocessor_truths = sm.twin.output("coprocessor_truths_o", 32, 4 * schedulers);
+  const Port coprocessor_rows = sm.twin.output("coprocessor_rows_o", 32, 32 * kOperandRows * schedulers);
   const Port access_busy = sm.twin.output("access_busy_o");
   const Port access_valid = sm.twin.output("access_valid_o");
   const Port access_warp = sm.twin.output("access_warp_o", 6);
@@ -121,6 +159,7 @@ struct Trace {
   const Port request_kind = sm.twin.output("request_kind_o", 2);
   const Port request_line = sm.twin.output("request_line_o", 41);
   const Port request_sectors = sm.twin.output("request_sectors_o", 4);
+  const Port request_ordered = sm.twin.output("request_ordered_o");
   const Port request_atomic_op = sm.twin.output("request_atomic_op_o", 4);
   const Port request_atomic_type = sm.twin.output("request_atomic_type_o", 5);
   const Port request_size = sm.twin.output("request_size_o", 3);

@@ -110,8 +110,7 @@ class SmTwin final : public model::SmUnit {
     block_valid_.set(0);
     if (sm_.run == nullptr && !waiting_.empty()) start_launch(*waiting_.front().run);
     launch_start_.set(sm_.is_starting);
-    if (!waiting_.empty() && waiting_.front().run == sm_.run && model::count_bits(sm_.occupied) < sm_.layout.blocks &&
-        block_ready_.any())
+    if (!waiting_.empty() && waiting_.front().run == sm_.run && model::count_bits(sm_.occupied) < sm_.layout.blocks)
       start_block();
     if (lockstep_ && !waiting_.empty()) lockstep_->give_up("a block had to wait for another launch to leave its SM");
 
@@ -123,6 +122,7 @@ class SmTwin final : public model::SmUnit {
     if (memory_.step()) sm_.share().settled_at = sm_.now + fill_cycles(sm_.config);
     coprocessor_.step();
     if (lockstep_) {
+      if (memory_.answers()) lockstep_->compare(model::PortUse{sm_.now, model::PortUse::Port::kResponse});
       if (accesses_.has_serial_atomic())
         lockstep_->give_up("the RTL's shared atomics on FP32 and 64-bit integers go a lane at a time");
       lockstep_->step();
@@ -156,7 +156,7 @@ class SmTwin final : public model::SmUnit {
   void start_launch(model::KernelRun& run) {
     sm_.run = &run;
     if (std::exchange(loaded_, &run) == &run && sm_.share().started_blocks != 0) return;
-    sm_.layout = sm::lay_out(run.launch, sm_.config);
+    sm_.layout = sm::lay_out(sm_.grid(), run.launch.record.blocks_per_sm, sm_.config);
     launch_shape_.set(0, sm_.grid().shape().block.x);
     launch_shape_.set(1, sm_.grid().shape().block.y);
     launch_threads_.set(sm_.grid().shape().block.volume());
@@ -172,6 +172,7 @@ class SmTwin final : public model::SmUnit {
   }
 
   void start_block() {
+    if (!block_ready_.any()) sm_.twin.violation(sm_.now, "block_ready_o is low, though a slot is free");
     const auto number = static_cast<unsigned>(block_slot_.get());
     if (number >= sm_.layout.blocks || (sm_.occupied & model::bit(number)) != 0)
       sm_.twin.violation(sm_.now, fmt::format("block_slot_o is {}, which is not free", number));
@@ -248,7 +249,9 @@ class SmTwin final : public model::SmUnit {
   sm::AccessMonitor accesses_{trace_};
   std::optional<sm::Lockstep> lockstep_;
   std::optional<sm::Checker> checker_;
-  sm::CodePort code_{sm_};
+  sm::CodePort code_{sm_, [this](const model::PortUse& use) {
+                       if (lockstep_) lockstep_->compare(use);
+                     }};
   sm::Coprocessor coprocessor_{trace_};
   sm::MemoryPort memory_{"memory", trace_,
                          [this](uint64_t line, model::SectorMask sectors, const sm::LineData& data, bool plain) {
@@ -292,7 +295,7 @@ class SmTwin final : public model::SmUnit {
 Unit sm_unit() {
   return {.name = "sm",
           .variants = [](const Config& config) { return std::vector<Parameters>{sm::parameters_for(config)}; },
-          .verilator_options = {"--unroll-count", "8", "--expand-limit", "4", "-fno-assemble"},
+          .verilator_options = {"--unroll-count", "8", "--expand-limit", "4", "-fno-assemble", "-fno-table"},
           .is_whole_sm = true,
           .repeated_modules = {"sp_lane", "shared_lane", "shared_column", "register_bank", "warp_slot", "named_barrier",
                                "utility_lane", "operand_collector"},

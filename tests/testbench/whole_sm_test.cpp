@@ -178,11 +178,20 @@ TEST(WholeSm, SaysWhenItNoLongerComparesCycles) {
   EXPECT_GT(run.stats.at("cosim").at("sm").at("untimed"), 0);
 }
 
-TEST(WholeSm, AWrongResultOrStoreInAReplacedModuleNamesTheInstructionAndItsLine) {
-  Scratch rtl;
+/// Each fault shows only in one of the programs below, so that they can share a build.
+void plant_faults(Scratch& rtl) {
   plant(rtl, "heddle_bit_fields.sv", "$countones(value_q[31:0])", "$countones(value_q[7:0])");
   plant(rtl, "heddle_l1.sv", "data_i[4095:1024]", "data_i[3071:0]");
+  plant(rtl, "heddle_sm.sv", "(launch_last_line_i)", "(launch_threads_i == 11'd3 ? 17'd1 : launch_last_line_i)");
+  plant(rtl, "heddle_constant_cache.sv", "{asked_q[17:6],", "{asked_q[17:6] == 12'd5 ? 12'd4 : asked_q[17:6],");
+  plant(rtl, "heddle_reconvergence.sv", "calls ? 22'd0 : 22'(target_q)", "calls ? 22'd0 : 22'(target_q) + 22'd1");
+  plant(rtl, "heddle_router.sv", "operation_i.word",
+        "operation_i.word ^ 128'(fields_i.opcode == heddle_decoder_pkg::OpFma)");
+}
 
+TEST(WholeSm, AWrongResultOrStoreInAReplacedModuleNamesTheInstructionAndItsLine) {
+  Scratch rtl;
+  plant_faults(rtl);
   const Outcome checked = on_two_sms(kProgram, {"--cosim", "sm", "--rtl-dir", rtl.path()});
   EXPECT_EQ(checked.status, 67);
   EXPECT_THAT(checked.err, AllOf(ContainsRegex("block \\([45],0,0\\)"), HasSubstr(".cu:14"), HasSubstr("popc"),
@@ -201,6 +210,29 @@ TEST(WholeSm, AWrongResultOrStoreInAReplacedModuleNamesTheInstructionAndItsLine)
                                     {"--cosim", "sm", "--rtl-dir", rtl.path()});
   EXPECT_EQ(stored.status, 67);
   EXPECT_THAT(stored.err, AllOf(HasSubstr("request_data_o of lane 0: model 9, RTL 7"), HasSubstr(".cu:2")));
+}
+
+TEST(WholeSm, AWrongUseOfAPortIsNamedEvenIfNoResultIsWrong) {
+  Scratch rtl;
+  plant_faults(rtl);
+  const auto mismatch_of = [&](const std::string& body, const std::string& threads) {
+    const Outcome run =
+        on_two_sms("__constant__ int zeros[128];\n__global__ void run(int* out) { " + body +
+                       " }\nint main() { int* out; cudaMalloc(&out, 64); cudaMemset(out, 0, 64); run<<<1, " + threads +
+                       ">>>(out); return cudaDeviceSynchronize(); }",
+                   {"--cosim", "sm", "--rtl-dir", rtl.path()});
+    EXPECT_EQ(run.status, 67) << body;
+    return run.err;
+  };
+  EXPECT_THAT(mismatch_of("*out = __sinf(__sinf(*out)) / out[1] + out[2] / out[3];", "3"),
+              HasSubstr("code_miss_o: model 1, RTL 0"));
+  EXPECT_THAT(mismatch_of("*out = zeros[80 + threadIdx.x];", "1"), HasSubstr("constant_line_o: model 5, RTL 4"));
+  EXPECT_THAT(
+      mismatch_of(R"(asm volatile("{ list: .branchtargets one, two; brx.idx %0, list; one: two: }" ::"r"(*out));)",
+                  "1"),
+      HasSubstr("table_address_o: model 0, RTL 1"));
+  EXPECT_THAT(mismatch_of("*out = fma(1.0 * out[1], 1.0 * out[2], 1.0 * out[3]);", "1"),
+              AllOf(HasSubstr("coprocessor_word_o"), HasSubstr(".cu:2")));
 }
 
 TEST(WholeSm, AGpuThatItIsNotIsRefusedByItsKeyBeforeAnythingIsBuilt) {

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "tlm/core/port_log.h"
 #include "tlm/core/watcher.h"
 
 namespace heddle::model {
@@ -32,6 +33,7 @@ class Instruments {
   std::vector<std::string> stand_ins;  ///< The titles of the units that plugins have replaced.
   ClockDip dip;  ///< The present one, by which units behind the links number the cycles that they show.
   std::array<std::optional<SampledTraffic>, 256> sampled{};  ///< By slot.
+  PortLog* port_log = nullptr;                               ///< Only of an SM that runs in lockstep with its RTL.
 
   [[nodiscard]] bool watching() const { return !watchers.empty(); }
   [[gnu::noinline]] void show(const IssueEvent& event) const {

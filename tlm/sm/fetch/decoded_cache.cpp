@@ -8,6 +8,7 @@ DecodedCache::DecodedCache(const sc_core::sc_module_name& name, const Site& site
     : FetchUnit(name),
       sm_(site.number),
       lines_ahead_(CodeSource::lines_ahead(site.config)),
+      log_(site.instruments->port_log),
       source_(site.config, site.number),
       places_(CodeSource::lines_in(site.config, site.config.instruction_cache_bytes)),
       demands_(site.config.schedulers) {
@@ -76,6 +77,7 @@ void DecodedCache::fill_until(Cycle end) {
     }
     const uint64_t number = number_of(stream_);
     if (!has(number, now)) {
+      if (log_ != nullptr) log_->insert({now + 1, PortUse::Port::kCodeLine, 0, stream_.line});
       idle_at_ = source_.request(*stream_.run, stream_.line, now) + kDecodeCycles;
       Place& place = places_[number % places_.size()];
       place = {number, idle_at_, place.line, now + 1};

@@ -19,6 +19,10 @@ class DecodedCache : public FetchUnit {
 
   DecodedCache(const sc_core::sc_module_name& name, const Site& site);
   void reset() override;
+  /// It chooses lines only when a fetch depends on them. This has it make those of all cycles before `end`.
+  void catch_up(Cycle end) {
+    if (resident_launches_ != 0) fill_until(end);
+  }
 
  private:
   /// Fetches come up to a cycle out of order, so it remembers the line before.
@@ -42,6 +46,7 @@ class DecodedCache : public FetchUnit {
 
   unsigned sm_;
   unsigned lines_ahead_;
+  PortLog* log_;
   CodeSource source_;
   std::vector<Place> places_;
   std::vector<Want> demands_;  ///< By scheduler.

@@ -1,5 +1,6 @@
 // How a staged SM's warps go on after a branch, a barrier, a join or a miss. RTL twin: heddle_reconvergence.
 #include <algorithm>
+#include <boost/container/static_vector.hpp>
 #include <tuple>
 
 #include "configs/derived.h"
@@ -11,18 +12,24 @@ namespace {
 constexpr Cycle kQueuedCycles = 2;  // From an issue until its restart is in the queue.
 constexpr Cycle kUntilIssue = 3;    // From a restart's hit.
 constexpr Cycle kUntilFetch = 2;    // From taking a restart that has nothing to work out.
+constexpr Cycle kEntrySteps = 3;    // From taking a restart to its first entry of a table, and on to each next.
 
-unsigned count_table_entries(const isa::Warp& warp, const isa::Op& op, isa::LaneMask lanes) {
-  isa::Row entries = *warp.source(op, 0);
-  unsigned count = 0;
-  for (const unsigned lane : Members(lanes)) entries[count++] = entries[lane];
-  std::sort(entries.begin(), entries.begin() + count);
-  return static_cast<unsigned>(std::unique(entries.begin(), entries.begin() + count) - entries.begin());
+using Entries = boost::container::static_vector<uint32_t, isa::kWarpSize>;
+
+/// The addresses of those that an indirect branch or call reads: each once, the highest lane's first.
+Entries table_entries(const isa::Warp& warp, const isa::Op& op, isa::LaneMask lanes) {
+  const bool calls = op.instruction->opcode == isa::Opcode::kCallIndirect;
+  Entries entries;
+  if (!calls && op.instruction->opcode != isa::Opcode::kBranchTable) return entries;
+  for (unsigned lane = isa::kWarpSize; lane-- != 0;) {
+    const uint32_t address = (*warp.source(op, 0))[lane] + (calls ? PortUse::kFunction : op.instruction->target);
+    if ((lanes & bit(lane)) != 0 && std::ranges::count(entries, address) == 0) entries.push_back(address);
+  }
+  return entries;
 }
 
-/// What an instruction takes of its scheduler's restart unit, besides its steps on the warp's paths.
+/// What an instruction takes of its scheduler's restart unit, besides its table and its steps on the warp's paths.
 unsigned own_steps(const isa::Warp& warp, const isa::Op& op, isa::LaneMask lanes) {
-  constexpr unsigned kEntrySteps = 3;
   if (lanes == 0) return 0;
   switch (op.instruction->opcode) {
     case isa::Opcode::kBranch:
@@ -32,11 +39,10 @@ unsigned own_steps(const isa::Warp& warp, const isa::Op& op, isa::LaneMask lanes
     case isa::Opcode::kReturn:
       return 3;
     case isa::Opcode::kCall:
-      return 4;
     case isa::Opcode::kBranchTable:
-      return 4 + kEntrySteps * count_table_entries(warp, op, lanes);
+      return 4;
     case isa::Opcode::kCallIndirect:
-      return 6 + kEntrySteps * count_table_entries(warp, op, lanes);
+      return 6;
     default:
       return 0;
   }
@@ -76,6 +82,10 @@ void WarpControl::start_in_stages(const BlockSlot& block) {
   const isa::LaneMask lanes = state.guarded_lanes(*instruction.op);
   const bool joins = !state.path_continues();
   Restart restart{.warp = warp, .steps = own_steps(state, *instruction.op, lanes) - state.paths().steps()};
+  for (const uint32_t address : table_entries(state, *instruction.op, lanes)) {
+    ++restart.entries;
+    if (instruments_->port_log != nullptr) restarter.logged_entries.push(address);
+  }
   Gate& gate = gates_[warp];
   gate.stall = {};
   gate.closed = 2;  // Until the end of this, and until the instruction lets its warp go on.
@@ -187,7 +197,11 @@ void WarpControl::take_restart(Restarter& restarter, unsigned number) {
   }
   const Restart& restart = restarter.restart;
   restarter.phase = restart.arrives || restart.exits ? Restarter::Phase::kBarriers : Restarter::Phase::kFetch;
-  restarter.at = now_ + (restart.arrives ? 1 : kUntilFetch + restart.steps);
+  restarter.at = now_ + (restart.arrives ? 1 : kUntilFetch + restart.steps + kEntrySteps * restart.entries);
+  for (unsigned entry = 1; entry <= restart.entries && instruments_->port_log != nullptr; ++entry) {
+    instruments_->port_log->insert(
+        {now_ + kEntrySteps * entry, PortUse::Port::kTableEntry, number, restarter.logged_entries.pop()});
+  }
 }
 
 void WarpControl::tell_barriers(Restarter& restarter) {

@@ -128,6 +128,7 @@ class WarpControl final : public Unit, public Residents {
     unsigned warp = 0;
     uint32_t pc = 0;
     uint32_t steps = 0;
+    unsigned entries = 0;  ///< That it reads of a table.
     Stall reason = Stall::kBranchResolving;
     bool arrives = false;  ///< At a barrier.
     bool exits = false;
@@ -136,7 +137,8 @@ class WarpControl final : public Unit, public Residents {
     enum class Phase : uint8_t { kIdle, kBarriers, kFetch };
 
     DelayLine<Restart> queue;
-    Cycle queued_at = 0;  ///< When the last of those arrives. None passes another.
+    Cycle queued_at = 0;            ///< When the last of those arrives. None passes another.
+    Ring<uint32_t> logged_entries;  ///< Their addresses, if there is a PortLog.
     Restart restart;
     Phase phase = Phase::kIdle;
     Cycle at = 0;                                            ///< From when it is in that phase.

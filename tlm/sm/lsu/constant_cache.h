@@ -6,6 +6,7 @@
 
 #include "configs/config.h"
 #include "isa/exec/memory_access.h"
+#include "tlm/core/port_log.h"
 #include "tlm/core/ring.h"
 #include "tlm/core/spread.h"
 #include "tlm/core/tag_array.h"
@@ -33,14 +34,15 @@ class ConstantCache {
     Cycle waited = 0;  ///< For its misses.
   };
 
-  explicit ConstantCache(const Config& config)
+  ConstantCache(const Config& config, PortLog* log)
       : schedulers_(config.schedulers),
         address_cycles_(config.constant_interval * config.schedulers),
         latency_(config.constant_latency),
         miss_cycles_(subtract_to(0, config.constant_miss_latency, config.constant_latency)),
         tags_(config.constant_cache_bytes / kConstantLineBytes, kWays),
         sets_(tags_.sets(), !config.staged),
-        interval_(std::max(config.constant_interval, 2U)) {}
+        interval_(std::max(config.constant_interval, 2U)),
+        log_(log) {}
 
   Lookup load(const isa::MemoryAccess& access, bool parameters, KernelRun& run, unsigned sm, Cycle now) {
     ConstantFills& fills = run.shares[sm].constants;
@@ -72,8 +74,11 @@ class ConstantCache {
   Cycle read_waiting(unsigned count, KernelRun& run, unsigned sm, Cycle now) {
     for (Cycle at = now + 1;; at += interval_) {
       const Waiting next = waiting_.pop();
-      if (misses(next.address, next.is_parameter, run.shares[sm].counters))
+      if (misses(next.address, next.is_parameter, run.shares[sm].counters)) {
+        const uint32_t line = next.address / kConstantLineBytes | (next.is_parameter ? PortUse::kParameters : 0);
+        if (log_ != nullptr) log_->insert({at + 1, PortUse::Port::kConstantLine, 0, line});
         at = fill_arrival(run, sm, next.is_parameter ? std::nullopt : std::optional(next.address), at, miss_cycles_);
+      }
       if (--count == 0) return at;
     }
   }
@@ -117,6 +122,7 @@ class ConstantCache {
   TagArray tags_;
   Spread sets_;
   unsigned interval_;
+  PortLog* log_;
   Ring<Waiting> waiting_;
   std::array<Cycle, 16> free_at_{};  ///< By scheduler.
 };

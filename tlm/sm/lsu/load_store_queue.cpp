@@ -32,7 +32,7 @@ LoadStoreQueue::LoadStoreQueue(const sc_core::sc_module_name& name, const Site& 
       l1_banks_(paired_multicast, kLineBytes / 4),
       order_(config_),
       last_passes_(config_.max_threads / 32),
-      constants_(config_),
+      constants_(config_, instruments_->port_log),
       prefetcher_(choose_policy<Prefetcher>(config_.prefetcher, site,
                                             {{"none", built_in<Prefetcher>}, {"next_line", built_in<NextLine>}})) {
   starts.deliver_to<&LoadStoreQueue::receive_start>(this);
@@ -161,9 +161,7 @@ void LoadStoreQueue::receive_claim(BankClaim& claim) {
   if (message.strong != nullptr && (message.op->kind == AccessKind::kRead || message.op->has_result())) {
     for (const isa::LaneTransfer& lane : message.strong->lanes) isa::return_lane(lane, *message.op->transfer);
   }
-  is_answering_ = true;
-  end_part(*message.op, message.now, message.at);
-  is_answering_ = false;
+  end_part(*message.op, message.now, message.at, staged_ ? 1 : 0);  // A staged SM took the response a cycle ago.
 }
 
 inline void LoadStoreQueue::leave_queue(Cycle now) {
@@ -177,7 +175,7 @@ inline void LoadStoreQueue::leave_queue(Cycle now) {
   resume_if_done(warp, now);
 }
 
-void LoadStoreQueue::end_part(MemoryOp& op, Cycle now, Cycle at) {
+void LoadStoreQueue::end_part(MemoryOp& op, Cycle now, Cycle at, unsigned ago) {
   op.done_at = std::max(op.done_at, at);
   if (--op.unfinished != 0) return;
   if (op.missed && op.conflicts != 0 && (read_out_due_ != kNever || l1_reads_.free_at() > now)) [[unlikely]] {
@@ -186,16 +184,16 @@ void LoadStoreQueue::end_part(MemoryOp& op, Cycle now, Cycle at) {
     next_cycle_ = std::min(next_cycle_, read_out_due_);
     return;
   }
-  finish(op, now);
+  finish(op, now, ago);
 }
 
 [[gnu::noinline]] void LoadStoreQueue::read_out_next(Cycle now) {
-  finish(l1_reads_.take_turn(), now);
+  finish(l1_reads_.take_turn(), now, 0);
   read_out_due_ = l1_reads_.has_waiting() ? std::max(l1_reads_.free_at(), now + 1) : kNever;
   next_cycle_ = std::min(head_due_, read_out_due_);
 }
 
-inline void LoadStoreQueue::finish(MemoryOp& op, Cycle now) {
+inline void LoadStoreQueue::finish(MemoryOp& op, Cycle now, unsigned ago) {
   if (op.missed) {
     // Data that has had to be fetched is read out of the banks only now.
     op.done_at = std::max(op.done_at, l1_reads_.read_missed(now, op.data_passes) + 1);
@@ -212,7 +210,7 @@ inline void LoadStoreQueue::finish(MemoryOp& op, Cycle now) {
     write_backs.send({now, op.done_at, op.instruction, op.warp});
     if (op.instruction->counted) releases.send({op.done_at, op.instruction, op.warp, true});
   }
-  if (op.off_chip) end_off_chip(op, now);
+  if (op.off_chip) end_off_chip(op, now, ago);
   ops_.give_back(op);
 }
 
@@ -225,7 +223,7 @@ inline void LoadStoreQueue::finish(MemoryOp& op, Cycle now) {
   op.done_at = last_pass = std::max(op.done_at, std::max(first_pass, last_pass + pace) + Cycle{op.conflicts} * pace);
 }
 
-[[gnu::noinline]] void LoadStoreQueue::end_off_chip(MemoryOp& op, Cycle now) {
+[[gnu::noinline]] void LoadStoreQueue::end_off_chip(MemoryOp& op, Cycle now, unsigned ago) {
   const bool copies = op.instruction->instruction->opcode == isa::Opcode::kCopyAsync && !op.prefetch;
   if (op.transfer != nullptr) {
     if (copies) {
@@ -241,16 +239,16 @@ inline void LoadStoreQueue::finish(MemoryOp& op, Cycle now) {
   }
   if (!op.prefetch) {
     order_.end_access(op.warp, op.has_result(), op.done_at);
-    resume_if_done(op.warp, now);
+    resume_if_done(op.warp, now, ago);
   }
 
   if (op.run->shares[sm_].end_access(op.done_at)) settled.send({now, op.run});
 }
 
-void LoadStoreQueue::resume_if_done(unsigned warp, Cycle now) {
+void LoadStoreQueue::resume_if_done(unsigned warp, Cycle now, unsigned ago) {
   if (!order_.is_waiting(warp)) return;
   const bool invalidates = config_.fence_invalidates_l1 && order_.orders_beyond_block(warp);
-  const Cycle since = now - (staged_ && is_answering_ ? 1 : 0);  // A staged SM took the response a cycle ago.
+  const Cycle since = now - ago;
   const std::optional<Cycle> at = order_.finish_waiting(warp, since);
   if (!at) return;
   if (invalidates) l1_invalidations.send({since + (staged_ ? kStagedResumeCycles : 0)});

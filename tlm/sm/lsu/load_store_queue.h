@@ -71,13 +71,14 @@ class LoadStoreQueue : public LoadStoreUnit {
   }
   void occupy_until(Cycle cycle, Cycle now, Counters& counters);
   void leave_queue(Cycle now);
-  void end_part(MemoryOp& op, Cycle now, Cycle at);
+  /// Here and below, what has ended the part happened `ago` cycles before `now`.
+  void end_part(MemoryOp& op, Cycle now, Cycle at, unsigned ago = 0);
   void read_out_next(Cycle now);
-  void finish(MemoryOp& op, Cycle now);
+  void finish(MemoryOp& op, Cycle now, unsigned ago);
   /// Delays an access that conflicts.
   void replay(MemoryOp& op);
-  void end_off_chip(MemoryOp& op, Cycle now);
-  void resume_if_done(unsigned warp, Cycle now);
+  void end_off_chip(MemoryOp& op, Cycle now, unsigned ago);
+  void resume_if_done(unsigned warp, Cycle now, unsigned ago = 0);
   void receive_wait(MemoryWait& wait);
   void receive_start(L1Start& /*start*/) { constants_.invalidate(); }
   void receive_shared_free(SharedFree& message) { free_from(earliest_free(message.at)); }
@@ -134,7 +135,6 @@ class LoadStoreQueue : public LoadStoreUnit {
   std::array<uint8_t, 4> tag_lookups_{};  ///< Of the present instruction, by tag bank.
   unsigned global_sectors_ = 0;           ///< Of its transactions so far.
   bool head_started_ = false;
-  bool is_answering_ = false;    ///< While L1 hands over a response.
   bool part_started_ = false;    ///< Of a staged SM: its constants, or an access in the coalescer.
   bool head_by_row_ = false;     ///< Of the last instruction that started.
   CoalescerOutput transaction_;  ///< Valid while L1 has not taken it.

@@ -24,7 +24,8 @@ L1Cache::L1Cache(const sc_core::sc_module_name& name, const Site& site)
       staged_(config_.staged),
       tags_(config_.l1_policy, site),
       tlb_(config_),
-      writes_(config_) {
+      writes_(config_),
+      log_(site.instruments->port_log) {
   starts.deliver_to<&L1Cache::receive_start>(this);
   invalidations.deliver_to<&L1Cache::receive_invalidation>(this);
   requests.deliver_to<&L1Cache::receive_request>(this);
@@ -114,6 +115,7 @@ inline void L1Cache::take_response(Cycle now) {
   present_cycle_ = now;
   while (port_free_at_ <= now && (responses_.ready(now) || !joined_.empty())) {
     if (joined_.empty()) [[likely]] {
+      if (staged_ && log_ != nullptr) log_->insert({now - 1, PortUse::Port::kResponse});
       take_response(now);
     } else {
       --reads_in_flight_;

@@ -112,6 +112,7 @@ class L1Cache : public L1Unit {
   WriteBuffer writes_;
 
   // Of a staged SM.
+  PortLog* log_;
   Cycle port_free_at_ = 0;
   Ring<MemoryOp*> joined_;  ///< Loads whose line has come.
   Ring<Cycle> invalidations_due_;
