@@ -134,7 +134,7 @@ module heddle_issue_stage #(
     logic [PipeBits-1:0] second_pipe_q;
     logic [3:0] awaits;
     logic [1:0] results;
-    logic stands, exchanges, sleeps, restarts, is_second, arrives, sent_here, unused_stall_count;
+    logic stands, exchanges, sleeps, restarts, is_second, arrives, stalls, sent_here, unused_stall_count;
 
     assign restart_slot = restart_slots_i[SlotBits*s+:SlotBits];
 
@@ -176,8 +176,8 @@ module heddle_issue_stage #(
 
     heddle_restart_decoder u_restart (
       .decoded_i(issued), .pair_i(issued_pair_o[s]), .warp_i(issued_warps_o[6*s+:6]), .lanes_i(issued_lanes_o[32*s+:32]),
-      .guarded_i(guarded_i[32*s+:32]), .restart_o(restarts_o[RestartBits*s+:RestartBits]), .arrives_o(arrives), .awaits_o(awaits),
-      .stall_count_o(stall_count), .results_o(results), .pc_o(issued_pcs_o[20*s+:20])
+      .guarded_i(guarded_i[32*s+:32]), .restart_o(restarts_o[RestartBits*s+:RestartBits]), .arrives_o(arrives), .stalls_o(stalls),
+      .awaits_o(awaits), .stall_count_o(stall_count), .results_o(results), .pc_o(issued_pcs_o[20*s+:20])
     );
 
     assign restart_valid_o[s] = issued_valid_o[s] && restarts;
@@ -186,7 +186,7 @@ module heddle_issue_stage #(
 
     heddle_warp_gates #(.Slots(Slots), .Places(QueuePlaces), .JumpCycles(JumpCycles), .StallBits(StallBits)) u_gates (
       .clk_i, .rst_ni, .issued_slot_i(issued_slot), .queues_i(issued_valid_o[s] && issued_queues_o[s]), .sleeps_i(issued_valid_o[s] && sleeps),
-      .restarts_i(restarts), .arrives_i(arrives), .awaits_i(awaits), .stall_count_i(StallBits'(stall_count)),
+      .restarts_i(restarts), .arrives_i(arrives), .awaits_i(awaits), .stalls_i(stalls), .stall_count_i(StallBits'(stall_count)),
       .restart_slot_i(restart_slot), .path_valid_i(path_valid_i[s]), .path_jumps_i(path_jumps_i[s]), .exits_i(exits_i[s]),
       .fetched_i(fetched_o[s]), .released_i(released), .left_i(left_q && sent_here), .sent_i(sent_here ? sent_i : '0), .sent_loads_i,
       .sender_i(SlotBits'(sender_q >> Shift)), .answered_i(answered_i && 32'(answered_warp_i) % Schedulers == s), .answered_load_i,

@@ -175,7 +175,8 @@ module heddle_load_store #(
         line_addresses[48*lane+:48] = to_global ? {1'b0, addresses_o[64*lane+:47]}
             : {1'b1, 12'b0, destination.warp, addresses_o[64*lane+2+:22] | 22'(word_q), lane[4:0], addresses_o[64*lane+:2]};
         offsets[7*lane+:7] = line_addresses[48*lane+:7];
-        {ones, zeros} = {ones, zeros} | (global_q[lane] ? {addresses_o[64*lane+:47], ~addresses_o[64*lane+:47]} : '0);
+        ones = ones | (global_q[lane] ? addresses_o[64*lane+:47] : '0);
+        zeros = zeros | (global_q[lane] ? ~addresses_o[64*lane+:47] : '0);
       end
     end
   end

@@ -13,10 +13,11 @@ module heddle_warp_gates #(
   // In the cycle after an issue.
   input  logic [SlotBits-1:0]  issued_slot_i,
   input  logic                 queues_i,
-  input  logic                 sleeps_i,  // The next four mean nothing without this.
+  input  logic                 sleeps_i,  // The next five mean nothing without this.
   input  logic                 restarts_i,
   input  logic                 arrives_i,
   input  logic [3:0]           awaits_i,  // As in decoded_t.
+  input  logic                 stalls_i,  // It is known too late to clear the count.
   input  logic [StallBits-1:0] stall_count_i,
 
   input  logic [SlotBits-1:0]  restart_slot_i,
@@ -58,7 +59,7 @@ module heddle_warp_gates #(
     .clk_i, .rst_ni, .up_i(sent_i), .up_slot_i(sender_i), .down_i(answered_i), .down_slot_i(answered_slot_i), .any_o(accessing)
   );
 
-  logic [Slots-1:0] sleeper, timed_q, jumps_q, restarting_q, restarted_q, exited_q, at_barrier_q, served;
+  logic [Slots-1:0] sleeper, timed_q, stalls_q, jumps_q, restarting_q, restarted_q, exited_q, at_barrier_q, served;
   logic [Slots-1:0] awaits_queue_q, awaits_loads_q, awaits_accesses_q, invalidates_q;
 
   assign sleeper = only(sleeps_i, issued_slot_i);
@@ -69,13 +70,14 @@ module heddle_warp_gates #(
   );
 
   assign served = awaits_queue_q & ~queued & ~(awaits_loads_q & loading) & ~(awaits_accesses_q & accessing);
-  assign wake_o = asleep_o & ~restarting_q & ~at_barrier_q & ~awaits_queue_q & ~(timed_q & (stalled | jumps_q & too_soon_to_jump));
+  assign wake_o = asleep_o & ~restarting_q & ~at_barrier_q & ~awaits_queue_q & ~(timed_q & (stalls_q & stalled | jumps_q & too_soon_to_jump));
 
   always_ff @(posedge clk_i) begin
     {restarted_q, exited_q} <= {only(fetched_i, restart_slot_i), only(exits_i, restart_slot_i)};
     asleep_o <= asleep_o & ~wake_o | sleeper | restarted_q;
     restarting_q <= restarting_q & ~restarted_q | (restarts_i ? sleeper : '0);
     timed_q <= timed_q & ~exited_q | sleeper;
+    stalls_q <= stalls_q & ~sleeper | (stalls_i ? sleeper : '0);
     jumps_q <= jumps_q & ~sleeper | only(path_valid_i && path_jumps_i, restart_slot_i);
     at_barrier_q <= at_barrier_q & ~released_i | (arrives_i ? sleeper : '0);
     awaits_queue_q <= awaits_queue_q & ~served | exited_q | (awaits_i[0] ? sleeper : '0);
