@@ -8,7 +8,8 @@ using enum Opcode;
 
 class Approximation : public Reals {
  public:
-  Approximation(Sequence sequence, const Inst& inst) : Reals(sequence, Type::kF32), inst_(inst) {}
+  Approximation(Sequence sequence, const Inst& inst, bool has_root)
+      : Reals(sequence, Type::kF32), inst_(inst), lacks_function_(inst.opcode == kSqrt && !has_root) {}
 
   Operand expand() {
     const Operand& a = inst_.src[0];
@@ -16,7 +17,7 @@ class Approximation : public Reals {
     // ptxas scales an angle to turns first, which this SFU does itself. The product only flushes it.
     if (inst_.opcode == kSin || inst_.opcode == kCos)
       return step(inst_.opcode, type, {multiply(a, number(1), kFtz | kPinned)}, inst_.flags);
-    if (inst_.has(kFtz)) return {};
+    if (inst_.has(kFtz)) return lacks_function_ ? root(a) : Operand{};
     switch (inst_.opcode) {
       case kRcp: {
         const Operand lift = select(is_subnormal(a), number(kLift), number(1));
@@ -44,6 +45,8 @@ class Approximation : public Reals {
   static constexpr double kDrop = 0.25;
 
   Operand sfu(Opcode function, const Operand& value) { return step(function, type, {value}, kApprox | kFtz); }
+  /// A product with the argument would be wrong for 0 and infinity.
+  Operand root(const Operand& value) { return sfu(kRcp, sfu(kRsqrt, value)); }
   /// Its reciprocal is subnormal.
   Operand is_huge(const Operand& value) { return test(Comparison::kGt, type, magnitude(value), number(0x1p126)); }
   Operand scaled_if(const Operand& condition, const Operand& value, double factor) {
@@ -52,7 +55,8 @@ class Approximation : public Reals {
 
   Operand of_lifted(Opcode way_back, double by) {
     const Operand is_small = is_subnormal(inst_.src[0]);
-    const Operand result = sfu(inst_.opcode, scaled_if(is_small, inst_.src[0], kLift));
+    const Operand lifted = scaled_if(is_small, inst_.src[0], kLift);
+    const Operand result = lacks_function_ ? root(lifted) : sfu(inst_.opcode, lifted);
     return update(is_small, step(way_back, type, {result, number(by)}), result);
   }
 
@@ -69,10 +73,13 @@ class Approximation : public Reals {
   }
 
   const Inst& inst_;
+  bool lacks_function_;
 };
 
 }  // namespace
 
-Expansion expand_approximation(Sequence sequence, const Inst& inst) { return {Approximation(sequence, inst).expand()}; }
+Expansion expand_approximation(Sequence sequence, const Inst& inst, bool has_root) {
+  return {Approximation(sequence, inst, has_root).expand()};
+}
 
 }  // namespace heddle::isa::ir

@@ -70,7 +70,8 @@ Expansion expansion_of(Function& function, Builder builder, const Inst& inst, co
     if (inst.opcode == kDiv || inst.opcode == kRem) return expand_integer_division(sequence, inst);
     return {expand_integer(sequence, inst, target)};
   }
-  if (inst.type == Type::kF32 && inst.has(kApprox | kFull)) return expand_approximation(sequence, inst);
+  if (inst.type == Type::kF32 && inst.has(kApprox | kFull))
+    return expand_approximation(sequence, inst, target.compute_capability >= 52);
   if (inst.type == Type::kF64 && (inst.opcode == kMin || inst.opcode == kMax))
     return {choose_double(function, builder, inst)};
   if (inst.type == Type::kF64 && inst.opcode == kRsqrt && !inst.has(kFtz))

@@ -128,7 +128,7 @@ struct Expansion {
 [[nodiscard]] Expansion expand_root(Sequence sequence, const Inst& inst);
 /// kRsqrt of a double, to nearly all its bits.
 [[nodiscard]] Expansion expand_reciprocal_root(Sequence sequence, const Inst& inst);
-/// The .approx and .full forms of single precision.
-[[nodiscard]] Expansion expand_approximation(Sequence sequence, const Inst& inst);
+/// The .approx and .full forms of single precision. `has_root` says whether the SFU has kSqrt.
+[[nodiscard]] Expansion expand_approximation(Sequence sequence, const Inst& inst, bool has_root);
 
 }  // namespace heddle::isa::ir

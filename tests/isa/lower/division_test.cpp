@@ -22,11 +22,14 @@ size_t rounds_of_operands() {
 
 /// The result of `instruction x, a, b` for each pair.
 template <class Bits>
-std::vector<Bits> results_of(const std::string& instruction, Pairs<Bits> pairs, bool is_unary = false) {
+std::vector<Bits> results_of(const std::string& instruction, Pairs<Bits> pairs, bool is_unary = false,
+                             const Target& target = {}) {
   const std::string bits = "b" + std::to_string(8 * sizeof(Bits));
   const size_t count = pairs.size();
   pairs.resize((count + 2 * kWarpSize) / kWarpSize * kWarpSize);
-  Launch launch{.buffer = Buffer(pairs.size() * sizeof pairs[0] / 4), .count = static_cast<uint32_t>(pairs.size())};
+  Launch launch{.buffer = Buffer(pairs.size() * sizeof pairs[0] / 4),
+                .count = static_cast<uint32_t>(pairs.size()),
+                .target = target};
   std::memcpy(launch.buffer.data(), pairs.data(), 4 * launch.buffer.size());
   const Buffer buffer =
       run(module_of(kernel_with(".reg ." + bits + " a, b, x; next: mad.wide.u32 d0, t, " +
@@ -187,6 +190,37 @@ TYPED_TEST(Rounded, RootsAreTheHosts) {
   this->add_edges_and_any();
   this->add_hardest_roots();
   this->check("sqrt", [](TypeParam a, TypeParam) { return std::sqrt(a); });
+}
+
+// ptxas 12 makes MUFU.RSQ and MUFU.RCP of it for sm_50, and MUFU.SQRT for sm_52.
+TEST(ApproximateRoot, IsTheReciprocalOfAReciprocalRootWhereTheSfuHasNone) {
+  using Limits = std::numeric_limits<float>;
+  Pairs<uint32_t> arguments;
+  for (const float edge : {0.0F, -0.0F, -1.0F, Limits::denorm_min(), Limits::min(), Limits::max(), Limits::infinity()})
+    arguments.push_back({std::bit_cast<uint32_t>(edge)});
+  for (uint32_t bits = 0; bits < 0x7f80'0000; bits += 1'000'003) arguments.push_back({bits});
+  for (const bool flushes : {false, true}) {
+    const std::string instruction = flushes ? "sqrt.approx.ftz.f32" : "sqrt.approx.f32";
+    for (const unsigned capability : {50U, 52U}) {
+      const Program program =
+          lower_body("ld.global.f32 f0, [slot];" + instruction + " f1, f0; st.global.f32 [slot], f1;",
+                     {.compute_capability = capability});
+      EXPECT_EQ(std::ranges::count(program.code, Opcode::kSqrt, &Instruction::opcode), capability == 52);
+    }
+    const std::vector<uint32_t> results = results_of(instruction, arguments, true, {.compute_capability = 50});
+    for (size_t index = 0; index < arguments.size(); ++index) {
+      const auto argument = std::bit_cast<float>(arguments[index][0]);
+      const double exact = std::sqrt(flushes && std::fpclassify(argument) == FP_SUBNORMAL ? 0.0 : argument);
+      const auto result = std::bit_cast<float>(results[index]);
+      // PTX's bounds of the two steps add up.
+      if (std::isnormal(exact)) {
+        EXPECT_NEAR(result / exact, 1, std::exp2(-22.9) + 0x1p-23) << argument;
+      } else {
+        EXPECT_TRUE(std::isnan(exact) ? std::isnan(result) : results[index] == std::bit_cast<uint32_t>(float(exact)))
+            << argument;
+      }
+    }
+  }
 }
 
 }  // namespace
