@@ -14,13 +14,13 @@ void OwedWrites::step() {
   const bool is_strong = sm_.instruction(pc).instruction->has(isa::kStrong);
   if (is_strong != trace_.request_ordered.any())
     sm_.twin.mismatch(sm_.now, "request_ordered_o", is_strong, !is_strong, isa::locate(sm_.program(), pc));
-  if (kind == AccessKind::kRead) return;
+  const auto lanes = static_cast<isa::LaneMask>(trace_.request_lanes.get());
+  if (kind == AccessKind::kRead || lanes == 0) return;  // A strict run can have a line with no active lane.
   if (owed_.empty()) sm_.twin.violation(sm_.now, "a write leaves the SM that no instruction has asked for");
   Access& owed = owed_.front();
   const isa::Op& op = *sm_.instruction(owed.pc).op;
   const Comparison same{sm_, owed.warp, owed.pc};
   const bool is_atomic = op.instruction->opcode == isa::Opcode::kAtomic;
-  const auto lanes = static_cast<isa::LaneMask>(trace_.request_lanes.get());
   same("whether its request is an atomic", is_atomic, kind == AccessKind::kAtomic);
   same("request_lanes_o", lanes & owed.lanes, lanes);
   same("the bytes of each lane's request", op.bytes, uint64_t{1} << trace_.request_size.get());

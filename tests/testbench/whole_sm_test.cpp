@@ -155,6 +155,21 @@ TEST(WholeSm, WarpsThatWaitForTheBanksStallOnTheQueueAndMayEndBeforeTheirLastPas
   EXPECT_THAT(run.kernel().at("stall_mio_throttle").get<double>(), AllOf(Ge(0.8 * throttled), Le(throttled)));
 }
 
+// Compute capability 1.0 moves both lines of a half-warp's 16-byte words, whichever lanes are active.
+TEST(WholeSm, ALineThatNoLaneStoresToIsNoMismatch) {
+  const Outcome run = on_two_sms(R"(
+    __global__ void fill(int4* out) { out[threadIdx.x] = {1, 2, 3, 4}; }
+    int main() {
+      int4* out;
+      cudaMalloc(&out, 256);
+      fill<<<1, 3>>>(out);
+      return cudaDeviceSynchronize();
+    })",
+                                 {"--cosim", "sm"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(run.kernel().at("global_store_transactions"), 2);
+}
+
 TEST(WholeSm, SaysWhenItNoLongerComparesCycles) {
   const Outcome run = on_two_sms(R"(
     __global__ void sum(unsigned long long* out) {
