@@ -184,8 +184,9 @@ class Driver final : public sc_core::sc_module {
   std::optional<isa::Fault> fault_;
 };
 
-/// Checks kernels, and that their cycles were compared. A sound SM has a late result about once in a hundred random
-/// kernels, which ends its comparison, so one of a few spare SMs then takes over. Returns what was covered.
+/// Checks kernels, and that their cycles were compared if the keys allow it. A sound SM has a late result about once in
+/// a hundred random kernels, which ends its comparison, so one of a few spare SMs then takes over. Returns what was
+/// covered.
 model::Counters check_timed(Trial& trial, unsigned kernels, const std::function<std::string()>& next_kernel) {
   std::deque<Driver> sms;
   while (sms.size() < 3 + kernels / 16) sms.emplace_back(fmt::format("bench{}", sms.size()).c_str(), trial);
@@ -195,7 +196,9 @@ model::Counters check_timed(Trial& trial, unsigned kernels, const std::function<
   for (unsigned kernel = 0; kernel < kernels; ++kernel) {
     covered += sms[late].check(next_kernel());
     Trial::check("whether late results have used up the spare SMs", late == sms.size(), 0);
-    Trial::check("the other reasons for not comparing cycles", trial.kind.untimed_for.size() - 1, 0);
+    if (sm::why_out_of_step(trial.config).empty())
+      Trial::check("the number of other reasons for which cycles were not compared", trial.kind.untimed_for.size() - 1,
+                   0);
   }
   return covered;
 }

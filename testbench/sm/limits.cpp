@@ -270,10 +270,14 @@ Parameters parameters_for(const Config& config) {
           {"L1Misses", config.l1_misses}};
 }
 
-std::string why_out_of_step(const model::Launch& launch, const Layout& layout, const Config& config) {
+std::string why_out_of_step(const Config& config) {
   if (const std::string_view key = ignored_key(config); !key.empty())
     return fmt::format("the RTL does not follow {}", key);
-  if (Latencies latencies(config); !latencies.shortfall.empty()) return std::move(latencies.shortfall);
+  return Latencies(config).shortfall;
+}
+
+std::string why_out_of_step(const model::Launch& launch, const Layout& layout, const Config& config) {
+  if (std::string reason = why_out_of_step(config); !reason.empty()) return reason;
   if (launch.record.l1_bytes != config.l1_bytes) return "the RTL's L1 does not grow with a smaller carve-out";
   if (layout.blocks < launch.record.blocks_per_sm)
     return "fewer blocks fit once the registers are divided among the schedulers";

@@ -35,6 +35,7 @@ struct Layout {
 /// Throws isa::Fault, naming the kernel and what the RTL lacks.
 [[nodiscard]] Layout lay_out(const isa::Grid& grid, unsigned most_blocks, const Config& config);
 /// Why the RTL, which runs these, does not do so in the model's cycles; nothing if it does.
+[[nodiscard]] std::string why_out_of_step(const Config& config);
 [[nodiscard]] std::string why_out_of_step(const model::Launch& launch, const Layout& layout, const Config& config);
 [[nodiscard]] std::string_view why_out_of_step(const isa::Instruction& instruction);
 [[noreturn]] void refuse(const isa::Program& program, const std::string& reason);
