@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -80,6 +81,22 @@ inline constexpr uint32_t kLeastStartCycles = 3;
 
 /// However narrow the pipe, a result cannot be used before its last lane has gone in and come out.
 [[nodiscard]] inline uint32_t least_pipe_latency(uint32_t width) { return 32 / width + 2; }
+
+/// A staged scheduler has one set of lanes, as wide as all the SP pipes that it can use at once.
+[[nodiscard]] inline uint32_t staged_lanes(const Config& config) {
+  uint32_t lanes = 0;
+  for (const uint32_t all : {config.sp_lanes, config.int_lanes}) {
+    const uint32_t width = pipe_width(all, config.schedulers);
+    lanes += width * ((all / width + config.schedulers - 1) / config.schedulers);
+  }
+  return std::min(32U, std::bit_ceil(lanes));
+}
+
+/// A staged SM reads a register whole, so not before those lanes have written their last beat of it.
+[[nodiscard]] inline uint32_t staged_lanes_latency(const Config& config) {
+  constexpr uint32_t kStages = 9;
+  return kCollectCycles + kStages + 32 / staged_lanes(config);
+}
 
 /// The time on the banks of a warp's access with no conflict. On 1.x that is a pass for each half.
 [[nodiscard]] inline uint32_t conflict_free_cycles(const Config& config) {

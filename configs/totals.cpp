@@ -84,6 +84,7 @@ class Totals {
     }
 
     // A pipe that is made narrower stretches its latency. A latency that is made shorter than that cannot be met.
+    stretch_for_staged_lanes();
     const uint32_t slow_users = c_.pooled_slow_pipes ? 1 : c_.schedulers;
     constexpr std::string_view kPipe = "a warp's time to enter the pipe, and 2 cycles";
     refuse_below(c_.sp_latency, least_pipe_latency(pipe_width(c_.sp_lanes, c_.schedulers)),
@@ -105,6 +106,18 @@ class Totals {
  private:
   /// Since the totals last added up.
   bool is_set(const uint32_t& total) { return total != 0 && rules_.origin(&total).layer > before_.layer; }
+
+  /// The lanes also convert, which takes the SFU's latency. One that was too short for them already is the user's
+  /// choice.
+  void stretch_for_staged_lanes() {
+    if (!c_.staged || !before_.config.staged) return;
+    const uint32_t least = staged_lanes_latency(c_);
+    for (uint32_t* const latency : {&c_.sp_latency, &c_.sfu_latency}) {
+      if (is_set(*latency) || *latency >= least || *latency < staged_lanes_latency(before_.config)) continue;
+      rules_.adjust(*latency, least, rules_.latest({&c_.sp_lanes, &c_.int_lanes, &c_.schedulers}),
+                    fmt::format("must cover a staged SM's stages, and a warp's time on {} lanes", staged_lanes(c_)));
+    }
+  }
 
   void refuse_below(const uint32_t& latency, uint32_t least, RuleBook::Causes causes, std::string_view rule) {
     if (!is_set(latency) || !rules_.outranks(&latency, rules_.latest(causes))) return;

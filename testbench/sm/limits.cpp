@@ -119,12 +119,11 @@ struct Latencies {
       return std::max(wanted, least);
     };
     const auto of_pipe = [&](model::Resource kind) { return pipes[index_of(kind)].latency; };
-    constexpr unsigned kThroughLanes = kCollectCycles + 9, kThroughCoprocessor = kCollectCycles + 11;
+    constexpr unsigned kThroughCoprocessor = kCollectCycles + 11;
     constexpr unsigned kThroughBanks = 10, kThroughGather = 9;
-    sp = at_least(of_pipe(model::Resource::kSp),
-                  std::max(kThroughLanes + isa::kWarpSize / model::staged_lanes(config), kThroughCoprocessor),
-                  "sm.sp_latency");
-    sfu = at_least(of_pipe(model::Resource::kSfu), std::max(sp, kAroundSfu + 3), "sm.sfu_latency");
+    const unsigned through_lanes = std::max(staged_lanes_latency(config), kThroughCoprocessor);
+    sp = at_least(of_pipe(model::Resource::kSp), through_lanes, "sm.sp_latency");
+    sfu = at_least(of_pipe(model::Resource::kSfu), std::max(through_lanes, kAroundSfu + 3), "sm.sfu_latency");
     fp64 = at_least(of_pipe(model::Resource::kFp64), kThroughCoprocessor, "sm.fp64_latency");
     tensor = at_least(of_pipe(model::Resource::kTensor), 10, "sm.tensor_latency");
     shared = at_least(parameter_of(shared_memory_unit(), config, "Latency"),
@@ -189,7 +188,7 @@ Parameters parameters_for(const Config& config) {
 
   // The SFU gets more lanes than its rate needs if its beats would leave too little of its latency for its stages.
   // Lanes that are never idle need more room on the way to the registers.
-  const unsigned sp_lanes = model::staged_lanes(config);
+  const unsigned sp_lanes = staged_lanes(config);
   const unsigned in_sfu = std::max(latencies.sfu - Latencies::kAroundSfu - (sp_lanes == isa::kWarpSize ? 3 : 0), 3U);
   unsigned sfu_lanes = sfu.lanes;
   while (sfu_lanes < isa::kWarpSize && 2 * isa::kWarpSize / sfu_lanes > in_sfu) sfu_lanes *= 2;

@@ -159,6 +159,19 @@ TEST(Totals, OneThatIsSetSizesItsLastStageAndThenThoseBefore) {
   EXPECT_THAT(near.adjustments, testing::Contains(AllOf(HasSubstr("interconnect.latency is now"), HasSubstr("= 100"))));
 }
 
+TEST(Totals, FewerLanesInAStagedSmAddTheirBeatsToALatencyThatIsLeftAlone) {
+  const ResolvedConfig halved = resolve_config("g80", {"sm.sp_lanes=4"});
+  EXPECT_EQ(halved.config.sp_latency, 20U + (8 - 4));
+  EXPECT_EQ(halved.config.sfu_latency, 32U);
+  EXPECT_THAT(halved.adjustments, testing::ElementsAre(HasSubstr("sm.sp_latency is now 24, not 20")));
+  EXPECT_EQ(load_config("gtx480", {"sm.schedulers=4"}).sp_latency, 18U + (4 - 2));
+  EXPECT_EQ(load_config("gtx480", {"sm.sp_lanes=8"}).sfu_latency, 18U + (8 - 2));
+
+  EXPECT_EQ(load_config("g80", {"sm.sp_lanes=16"}).sp_latency, 20U);
+  EXPECT_EQ(load_config("g80", {"sm.sp_lanes=4", "sm.sp_latency=20"}).sp_latency, 20U);
+  EXPECT_EQ(load_config("g80", {"sm.sp_lanes=4", "sm.staged=false"}).sp_latency, 20U);
+}
+
 TEST(Totals, OneThatCannotBeMetIsRefusedWithTheLeastThatFits) {
   for (const auto& [total, stages] : {std::pair("l2.latency", "interconnect.latency=95,sm.l1.latency=33"),
                                       std::pair("dram.latency", "l2.latency=271,dram.row_miss_ns=46")}) {

@@ -1,7 +1,6 @@
 #include "tlm/sm/pipes.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "configs/derived.h"
 
@@ -39,16 +38,6 @@ PipeLayout lay_out_pipes(const Config& config) {
 
 unsigned matrix_step_cycles(unsigned pipes, const Config& config) {
   return divide_up(kMatrixStep * pipes, config.tensor_rate);
-}
-
-unsigned staged_lanes(const Config& config) {
-  const PipeLayout layout = lay_out_pipes(config);
-  unsigned lanes = 0;
-  for (const Resource kind : {Resource::kSp, Resource::kInteger}) {
-    const PipeGroup& group = layout[index_of(kind)];
-    lanes += group.lanes * ((group.pipes + config.schedulers - 1) / config.schedulers);
-  }
-  return std::min(32U, std::bit_ceil(lanes));
 }
 
 }  // namespace heddle::model

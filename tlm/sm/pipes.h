@@ -52,9 +52,6 @@ using PipeLayout = std::array<PipeGroup, kPipeKinds>;
 
 [[nodiscard]] PipeLayout lay_out_pipes(const Config& config);
 
-/// A staged scheduler has one set of lanes, as wide as all the SP pipes that it can use at once.
-[[nodiscard]] unsigned staged_lanes(const Config& config);
-
 /// A staged SM's tensor pipe takes whole cycles for each step of this many multiply-adds.
 inline constexpr unsigned kMatrixStep = 256;
 [[nodiscard]] unsigned matrix_step_cycles(unsigned pipes, const Config& config);
