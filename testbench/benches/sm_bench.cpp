@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 
+#include "configs/derived.h"
 #include "isa/exec/float_environment.h"
 #include "isa/exec/functional.h"
 #include "isa/lower/module.h"
@@ -185,11 +186,12 @@ class Driver final : public sc_core::sc_module {
 };
 
 /// Checks kernels, and that their cycles were compared if the keys allow it. A sound SM has a late result about once in
-/// a hundred random kernels, which ends its comparison, so one of a few spare SMs then takes over. Returns what was
-/// covered.
+/// a hundred random kernels, which ends its comparison, so one of a few spare SMs then takes over. An SP that is as
+/// wide as a warp can keep a bank to itself, and then any kernel may have one. Returns what was covered.
 model::Counters check_timed(Trial& trial, unsigned kernels, const std::function<std::string()>& next_kernel) {
   std::deque<Driver> sms;
-  while (sms.size() < 3 + kernels / 16) sms.emplace_back(fmt::format("bench{}", sms.size()).c_str(), trial);
+  const unsigned most_late = staged_lanes(trial.config) == isa::kWarpSize ? kernels : 2 + kernels / 16;
+  while (sms.size() <= most_late) sms.emplace_back(fmt::format("bench{}", sms.size()).c_str(), trial);
   Trial::elaborate();
   model::Counters covered;
   const unsigned& late = trial.kind.untimed_for[std::string(sm::kLateResult)];

@@ -163,6 +163,7 @@ std::string_view ignored_key(const Config& c) {
       {c.lsu_special_cycles != 0, "sm.lsu.special_register_cycles"},
       {c.lsu_barrier_cycles != 0, "sm.lsu.barrier_cycles"},
       {c.constant_own_path, "sm.constant_cache.own_path"},
+      {c.bank_rule == "wide_multicast_8", "sm.shared_memory.bank_rule = wide_multicast_8"},
       {c.bank_map != "linear", "sm.shared_memory.bank_map"},
       {c.l1_bytes != 0 && c.coalescing_rule != "line", "sm.lsu.coalescing_rule with an L1"},
       {c.l1_bytes != 0 && c.l1_write_through, "sm.l1.write_through"},
@@ -278,6 +279,7 @@ std::string why_out_of_step(const Config& config) {
 std::string why_out_of_step(const model::Launch& launch, const Layout& layout, const Config& config) {
   if (std::string reason = why_out_of_step(config); !reason.empty()) return reason;
   if (launch.record.l1_bytes != config.l1_bytes) return "the RTL's L1 does not grow with a smaller carve-out";
+  if (launch.eight_byte_banks && config.bank_rule == "wide_multicast") return "the RTL's banks have no eight-byte mode";
   if (layout.blocks < launch.record.blocks_per_sm)
     return "fewer blocks fit once the registers are divided among the schedulers";
   if (isa::changes_device_directly(launch.grid->program()))
