@@ -116,19 +116,14 @@ module heddle_shared_path #(
   end
 
   // The passes that the same lanes need without a conflict: one for each group that the rule serves at once.
+  localparam int unsigned HalvedSize = (Banks > 64 ? 5 : Banks > 32 ? 4 : 3) + (Rule == heddle_shared_pkg::WideMulticast ? 1 : 0);
   logic [3:0] quarters, least_q;
   logic [2:0] halves, groups;
-  logic [1:0] splits;
   logic [7:0] conflicts;
   logic [21:0] timed_q;
-
-  heddle_shared_grouper #(.Banks(Banks), .Rule(Rule), .AddressBits(32)) u_grouper (
-    .lanes_i, .address_i(addresses_i), .size_i, .atomic_i(op_i >= heddle_shared_pkg::OpExchange), .splits_o(splits)
-  );
-
   assign quarters = {lanes_i[31:24] != '0, lanes_i[23:16] != '0, lanes_i[15:8] != '0, lanes_i[7:0] != '0};
   assign halves = 3'(quarters[3:2] != '0) + 3'(quarters[1:0] != '0);
-  assign groups = splits == 2'd0 ? 3'd1 : splits == 2'd1 ? halves : 3'($countones(quarters));
+  assign groups = Rule == heddle_shared_pkg::HalfWarpBroadcast || size_i == 3'(HalvedSize) ? halves : size_i == 3'(HalvedSize + 1) ? 3'($countones(quarters)) : 3'd1;
   assign conflicts = passes_o > 8'(least_q) ? passes_o - 8'(least_q) : '0;
 
   always_ff @(posedge clk_i) begin

@@ -164,6 +164,8 @@ std::string_view ignored_key(const Config& c) {
       {c.lsu_barrier_cycles != 0, "sm.lsu.barrier_cycles"},
       {c.constant_own_path, "sm.constant_cache.own_path"},
       {c.bank_rule == "wide_multicast_8", "sm.shared_memory.bank_rule = wide_multicast_8"},
+      {c.bank_rule == "paired_multicast" && c.shared_replay_latency != 0,
+       "sm.shared_memory.replay_latency under paired_multicast"},
       {c.bank_map != "linear", "sm.shared_memory.bank_map"},
       {c.l1_bytes != 0 && c.coalescing_rule != "line", "sm.lsu.coalescing_rule with an L1"},
       {c.l1_bytes != 0 && c.l1_write_through, "sm.l1.write_through"},
