@@ -61,6 +61,14 @@ TEST(WholeSm, ItsBenchPassesWithNoLintWarningAndCoversTheRtl) {
   EXPECT_EQ(run.status, 0) << run.out << run.err;
 }
 
+// More banks serve wide accesses in fewer groups, and more schedulers leave each fewer lanes.
+TEST(WholeSm, StaysInStepWithTheModelWithOtherBanksAndLanes) {
+  const Outcome run = run_heddle({"verify", "sm", "--config", "gtx480", "--set", "sm.shared_memory.banks=64", "--set",
+                                  "sm.sp_lanes=16", "--scenario", "corners"});
+  EXPECT_EQ(run.status, 0) << run.out << run.err;
+  EXPECT_THAT(run.err, Not(HasSubstr("not its cycles")));
+}
+
 TEST(WholeSm, RunsAProgramAloneOrBesideTheModelWithTheModelsCyclesAndCounters) {
   const Outcome model = on_two_sms(kProgram, {});
   for (const char* units : {"sm", "sm@1"}) {
