@@ -102,9 +102,7 @@ std::string_view lack_of(const isa::Instruction& instruction, const Config& conf
     default:
       break;
   }
-  const auto has_rows = [&](size_t index) {
-    return src[index].present() && src[index].kind != isa::Operand::Kind::kPredicate;
-  };
+  const auto has_rows = [&](size_t index) { return operand_rows(src[index]) != 0; };
   const bool overlaps = (src[0].words > 2 && has_rows(1)) || (src[1].words > 2 && (has_rows(2) || has_rows(3))) ||
                         src[2].words > 2 || (has_rows(2) && src[2].words > 1 && has_rows(3));
   return overlaps ? "room for so many operands" : "";

@@ -21,6 +21,11 @@ inline constexpr std::string_view kLateResult = "a result found no free cycle of
   return config.registers / isa::kWarpSize / config.schedulers;
 }
 
+/// Of a collector's rows, how many a source takes.
+[[nodiscard]] inline unsigned operand_rows(const isa::Operand& source) {
+  return source.present() && source.kind != isa::Operand::Kind::kPredicate ? source.words : 0;
+}
+
 /// Throws std::runtime_error, naming the key.
 [[nodiscard]] Parameters parameters_for(const Config& config);
 

@@ -21,7 +21,7 @@ void OwedOperands::add(unsigned warp, const model::InstructionTiming& instructio
   for (unsigned index = 0; index < instruction.instruction->src.size(); ++index) {
     const isa::Operand& source = instruction.instruction->src[index];
     if (source.kind == isa::Operand::Kind::kPredicate) expected.truths[index] = state.read_predicate(source);
-    for (unsigned word = 0; word < Bypassed::rows_of(source); ++word)
+    for (unsigned word = 0; word < operand_rows(source); ++word)
       expected.rows[expected.first_row(index) + word] = state.read(source, word);
   }
 }
@@ -49,7 +49,7 @@ void OwedOperands::compare(const Bypassed& expected, const Bypassed& seen) const
     if (sources[index].kind == isa::Operand::Kind::kPredicate)
       same("coprocessor_truths_o", expected.truths[index] & seen.lanes, seen.truths[index] & seen.lanes);
     const unsigned first = expected.first_row(index);
-    for (unsigned row = first; row < first + Bypassed::rows_of(sources[index]); ++row) {
+    for (unsigned row = first; row < first + operand_rows(sources[index]); ++row) {
       for (const unsigned lane : model::Members(seen.lanes))
         same("coprocessor_rows_o", expected.rows[row][lane], seen.rows[row][lane], lane);
     }

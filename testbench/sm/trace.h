@@ -43,10 +43,6 @@ struct Access {
 
 /// An instruction on its way to the coprocessor.
 struct Bypassed {
-  [[nodiscard]] static unsigned rows_of(const isa::Operand& source) {
-    return source.kind == isa::Operand::Kind::kRegister || source.kind == isa::Operand::Kind::kConstant ? source.words
-                                                                                                        : 0;
-  }
   [[nodiscard]] unsigned first_row(unsigned source) const {
     return (instruction->instruction->opcode == isa::Opcode::kMma ? std::array{0U, 4U, 6U, 0U}
                                                                   : std::array{0U, 2U, 4U, 5U})[source];

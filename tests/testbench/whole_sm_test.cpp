@@ -61,7 +61,7 @@ TEST(WholeSm, ItsBenchPassesWithNoLintWarningAndCoversTheRtl) {
   EXPECT_EQ(run.status, 0) << run.out << run.err;
 }
 
-// More banks serve wide accesses in fewer groups, and more schedulers leave each fewer lanes.
+// More banks serve wide accesses in fewer groups, and fewer lanes take more beats.
 TEST(WholeSm, StaysInStepWithTheModelWithOtherBanksAndLanes) {
   const Outcome run = run_heddle({"verify", "sm", "--config", "gtx480", "--set", "sm.shared_memory.banks=64", "--set",
                                   "sm.sp_lanes=16", "--scenario", "corners"});
